@@ -1,0 +1,33 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib \
+	-I$(srcdir)/bin -I$(srcdir)/tests
+# Double-double arithmetic depends on products that are not fused.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(OPENMP_CFLAGS) \
+	$(WARNING_CFLAGS)
+
+# Installed programs find the library relative to themselves.
+if MOVABLE
+relative_rpath = \
+	-Wl,-rpath,'$$ORIGIN'/$(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
+endif
+
+noinst_LTLIBRARIES =
+CLEANFILES = svante.pc
+EXTRA_DIST = README.md svante.pc.in build-aux/nvcc-wrapper doc examples scripts \
+	.clang-format .clang-tidy
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = svante.pc
+
+# Folders are given from ${prefix}, which pkg-config --define-prefix can move.
+svante.pc: svante.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@VERSION[@]|$(VERSION)|' -e 's|@prefix[@]|$(prefix)|' \
+		-e 's|@libdir[@]|$(patsubst $(prefix)/%,$${prefix}/%,$(libdir))|' \
+		-e 's|@includedir[@]|$(patsubst $(prefix)/%,$${prefix}/%,$(includedir))|' \
+		$(srcdir)/svante.pc.in > $@
+
+include lib/local.mk
+include bin/local.mk
+include tests/local.mk
+include bench/local.mk

@@ -1,0 +1,252 @@
+#include "common/charges.h"
+
+#include "core/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The prefactors are those of LAMMPS's unit systems. */
+static const struct units unit_systems[] = {
+    {1.0, "", "", ""},
+    {332.06371, " Å", " kcal/mol", " kcal/mol/Å"},
+    {14.399645, " Å", " eV", " eV/Å"}};
+
+const struct flag charges_flags[] = {
+    {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "x|y|z|none",
+     "the periodic cell vector, in place of the file's"},
+    {"--units", FLAG_CHOICE, offsetof(struct charges, unit_system),
+     "lj|real|metal", "LAMMPS's unit systems (lj: prefactor 1)"},
+    {"--prefactor", FLAG_REAL, offsetof(struct charges, prefactor), "X",
+     "the Coulomb constant, in place of --units"},
+    {"--charge-column", FLAG_TEXT, offsetof(struct charges, charge_column),
+     "NAME", "the column that holds the charges"},
+    {0}};
+
+svante_status charges_periodic(struct tool *tool, const struct charges *charges,
+                               unsigned *periodic)
+{
+    static const char letters[] = "xyzXYZ";
+    const char *text = charges->pbc;
+
+    if (!text)
+        return SVANTE_OK;
+    *periodic = 0;
+    if (same_word(text, "none"))
+        return SVANTE_OK;
+    if (!*text || text[strspn(text, letters)])
+        return FAIL_USAGE(
+            tool, "--pbc: \"%.40s\" is neither none nor made of x, y and z",
+            text);
+    for (; *text; text++)
+        *periodic |= 1U << (strchr(letters, *text) - letters) % 3;
+    return SVANTE_OK;
+}
+
+svante_status charges_settle_units(struct tool *tool, struct charges *charges)
+{
+    if (charges->unit_system >= 0 && !isnan(charges->prefactor))
+        return FAIL_USAGE(tool, "give --units or --prefactor, not both");
+    charges->units = unit_systems[larger(charges->unit_system, 0)];
+    if (!isnan(charges->prefactor))
+        charges->units.prefactor = charges->prefactor;
+    return SVANTE_OK;
+}
+
+svante_status frame_positions(const struct xyz_frame *frame, double **position)
+{
+    const struct xyz_column *column = xyz_find_column(frame, "pos");
+
+    if (!column)
+        column = xyz_find_column(frame, "positions");
+    if (!column)
+        return FAIL_IN_FRAME(frame, frame->comment_line,
+                             "Properties has no column %s", "pos");
+    return xyz_column_reals(frame, column, 3, position);
+}
+
+static bool all_zero(const double *values, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (values[i] != 0.0)
+            return false;
+    return true;
+}
+
+/* A column of zeros yields to another; otherwise the one in use stays. */
+static svante_status consider_column(struct tool *tool, struct charges *charges,
+                                     const struct xyz_column *column,
+                                     const struct xyz_column **in_use)
+{
+    const struct xyz_frame *frame = &charges->frame;
+    double *values = NULL;
+
+    TRY(xyz_column_reals(frame, column, 1, &values));
+    if (!*in_use || all_zero(charges->charge, frame->count)) {
+        free(charges->charge);
+        charges->charge = values;
+        *in_use = column;
+        return SVANTE_OK;
+    }
+    for (int64_t i = 0; i < frame->count && !charges->warned; i++)
+        if (values[i] != charges->charge[i] && values[i] != 0.0) {
+            tool_warn(
+                tool,
+                "%s:%" PRId64
+                ": columns %s and %s differ; using %s (see --charge-column)",
+                frame->file, xyz_row_line(frame, i), (*in_use)->name,
+                column->name, (*in_use)->name);
+            charges->warned = true;
+        }
+    free(values);
+    return SVANTE_OK;
+}
+
+static svante_status read_charges(struct tool *tool, struct charges *charges)
+{
+    /* A calculator's charges come before those that it was started with. */
+    static const char *const names[] = {"charge", "charges", "initial_charges"};
+    const struct xyz_frame *frame = &charges->frame;
+    const struct xyz_column *in_use = NULL;
+    const char *chosen = charges->charge_column;
+
+    for (int i = 0; i < (chosen ? 1 : COUNT_OF(names)); i++) {
+        const struct xyz_column *column =
+            xyz_find_column(frame, chosen ? chosen : names[i]);
+
+        if (column)
+            TRY(consider_column(tool, charges, column, &in_use));
+    }
+    if (in_use || frame->count == 0)
+        return SVANTE_OK;
+    if (chosen)
+        return FAIL_IN_FRAME(frame, frame->comment_line,
+                             "there is no column %.40s", chosen);
+    return FAIL_IN_FRAME(frame, frame->comment_line, "%s",
+                         "there is no column charge, charges or "
+                         "initial_charges; name one with --charge-column");
+}
+
+/* Leaving them out would silently change the physics. */
+static svante_status refuse_dipoles(const struct xyz_frame *frame)
+{
+    const struct xyz_column *column = xyz_find_column(frame, "dipole");
+    double *values = NULL;
+
+    if (!column)
+        return SVANTE_OK;
+    TRY(xyz_column_reals(frame, column, 3, &values));
+
+    const bool none = all_zero(values, 3 * frame->count);
+
+    free(values);
+    return none ? SVANTE_OK
+                : FAIL_IN_FRAME(frame, frame->comment_line, "%s",
+                                "column dipole has point dipoles, but this "
+                                "version sums only charges");
+}
+
+svante_status charges_next(struct tool *tool, struct charges *charges,
+                           bool *found)
+{
+    struct xyz_frame *frame = &charges->frame;
+
+    TRY(xyz_read(&charges->reader, frame, found));
+    if (!*found)
+        return SVANTE_OK;
+    free(charges->position);
+    free(charges->charge);
+    charges->position = charges->charge = NULL;
+    TRY(charges_periodic(tool, charges, &frame->periodic));
+    if (frame->periodic && !frame->has_lattice)
+        return FAIL_IN_FRAME(
+            frame, frame->comment_line,
+            "an axis is periodic, but there is no %s to give its period",
+            "Lattice");
+    TRY(frame_positions(frame, &charges->position));
+    TRY(refuse_dipoles(frame));
+    return read_charges(tool, charges);
+}
+
+svante_status charges_open(struct tool *tool, struct charges *charges)
+{
+    bool found = false;
+
+    if (!tool->file)
+        return FAIL_USAGE(
+            tool,
+            "name a file of charges, or - for standard input; see --help");
+    TRY(charges_settle_units(tool, charges));
+    TRY(text_open_path(&charges->reader, tool->file, &tool->message));
+    return charges_next(tool, charges, &found);
+}
+
+static svante_status fill_store(svante_context *context,
+                                struct charges *charges)
+{
+    const struct xyz_frame *frame = &charges->frame;
+
+    if (!charges->particles)
+        TRY(svante_particles_create(context, 0, &charges->particles));
+    TRY(svante_particles_set_count(charges->particles, frame->count));
+    TRY(svante_particles_set_cell(charges->particles, frame->lattice,
+                                  frame->periodic));
+    TRY(svante_particles_set(charges->particles, SVANTE_POSITION,
+                             charges->position, SVANTE_DOUBLE, SVANTE_HOST, 0,
+                             0));
+    TRY(svante_particles_set(charges->particles, SVANTE_CHARGE, charges->charge,
+                             SVANTE_DOUBLE, SVANTE_HOST, 0, 0));
+    return svante_particles_clear(charges->particles, SVANTE_OUTPUT_ALL);
+}
+
+svante_status charges_store(struct tool *tool, struct charges *charges)
+{
+    return charges_check(tool, charges, NULL,
+                         fill_store(tool->context, charges));
+}
+
+svante_status charges_advance(struct tool *tool, struct charges *charges,
+                              bool *found)
+{
+    TRY(charges_next(tool, charges, found));
+    return *found ? charges_store(tool, charges) : SVANTE_OK;
+}
+
+void charges_close(struct charges *charges)
+{
+    svante_particles_destroy(charges->particles);
+    free(charges->position);
+    free(charges->charge);
+    xyz_free(&charges->frame);
+    text_close(&charges->reader);
+}
+
+svante_status charges_check(struct tool *tool, const struct charges *charges,
+                            const struct xyz_frame *probes,
+                            svante_status status)
+{
+    const struct xyz_frame *frame = &charges->frame;
+    int64_t first = -1, second = -1;
+
+    if (status == SVANTE_OK || status == SVANTE_ERROR_DEVICE ||
+        status == SVANTE_ERROR_MEMORY)
+        return tool_check(tool, status);
+    (void)svante_context_get_culprits(tool->context, &first, &second);
+    if (second >= 0 && probes)
+        (void)FAIL_IN_FRAME(
+            probes, xyz_row_line(probes, first),
+            "this probe coincides with the charge at %s:%" PRId64, frame->file,
+            xyz_row_line(frame, second));
+    else if (second >= 0)
+        (void)FAIL_IN_FRAME(
+            frame, xyz_row_line(frame, second),
+            "this charge coincides with the one on line %" PRId64 "%s",
+            xyz_row_line(frame, first),
+            frame->periodic ? ", or with its image" : "");
+    else
+        (void)FAIL_IN_FRAME(frame, frame->comment_line, "%.600s%s",
+                            svante_context_message(tool->context),
+                            status == SVANTE_ERROR_UNSUPPORTED
+                                ? "; --pbc sets the periodic axes"
+                                : "");
+    return status;
+}

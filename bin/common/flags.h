@@ -1,0 +1,41 @@
+/* Command lines, from tables that also give the text of --help. */
+#ifndef SVANTE_BIN_FLAGS_H
+#define SVANTE_BIN_FLAGS_H
+
+#include "core/message.h"
+
+enum flag_kind {
+    FLAG_SWITCH,   /* bool */
+    FLAG_TEXT,     /* const char * */
+    FLAG_CHOICE,   /* int: the index among the words of "a|b|c" */
+    FLAG_REAL,     /* double, finite */
+    FLAG_POSITIVE, /* double */
+    FLAG_COUNT,    /* int64_t, from 0 to 2^31 - 1 */
+    FLAG_TRIPLE    /* double[3], finite */
+};
+
+/* A table ends with a NULL name. */
+struct flag {
+    const char *name; /* with its dashes */
+    enum flag_kind kind;
+    size_t offset; /* of its value in the group's struct */
+    const char *operand, *help;
+};
+
+/* A list of groups ends with a NULL table. */
+struct flag_group {
+    const struct flag *table;
+    void *values;
+};
+
+/* file takes the one argument that is no flag; NULL if there may be none. */
+svante_status parse_flags(int argc, char **argv,
+                          const struct flag_group *groups, const char **file,
+                          struct message *message);
+
+void print_flags(FILE *stream, const struct flag_group *groups);
+
+/* The index of word in "a|b|c", or -1. */
+int choice_index(const char *choices, const char *word);
+
+#endif

@@ -1,0 +1,66 @@
+/* A Coulomb solver as the flags describe it, and its plans as output. */
+#ifndef SVANTE_BIN_SOLVER_FLAGS_H
+#define SVANTE_BIN_SOLVER_FLAGS_H
+
+#include "common/charges.h"
+#include "common/json.h"
+
+enum {
+    PLAN_PARAMETERS = SVANTE_MMM1D_PAIR_ERROR + 1
+};
+
+/* NaN where not given, or not part of a plan. */
+struct parameters {
+    double value[PLAN_PARAMETERS];
+};
+
+#define NO_PARAMETERS     \
+    {                     \
+        {                 \
+            NAN, NAN, NAN \
+        }                 \
+    }
+
+struct solver_options {
+    double accuracy, abs_accuracy;
+    int method, precision;
+    const char *plan;
+    int64_t repeat;
+    struct parameters fixed;
+};
+
+#define SOLVER_DEFAULTS        \
+    {                          \
+        .fixed = NO_PARAMETERS \
+    }
+
+extern const struct flag solver_flags[], parameter_flags[];
+
+/* Opens the device, stores the frame that has been read, and makes its solver.
+ */
+svante_status start_solver(struct tool *tool,
+                           const struct solver_options *options,
+                           struct charges *charges, svante_coulomb **solver);
+
+/* The median time of so many evaluations of the forces, which are added to the
+ * store. */
+svante_status time_forces(struct tool *tool, const struct charges *charges,
+                          svante_coulomb *solver, int64_t repeat,
+                          double *seconds);
+
+/* A copy of a plan that outlives it. */
+struct plan_summary {
+    const char *method, *precision;
+    struct parameters parameters;
+    double estimated_error, measured_error, seconds;
+};
+
+struct plan_summary summarise_plan(const svante_coulomb_plan *plan);
+
+/* These write members, not whole objects. */
+void json_parameters(struct json *json, const struct parameters *parameters);
+void json_plan(struct json *json, const struct plan_summary *plan);
+void print_plan(FILE *stream, const struct plan_summary *plan,
+                const struct units *units);
+
+#endif

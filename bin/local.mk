@@ -1,0 +1,29 @@
+noinst_LTLIBRARIES += bin/libcommon.la
+bin_libcommon_la_SOURCES = \
+	bin/common/charges.c \
+	bin/common/charges.h \
+	bin/common/flags.c \
+	bin/common/flags.h \
+	bin/common/json.c \
+	bin/common/json.h \
+	bin/common/plot.c \
+	bin/common/plot.h \
+	bin/common/probes.c \
+	bin/common/probes.h \
+	bin/common/solver_flags.c \
+	bin/common/solver_flags.h \
+	bin/common/tool.c \
+	bin/common/tool.h
+
+bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
+	bin/svante-tune
+utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
+
+bin_svante_estimate_error_LDADD = $(utility_ldadd)
+bin_svante_estimate_error_LDFLAGS = $(relative_rpath)
+bin_svante_forces_LDADD = $(utility_ldadd)
+bin_svante_forces_LDFLAGS = $(relative_rpath)
+bin_svante_info_LDADD = $(utility_ldadd)
+bin_svante_info_LDFLAGS = $(relative_rpath)
+bin_svante_tune_LDADD = $(utility_ldadd)
+bin_svante_tune_LDFLAGS = $(relative_rpath)

@@ -1,0 +1,40 @@
+AC_PREREQ([2.69])
+AC_INIT([Svante], [0.1.0], [], [svante])
+AC_CONFIG_SRCDIR([include/svante.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects no-define tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_LN_S
+AM_PROG_AR
+# The library finds its CUDA module from its own file, so it has to be shared.
+LT_INIT([disable-static])
+AC_PATH_PROG([PERL], [perl], [perl])
+
+AC_OPENMP
+AS_IF([test -z "$OPENMP_CFLAGS"],
+      [AC_MSG_ERROR([OpenMP is needed; for clang, install libomp-dev])])
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror],
+              [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+# A system's own library path needs no help, and packagers forbid it.
+AM_CONDITIONAL([MOVABLE], [test "$prefix" != /usr])
+
+SVANTE_CHECK_CUDA
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([CUDA module: $cuda_summary])

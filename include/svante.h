@@ -1,0 +1,9 @@
+/* Svante: the inner loops of chemical simulation. See svante(7). */
+#ifndef SVANTE_H
+#define SVANTE_H
+
+#include <svante/context.h>
+#include <svante/coulomb.h>
+#include <svante/particles.h>
+
+#endif

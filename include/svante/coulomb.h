@@ -1,0 +1,183 @@
+/* Forces between point charges, to a stated accuracy. See svante_coulomb(3),
+ * and svante(7) for the accuracy contract. */
+#ifndef SVANTE_COULOMB_H
+#define SVANTE_COULOMB_H
+
+#include <svante/particles.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct svante_coulomb svante_coulomb;
+
+/* A method with all its parameters. It belongs to a solver, and lasts until
+ * that solver next tunes, computes, loads a plan or changes a setting. */
+typedef struct svante_coulomb_plan svante_coulomb_plan;
+
+typedef enum svante_coulomb_method {
+    SVANTE_COULOMB_AUTO = 0,
+    SVANTE_COULOMB_DIRECT = 1, /* no periodic axis */
+    SVANTE_COULOMB_MMM1D = 2   /* one periodic axis */
+} svante_coulomb_method;
+
+typedef enum svante_precision {
+    SVANTE_PRECISION_AUTO = 0,
+    SVANTE_PRECISION_MIXED = 1, /* float kernels, wide sums */
+    SVANTE_PRECISION_DOUBLE = 2
+} svante_precision;
+
+typedef enum svante_coulomb_parameter {
+    SVANTE_MMM1D_SWITCH_RADIUS = 0, /* a length, at most the period */
+    SVANTE_MMM1D_BESSEL_CUTOFF = 1, /* the last term of the far formula */
+    SVANTE_MMM1D_PAIR_ERROR = 2     /* see svante_mmm1d_pair_error */
+} svante_coulomb_parameter;
+
+/* Figures of a solver. The first three describe its last compute. */
+typedef enum svante_coulomb_figure {
+    SVANTE_COULOMB_RMS_FORCE = 0,
+    SVANTE_COULOMB_FORCE_SCALE = 1,     /* what relative errors refer to */
+    SVANTE_COULOMB_ESTIMATED_ERROR = 2, /* relative */
+    SVANTE_COULOMB_TUNINGS = 3,         /* how often it has tuned */
+    SVANTE_COULOMB_TUNE_SECONDS = 4     /* the time that all of them took */
+} svante_coulomb_figure;
+
+/* What the tuner found for a plan; NaN where it did not look. */
+typedef enum svante_plan_figure {
+    SVANTE_PLAN_ESTIMATED_ERROR = 0, /* relative */
+    SVANTE_PLAN_MEASURED_ERROR = 1,  /* relative */
+    SVANTE_PLAN_SECONDS = 2          /* one evaluation of the forces */
+} svante_plan_figure;
+
+/** Make a solver for @particles: prefactor 1, accuracy 1e-5, all else auto. */
+svante_status svante_coulomb_create(svante_particles *particles,
+                                    svante_coulomb **solver);
+
+/** Free @solver, which may be NULL. */
+void svante_coulomb_destroy(svante_coulomb *solver);
+
+/** Two charges have the energy @prefactor * q1 * q2 / r. */
+svante_status svante_coulomb_set_prefactor(svante_coulomb *solver,
+                                           double prefactor);
+
+/**
+ * svante_coulomb_set_accuracy - bound the rms force error
+ * @relative: as a fraction of the rms force, from 1e-12 to below 1
+ * @absolute: in the caller's force unit
+ *
+ * One of the two may be 0, for no bound of that kind.
+ */
+svante_status svante_coulomb_set_accuracy(svante_coulomb *solver,
+                                          double relative, double absolute);
+
+svante_status svante_coulomb_set_method(svante_coulomb *solver,
+                                        svante_coulomb_method method);
+svante_status svante_coulomb_set_precision(svante_coulomb *solver,
+                                           svante_precision precision);
+
+/** Hold a parameter at @value; the tuner chooses the others around it. */
+svante_status svante_coulomb_fix_parameter(svante_coulomb *solver,
+                                           svante_coulomb_parameter parameter,
+                                           double value);
+
+/** Leave a parameter to the tuner again. */
+svante_status svante_coulomb_free_parameter(svante_coulomb *solver,
+                                            svante_coulomb_parameter parameter);
+
+/**
+ * svante_coulomb_compute - add the Coulomb terms to the store
+ * @outputs: a mask of SVANTE_OUTPUT_ bits; charges feel no torque
+ *
+ * Tunes first if there is no plan, or if the plan no longer meets the accuracy.
+ * With positions that were set from the device it otherwise only enqueues.
+ *
+ * Return: SVANTE_ERROR_DATA for coincident charges; SVANTE_ERROR_ACCURACY if
+ * the accuracy is out of reach. On failure nothing is added.
+ */
+svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs);
+
+/**
+ * svante_coulomb_probe - add the potential or field of the charges at points
+ * @probes: another store of the same context; only its positions are read
+ * @outputs: SVANTE_OUTPUT_POTENTIAL, SVANTE_OUTPUT_FIELD or both
+ *
+ * Return: SVANTE_ERROR_DATA if a probe lies on a charge.
+ */
+svante_status svante_coulomb_probe(svante_coulomb *solver,
+                                   svante_particles *probes, unsigned outputs);
+
+/* This solver's own share in the last compute, which must have asked for it.
+ * These three wait for enqueued work. */
+svante_status svante_coulomb_get_energy(svante_coulomb *solver, double *energy);
+svante_status svante_coulomb_get_virial(svante_coulomb *solver, double *virial);
+svante_status svante_coulomb_get_figure(svante_coulomb *solver,
+                                        svante_coulomb_figure figure,
+                                        double *value);
+
+/** Choose a plan afresh for the particles as they are. */
+svante_status svante_coulomb_tune(svante_coulomb *solver);
+
+/** The plan's relative force error on the particles as they are, measured on a
+ * sample against a tighter sum. */
+svante_status svante_coulomb_measure_error(svante_coulomb *solver,
+                                           double *error);
+
+/** The plan in use; SVANTE_ERROR_STATE if there is none. */
+svante_status svante_coulomb_get_plan(svante_coulomb *solver,
+                                      const svante_coulomb_plan **plan);
+
+/* The plans that the last tuning tried. */
+svante_status svante_coulomb_count_candidates(svante_coulomb *solver,
+                                              int64_t *count);
+svante_status svante_coulomb_get_candidate(svante_coulomb *solver,
+                                           int64_t index,
+                                           const svante_coulomb_plan **plan);
+
+svante_status svante_coulomb_plan_get_method(const svante_coulomb_plan *plan,
+                                             svante_coulomb_method *method);
+svante_status svante_coulomb_plan_get_precision(const svante_coulomb_plan *plan,
+                                                svante_precision *precision);
+
+/** SVANTE_ERROR_ARGUMENT if the plan's method has no such parameter. */
+svante_status
+svante_coulomb_plan_get_parameter(const svante_coulomb_plan *plan,
+                                  svante_coulomb_parameter parameter,
+                                  double *value);
+svante_status svante_coulomb_plan_get_figure(const svante_coulomb_plan *plan,
+                                             svante_plan_figure figure,
+                                             double *value);
+
+/** The plan in use as text (svante-plan(5)), valid until the next save. */
+svante_status svante_coulomb_save_plan(svante_coulomb *solver,
+                                       const char **text);
+
+/**
+ * svante_coulomb_load_plan - take a saved plan in place of tuning
+ * @origin: what messages call the text, such as its file's name; may be NULL
+ *
+ * The plan's accuracy becomes the solver's unless one was set.
+ */
+svante_status svante_coulomb_load_plan(svante_coulomb *solver, const char *text,
+                                       const char *origin);
+
+/**
+ * svante_mmm1d_pair_error - what a Bessel cutoff leaves out
+ * @pair_error: an upper bound on the force error between two unit charges at
+ *              any radial distance beyond @switch_radius, for prefactor 1
+ */
+svante_status svante_mmm1d_pair_error(svante_context *context, double period,
+                                      double switch_radius,
+                                      int64_t bessel_cutoff,
+                                      double *pair_error);
+
+/** The smallest Bessel cutoff whose bound is at most @pair_error. */
+svante_status svante_mmm1d_bessel_cutoff(svante_context *context, double period,
+                                         double switch_radius,
+                                         double pair_error,
+                                         int64_t *bessel_cutoff);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

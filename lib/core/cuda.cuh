@@ -1,0 +1,67 @@
+// What every .cu file needs: the device's state, error checks and launches.
+#pragma once
+
+#include "core/module.h"
+
+#include <cuda_runtime.h>
+
+constexpr int WARP = 32;
+constexpr unsigned ALL_LANES = 0xffffffffu;
+
+struct cuda_state {
+    int multiprocessors;
+    void *stage[STAGE_SLOTS];
+    cudaEvent_t stage_done[STAGE_SLOTS];
+};
+
+// Makes a back end's device current, and puts the caller's back afterwards.
+class DeviceScope
+{
+  public:
+    explicit DeviceScope(const backend *on);
+    DeviceScope(const DeviceScope &) = delete;
+    ~DeviceScope();
+
+  private:
+    void *callers_context = nullptr;
+};
+
+svante_status cuda_check(backend *on, cudaError_t error);
+
+// Zeroed host memory that kernels can write.
+svante_status cuda_allocate_mapped(backend *on, size_t bytes, void **data);
+
+inline cudaStream_t stream_of(const backend *on)
+{
+    return static_cast<cudaStream_t>(on->stream);
+}
+
+inline cuda_state *state_of(const backend *on)
+{
+    return static_cast<cuda_state *>(on->state);
+}
+
+template <class T> T *data_of(const buffer &memory)
+{
+    return static_cast<T *>(memory.data);
+}
+
+template <class... Parameters, class... Arguments>
+svante_status launch(backend *on, void (*kernel)(Parameters...), int64_t blocks,
+                     int threads, const Arguments &...arguments)
+{
+    kernel<<<unsigned(blocks), threads, 0, stream_of(on)>>>(arguments...);
+    return cuda_check(on, cudaGetLastError());
+}
+
+__device__ inline int64_t thread_index()
+{
+    return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+// Keeps the first fault for the host's next wait.
+__device__ inline void record_fault(fault *first, const fault &found)
+{
+    if (atomicCAS(&first->kind, FAULT_NONE, found.kind) == FAULT_NONE)
+        *first = found;
+}

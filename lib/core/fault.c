@@ -1,0 +1,49 @@
+#include "core/fault.h"
+
+#include <inttypes.h>
+
+static svante_status word(const struct fault *fault, struct message *message)
+{
+    switch (fault->kind) {
+    case FAULT_NOT_FINITE:
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the %s at index %" PRId64 " is NaN or infinite",
+                    fault->subject.name, fault->first);
+    case FAULT_OUT_OF_RANGE:
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the %s at index %" PRId64
+                    " does not fit the type that it is read as",
+                    fault->subject.name, fault->first);
+    case FAULT_COINCIDENT:
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the charges at indices %" PRId64 " and %" PRId64
+                    " coincide",
+                    fault->first, fault->second);
+    case FAULT_PROBE_ON_CHARGE:
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the probe at index %" PRId64
+                    " coincides with the charge at index %" PRId64,
+                    fault->first, fault->second);
+    case FAULT_ACCURACY:
+        return FAIL(message, SVANTE_ERROR_ACCURACY,
+                    "the accuracy is out of reach for these particles: the "
+                    "best is a relative error of %.1e",
+                    fault->value);
+    default:
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the result overflows double precision; choose units in "
+                    "which lengths and charges are nearer to 1");
+    }
+}
+
+svante_status fault_report(const struct fault *fault, struct message *message)
+{
+    if (fault->kind == FAULT_NONE)
+        return SVANTE_OK;
+
+    const svante_status status = word(fault, message);
+
+    message->culprit[0] = fault->first;
+    message->culprit[1] = fault->second;
+    return status;
+}

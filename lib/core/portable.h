@@ -1,0 +1,69 @@
+/* What a header needs to be read by both the C and the CUDA compiler. */
+#ifndef SVANTE_CORE_PORTABLE_H
+#define SVANTE_CORE_PORTABLE_H
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* SHARED code runs on the host and the device. HOT code is the body of an inner
+ * loop: it is always inlined, so that constant arguments remove its branches.
+ */
+#ifdef __CUDACC__
+#define SHARED static inline __host__ __device__
+#define HOT static __forceinline__ __device__
+#define UNROLL _Pragma("unroll")
+#define ALL_ZERO \
+    {            \
+    }
+#else
+#define SHARED static inline
+#define HOT static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+#define ALL_ZERO \
+    {            \
+        0        \
+    }
+#endif
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+/* Lets the GPU read neighbouring scalars with one load. */
+#define ALIGNED(pointer, bytes) \
+    ((const scalar *)__builtin_assume_aligned(pointer, bytes))
+
+/* Return a failed status from the calling function. */
+#define TRY(call)                                \
+    do {                                         \
+        const svante_status tried_status = call; \
+        if (tried_status != SVANTE_OK)           \
+            return tried_status;                 \
+    } while (0)
+
+/* Particles are indexed with 32 bits on the device. */
+#define MAX_PARTICLES INT32_MAX
+
+SHARED int64_t divide_up(int64_t dividend, int64_t divisor)
+{
+    return (dividend + divisor - 1) / divisor;
+}
+
+SHARED int64_t smaller(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+SHARED int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+SHARED double square(double x)
+{
+    return x * x;
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "coulomb/allpairs_loops.cuh"
+
+template svante_status launch_pairs<double>(backend *, const PairJob &, bool);

@@ -1,0 +1,92 @@
+/* A plan, and the table through which the solver reaches its method. */
+#ifndef SVANTE_COULOMB_PLAN_H
+#define SVANTE_COULOMB_PLAN_H
+
+#include "coulomb/evaluation.h"
+
+#include <svante/coulomb.h>
+
+/* A plan's values: the public parameters, then those of the methods' own. */
+enum {
+    PUBLIC_PARAMETERS = SVANTE_MMM1D_PAIR_ERROR + 1,
+    MMM1D_FIT_ERROR = PUBLIC_PARAMETERS, /* in the force between unit charges */
+    PLAN_VALUES
+};
+
+#define MAX_PROPOSALS 8
+
+struct parameter_info {
+    const char *key;  /* in a saved plan */
+    const char *name; /* in messages */
+    svante_coulomb_method method;
+    int length_power; /* how it follows a stretched cell */
+    int most;         /* of a count; 0 for a positive real number */
+};
+
+extern const struct parameter_info parameter_infos[PLAN_VALUES];
+
+struct svante_coulomb_plan {
+    const struct method *method; /* NULL for no plan */
+    svante_precision precision;
+    double value[PLAN_VALUES];
+    double period;  /* for which the values hold; 0 in an open system */
+    double stretch; /* the period now, over that one */
+    /* Most particles have a neighbour this close, which gives the contract's
+     * floor on the force. 0 where the forces lie well above that floor. */
+    double spacing;
+    double calibration; /* multiplies the estimates, after a measurement */
+    double figure[SVANTE_PLAN_SECONDS + 1];
+};
+
+/* What the tuner asks a method to propose. */
+struct demand {
+    svante_coulomb_plan blank; /* with all but the values filled in */
+    double pair_error;         /* in the units of the report's sensitivity */
+    double width;
+    bool scouting; /* one plan that serves any system, whatever is fixed */
+};
+
+struct proposals {
+    int count;
+    svante_coulomb_plan plan[MAX_PROPOSALS];
+};
+
+struct method {
+    svante_coulomb_method id;
+    const char *key, *name;
+    int periodic_axes;
+    svante_status (*propose)(svante_coulomb *solver,
+                             const struct demand *demand,
+                             struct proposals *proposals);
+    /* Whether values that are each in range also go together. May be NULL. */
+    svante_status (*check)(const svante_coulomb_plan *plan,
+                           struct message *message);
+    /* A NULL plan is the tightest sum. An enqueued one leaves the report alone.
+     */
+    svante_status (*evaluate)(svante_coulomb *solver,
+                              const svante_coulomb_plan *plan,
+                              const struct request *request,
+                              struct report *report);
+    /* After a wait: the report of the last enqueued sum over the particles. */
+    void (*fetch_report)(svante_coulomb *solver, struct report *report);
+    /* Whether an enqueued sum has missed its accuracy since the last call. */
+    bool (*needed_stand_in)(svante_coulomb *solver);
+    void (*release)(svante_coulomb *solver);
+};
+
+extern const struct method direct_method, mmm1d_method;
+
+/* Ends with NULL. */
+extern const struct method *const methods[];
+
+extern const char *const precision_keys[SVANTE_PRECISION_DOUBLE + 1];
+
+svante_coulomb_plan blank_plan(const struct method *method,
+                               svante_precision precision);
+
+/* A value as it is in the present cell. */
+double plan_value(const svante_coulomb_plan *plan, int index);
+
+svante_status check_parameter(int index, double value, struct message *message);
+
+#endif

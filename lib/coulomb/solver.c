@@ -1,0 +1,326 @@
+/* The solver's life, its settings and its figures. */
+#include "coulomb/solver.h"
+
+#include "core/number.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+svante_status svante_coulomb_create(svante_particles *particles,
+                                    svante_coulomb **solver)
+{
+    if (!particles)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!solver)
+        return FAIL_NULL(&particles->context->message, solver);
+
+    svante_coulomb *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return FAIL_HOST_MEMORY(&particles->context->message, sizeof *made);
+    made->particles = particles;
+    made->context = particles->context;
+    made->contract =
+        (struct contract){.relative = DEFAULT_ACCURACY, .prefactor = 1.0};
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        made->fixed[i] = NAN;
+    store_retain(particles);
+    *solver = made;
+    return SVANTE_OK;
+}
+
+void svante_coulomb_destroy(svante_coulomb *solver)
+{
+    if (!solver)
+        return;
+    for (int i = 0; methods[i]; i++)
+        methods[i]->release(solver);
+    svante_particles_destroy(solver->particles);
+    free(solver);
+}
+
+svante_status svante_coulomb_set_prefactor(svante_coulomb *solver,
+                                           double prefactor)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!isfinite(prefactor))
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "the prefactor is NaN or infinite");
+    solver->contract.prefactor = prefactor;
+    return SVANTE_OK;
+}
+
+svante_status check_accuracy(double relative, double absolute,
+                             struct message *message)
+{
+    if (!(relative >= 0.0 && relative < 1.0))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the accuracy, %s, is a relative error and must lie "
+                    "between 0 and 1",
+                    format_real(relative).text);
+    if (!(absolute >= 0.0 && isfinite(absolute)))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the absolute accuracy, %s, is not a positive number",
+                    format_real(absolute).text);
+    if (relative == 0.0 && absolute == 0.0)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the accuracy is 0; give a relative or an absolute bound");
+    if (relative > 0.0 && relative < BEST_ACCURACY)
+        return FAIL(message, SVANTE_ERROR_ACCURACY,
+                    "the accuracy %s is out of reach: the best is %s",
+                    format_real(relative).text,
+                    format_real(BEST_ACCURACY).text);
+    return SVANTE_OK;
+}
+
+/* A tuned plan answers the old question, and might now be needlessly slow. A
+ * loaded one stays for as long as it meets the settings. */
+static void settings_changed(svante_coulomb *solver, bool changed)
+{
+    if (changed && !solver->plan_loaded)
+        solver->plan.method = NULL;
+}
+
+svante_status svante_coulomb_set_accuracy(svante_coulomb *solver,
+                                          double relative, double absolute)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    TRY(check_accuracy(relative, absolute, &solver->context->message));
+    settings_changed(solver, relative != solver->contract.relative ||
+                                 absolute != solver->contract.absolute);
+    solver->contract.relative = relative;
+    solver->contract.absolute = absolute;
+    solver->accuracy_given = true;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_set_method(svante_coulomb *solver,
+                                        svante_coulomb_method method)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)method > SVANTE_COULOMB_MMM1D)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown method %d", (int)method);
+    settings_changed(solver, method != solver->method);
+    solver->method = method;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_set_precision(svante_coulomb *solver,
+                                           svante_precision precision)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)precision > SVANTE_PRECISION_DOUBLE)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown precision %d", (int)precision);
+    settings_changed(solver, precision != solver->precision);
+    solver->precision = precision;
+    return SVANTE_OK;
+}
+
+static svante_status check_known(svante_coulomb *solver,
+                                 svante_coulomb_parameter parameter)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)parameter >= PUBLIC_PARAMETERS)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown parameter %d", (int)parameter);
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_fix_parameter(svante_coulomb *solver,
+                                           svante_coulomb_parameter parameter,
+                                           double value)
+{
+    TRY(check_known(solver, parameter));
+    TRY(check_parameter((int)parameter, value, &solver->context->message));
+    settings_changed(solver, value != solver->fixed[parameter]);
+    solver->fixed[parameter] = value;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_free_parameter(svante_coulomb *solver,
+                                            svante_coulomb_parameter parameter)
+{
+    TRY(check_known(solver, parameter));
+    settings_changed(solver, is_fixed(solver, (int)parameter));
+    solver->fixed[parameter] = NAN;
+    return SVANTE_OK;
+}
+
+double solver_period(const svante_coulomb *solver)
+{
+    const double *vector = cell_periodic_vector(&solver->particles->cell);
+
+    return vector ? vector_length(vector) : 0.0;
+}
+
+static svante_status check_fixed_apply(svante_coulomb *solver,
+                                       const struct method *method)
+{
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        if (is_fixed(solver, i) && parameter_infos[i].method != method->id)
+            return FAIL(&solver->context->message, SVANTE_ERROR_UNSUPPORTED,
+                        "a %s is fixed, but %s has none",
+                        parameter_infos[i].name, method->name);
+    return SVANTE_OK;
+}
+
+svante_status solver_method(svante_coulomb *solver,
+                            const struct method **method)
+{
+    static const char *const axes_phrase[] = {
+        "no periodic axis", "one periodic axis", "two periodic axes",
+        "three periodic axes"};
+    const svante_particles *particles = solver->particles;
+    const int axes = cell_periodic_axes(&particles->cell);
+    struct message *message = &solver->context->message;
+
+    if (particles->count > 0 && !particles->values[SVANTE_POSITION].data)
+        return FAIL(message, SVANTE_ERROR_STATE,
+                    "the particles' positions have not been set");
+    for (int i = 0; methods[i]; i++) {
+        const bool named = solver->method == methods[i]->id;
+
+        if (methods[i]->periodic_axes == axes &&
+            (named || solver->method == SVANTE_COULOMB_AUTO)) {
+            *method = methods[i];
+            return check_fixed_apply(solver, methods[i]);
+        }
+        if (named)
+            return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                        "%s is for a cell with %s, but this one has %s",
+                        methods[i]->name,
+                        axes_phrase[methods[i]->periodic_axes],
+                        axes_phrase[axes]);
+    }
+    return FAIL(
+        message, SVANTE_ERROR_UNSUPPORTED,
+        "the cell has %s, but this version has methods only for one or none",
+        axes_phrase[axes]);
+}
+
+svante_status solver_catch_up(svante_coulomb *solver)
+{
+    TRY(backend_wait(&solver->context->backend));
+    if (solver->enqueued_by)
+        solver->enqueued_by->fetch_report(solver, &solver->report);
+    solver->enqueued_by = NULL;
+    return SVANTE_OK;
+}
+
+static svante_status require_report(svante_coulomb *solver,
+                                    svante_property property)
+{
+    struct message *message = &solver->context->message;
+
+    if (!solver->has_report)
+        return FAIL(message, SVANTE_ERROR_STATE,
+                    "nothing has been computed yet");
+    if (property != SVANTE_FORCE &&
+        !(solver->outputs & property_infos[property].output))
+        return FAIL(message, SVANTE_ERROR_STATE,
+                    "the last compute did not ask for the %s",
+                    property_infos[property].subject.name);
+    TRY(solver_catch_up(solver));
+    if (solver->report.accepted)
+        return SVANTE_OK;
+
+    const struct fault fault = refusal(&solver->report);
+
+    return fault_report(&fault, message);
+}
+
+svante_status svante_coulomb_get_energy(svante_coulomb *solver, double *energy)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!energy)
+        return FAIL_NULL(&solver->context->message, energy);
+    TRY(require_report(solver, SVANTE_ENERGY));
+    *energy = solver->report.energy;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_get_virial(svante_coulomb *solver, double *virial)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!virial)
+        return FAIL_NULL(&solver->context->message, virial);
+    TRY(require_report(solver, SVANTE_VIRIAL));
+    memcpy(virial, solver->report.virial, sizeof solver->report.virial);
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_get_figure(svante_coulomb *solver,
+                                        svante_coulomb_figure figure,
+                                        double *value)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!value)
+        return FAIL_NULL(&solver->context->message, value);
+    if ((unsigned)figure > SVANTE_COULOMB_TUNE_SECONDS)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown figure %d", (int)figure);
+    if (figure <= SVANTE_COULOMB_ESTIMATED_ERROR)
+        TRY(require_report(solver, SVANTE_FORCE));
+
+    const double figures[] = {
+        [SVANTE_COULOMB_RMS_FORCE] = solver->report.rms_force,
+        [SVANTE_COULOMB_FORCE_SCALE] = solver->report.force_scale,
+        [SVANTE_COULOMB_ESTIMATED_ERROR] = solver->report.force_error,
+        [SVANTE_COULOMB_TUNINGS] = (double)solver->tunings,
+        [SVANTE_COULOMB_TUNE_SECONDS] = solver->tune_seconds};
+
+    *value = figures[figure];
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_get_plan(svante_coulomb *solver,
+                                      const svante_coulomb_plan **plan)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!plan)
+        return FAIL_NULL(&solver->context->message, plan);
+    if (!solver->plan.method)
+        return FAIL(&solver->context->message, SVANTE_ERROR_STATE,
+                    "there is no plan; tune, compute or load one first");
+    *plan = &solver->plan;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_count_candidates(svante_coulomb *solver,
+                                              int64_t *count)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!count)
+        return FAIL_NULL(&solver->context->message, count);
+    *count = solver->candidates.count;
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_get_candidate(svante_coulomb *solver,
+                                           int64_t index,
+                                           const svante_coulomb_plan **plan)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!plan)
+        return FAIL_NULL(&solver->context->message, plan);
+    if (index < 0 || index >= solver->candidates.count)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "there is no candidate %" PRId64 " among the %d", index,
+                    solver->candidates.count);
+    *plan = &solver->candidates.plan[index];
+    return SVANTE_OK;
+}

@@ -1,0 +1,67 @@
+/* The solver's state, and the steps that its files share. */
+#ifndef SVANTE_COULOMB_SOLVER_H
+#define SVANTE_COULOMB_SOLVER_H
+
+#include "coulomb/plan.h"
+#include "particles/store.h"
+
+#define DEFAULT_ACCURACY 1e-5
+#define BEST_ACCURACY 1e-12
+
+/* A round of proposals for each precision. */
+struct candidates {
+    int count;
+    svante_coulomb_plan plan[2 * MAX_PROPOSALS];
+};
+
+struct svante_coulomb {
+    svante_particles *particles;
+    svante_context *context;
+
+    /* What the caller asked for. */
+    struct contract contract;
+    bool accuracy_given;
+    svante_coulomb_method method;
+    svante_precision precision;
+    double fixed[PUBLIC_PARAMETERS]; /* NaN where free */
+
+    svante_coulomb_plan plan;
+    bool plan_loaded;
+    bool plan_missed;    /* an enqueued sum needed its stand-in */
+    int64_t tuned_count; /* of particles */
+    int64_t
+        measured_revision; /* of the store, when the plan was last measured */
+    struct candidates candidates;
+    int64_t tunings;
+    double tune_seconds;
+    char plan_text[1024];
+
+    /* The last compute or tuning. */
+    struct report report;
+    bool has_report;
+    unsigned outputs;
+    const struct method
+        *enqueued_by; /* while the report is still to be fetched */
+
+    struct allpairs_engine *allpairs;
+};
+
+static inline bool is_fixed(const svante_coulomb *solver, int parameter)
+{
+    return !isnan(solver->fixed[parameter]);
+}
+
+/* The period of a wire, or 0. */
+double solver_period(const svante_coulomb *solver);
+
+/* The method for the particles as they are, or why there is none. */
+svante_status solver_method(svante_coulomb *solver,
+                            const struct method **method);
+
+svante_status check_accuracy(double relative, double absolute,
+                             struct message *message);
+
+/* Brings the report of an enqueued compute to the host. */
+svante_status solver_catch_up(svante_coulomb *solver);
+
+#endif

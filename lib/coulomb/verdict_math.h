@@ -1,0 +1,319 @@
+/* Every sum judges itself against the contract before it is added to anything.
+ *
+ * Truncation is bounded: a pair's worst error, as if all pairs erred the same
+ * way. Rounding is modelled from the sizes of the terms that were added. */
+#ifndef SVANTE_COULOMB_VERDICT_MATH_H
+#define SVANTE_COULOMB_VERDICT_MATH_H
+
+#include "coulomb/encounter_math.h"
+
+/* The rms rounding error of a term and its sum, in machine epsilons: about
+ * twice what the tests' systems show. */
+#define ROUNDING 3.5
+
+/* Potentials that vanish by symmetry still need a scale: this part of an rms
+ * charge's at unit distance. */
+#define POTENTIAL_FLOOR 0.01
+
+/* Sums over the targets, in the tiles' units. */
+struct totals {
+    double force_sq, field_sq, potential_sq;
+    double energy, energy_abs; /* twice the energy */
+    double crowded;            /* those with a neighbour within the spacing */
+    struct tally tally;
+};
+
+SHARED void merge_totals(struct totals *into, const struct totals *other)
+{
+    into->force_sq += other->force_sq;
+    into->field_sq += other->field_sq;
+    into->potential_sq += other->potential_sq;
+    into->energy += other->energy;
+    into->energy_abs += other->energy_abs;
+    into->crowded += other->crowded;
+    merge_tallies(&into->tally, &other->tally);
+}
+
+/* Looks within the tile only, starting beside the slot. A miss is safe: it
+ * lowers the floor of the force. */
+SHARED bool has_neighbour(const struct pair_input *input, int64_t slot,
+                          double within)
+{
+    for (int64_t step = 1; step < TILE; step++) {
+        const int64_t other = slot ^ step;
+        double distance_sq = 0.0;
+
+        for (int a = 0; a < 3; a++)
+            distance_sq += square(
+                (row_value(input->target_rows, input->wide, slot, ROW_X + a) -
+                 row_value(input->target_rows, input->wide, other, ROW_X + a)) +
+                (row_value(input->target_rows, input->wide, slot,
+                           ROW_X_LOW + a) -
+                 row_value(input->target_rows, input->wide, other,
+                           ROW_X_LOW + a)));
+        if (other < input->target_count && distance_sq <= within * within)
+            return true;
+    }
+    return false;
+}
+
+SHARED double target_charge(const struct allpairs_job *job, int64_t index)
+{
+    return job->request.targets == TARGET_PARTICLES &&
+                   job->tiling.sources.charge
+               ? job->tiling.sources.charge[index]
+               : 0.0;
+}
+
+SHARED void total_slot(struct totals *totals, const struct allpairs_job *job,
+                       const struct pair_input *input, int64_t slot,
+                       const double sums[SUM_ROWS])
+{
+    const struct layout *layout = input->layout;
+    const double charge =
+        target_charge(job, input->target_order[slot]) / layout->charge_unit;
+    const double field_sq =
+        square(sums[SUM_X]) + square(sums[SUM_Y]) + square(sums[SUM_Z]);
+
+    totals->field_sq += field_sq;
+    totals->force_sq += charge * charge * field_sq;
+    totals->potential_sq += square(sums[SUM_POTENTIAL]);
+    totals->energy += charge * sums[SUM_POTENTIAL];
+    totals->energy_abs += fabs(charge * sums[SUM_POTENTIAL]);
+    if (job->spacing > 0.0 && input->targets == TARGET_PARTICLES)
+        totals->crowded +=
+            has_neighbour(input, slot, job->spacing / layout->length_unit);
+}
+
+SHARED double potential_unit(const struct allpairs_job *job,
+                             const struct layout *layout)
+{
+    return job->contract.prefactor * layout->charge_unit / layout->length_unit;
+}
+
+/* Errors of the field or the potential at a target, and what they refer to. */
+struct error_budget {
+    double rounding, per_pair_error, scale;
+};
+
+/* Returns the relative error, and counts it towards the report's worst. */
+SHARED double weigh(struct report *report, struct error_budget budget,
+                    double pair_error, double calibration, double allowance)
+{
+    const double rounding = ratio(budget.rounding, budget.scale * allowance);
+    const double sensitivity =
+        ratio(budget.per_pair_error, budget.scale * allowance);
+    const double error =
+        calibration *
+        (rounding + (pair_error > 0.0 ? pair_error * sensitivity : 0.0));
+
+    report->worst_rounding = fmax(report->worst_rounding, rounding);
+    report->worst_sensitivity = fmax(report->worst_sensitivity, sensitivity);
+    report->worst_error = fmax(report->worst_error, error);
+    return error;
+}
+
+/* The field that the contract's floor stands for. The median distance to a
+ * neighbour is at most the period or the diagonal, and at most the spacing if
+ * most targets have one that close. */
+SHARED double field_floor(const struct allpairs_job *job,
+                          const struct pair_input *input,
+                          const struct totals *totals, double charge_rms)
+{
+    double distance = input->periodic ? 1.0 : input->layout->diagonal;
+
+    if (2 * totals->crowded > (double)input->target_count)
+        distance = fmin(distance, job->spacing / input->layout->length_unit);
+    return distance > 0.0 ? FORCE_FLOOR * charge_rms / square(distance) : 0.0;
+}
+
+SHARED void estimate_errors(struct report *report,
+                            const struct allpairs_job *job,
+                            const struct pair_input *input,
+                            const struct allpairs_pass *pass,
+                            const struct totals *totals)
+{
+    const struct layout *layout = input->layout;
+    const bool own = input->targets == TARGET_PARTICLES;
+    const double count = (double)input->target_count;
+    const double epsilon = ROUNDING * (pass->wide ? DBL_EPSILON : FLT_EPSILON);
+    const double charge_abs = layout->survey.charge_abs / layout->charge_unit;
+    const double charge_norm =
+        sqrt(layout->survey.charge_sq) / layout->charge_unit;
+    const double charge_rms = charge_norm / sqrt((double)input->source_count);
+    const double lost_charge =
+        pass->wide ? 0.0
+                   : fabs(layout->survey.charge_rounding) / layout->charge_unit;
+    const double pair_error =
+        !input->periodic ? 0.0
+        : layout->width <= pass->tables.switch_radius
+            ? pass->tables.near_error
+            : fmax(pass->tables.near_error, pass->tables.far_error);
+    const double typical_field =
+        4.0 / (input->periodic ? fmax(layout->width, 0.25) : 1.0);
+    const double field_rms = sqrt(totals->field_sq / count);
+    /* A force over an rms charge, so that it compares with the fields. */
+    const double pull_rms = ratio(sqrt(totals->force_sq / count), charge_rms);
+    const double lowest =
+        own ? field_floor(job, input, totals, charge_rms) : 0.0;
+    const double noise =
+        ratio(sqrt(totals->tally.noise / count), own ? charge_rms : 1.0);
+    const double force_unit = fabs(potential_unit(job, layout)) /
+                              layout->length_unit * layout->charge_unit *
+                              charge_rms;
+    struct error_budget budget = {
+        epsilon * fmax(noise, own ? pull_rms : field_rms) +
+            lost_charge * typical_field,
+        input->periodic ? charge_abs : 0.0, fmax(pull_rms, lowest)};
+
+    report->rms_force = pull_rms * force_unit;
+    report->force_scale = budget.scale * force_unit;
+    if (own)
+        report->force_error =
+            weigh(report, budget, pair_error, pass->calibration, 1.0);
+    budget.scale = fmax(field_rms, lowest);
+    weigh(report, budget, pair_error, pass->calibration, SECONDARY_ALLOWANCE);
+    if (!job->request.potentials)
+        return;
+
+    const double typical =
+        2.0 + (input->periodic ? 2.0 * log(1.0 + layout->width) : 0.0);
+    const double potential_rms = sqrt(totals->potential_sq / count);
+
+    budget.rounding = epsilon * fmax(charge_norm * typical, potential_rms) +
+                      lost_charge * typical;
+    /* The virial has a pair's force error times its distance, while that is
+     * short. */
+    budget.per_pair_error *=
+        fmax(POTENTIAL_ERROR_SHARE, own ? fmin(layout->width / 2, 1.0) : 0.0);
+    budget.scale =
+        own ? fmax(fmin(potential_rms, ratio(totals->energy_abs, charge_abs)),
+                   POTENTIAL_FLOOR * charge_rms)
+            : potential_rms;
+    report->potential_scale = budget.scale * fabs(potential_unit(job, layout));
+    weigh(report, budget, pair_error, pass->calibration, SECONDARY_ALLOWANCE);
+}
+
+SHARED double allowed_error(const struct contract *contract, double force_scale)
+{
+    double allowed = LOOSEST_ACCURACY;
+
+    if (contract->relative > 0.0)
+        allowed = fmin(allowed, contract->relative);
+
+    if (contract->absolute > 0.0 && force_scale > 0.0)
+        allowed = fmin(allowed, contract->absolute / force_scale);
+    /* The scales come from the sum itself, and carry its error. */
+    return allowed / (1.0 + allowed);
+}
+
+SHARED void report_energy(struct report *report, const struct allpairs_job *job,
+                          const struct layout *layout,
+                          const struct totals *totals)
+{
+    const double unit = potential_unit(job, layout) * layout->charge_unit;
+    const double *w = totals->tally.virial;
+    const double in_frame[3][3] = {
+        {w[VIRIAL_XX], w[VIRIAL_XY], w[VIRIAL_XZ]},
+        {w[VIRIAL_XY], w[VIRIAL_YY], w[VIRIAL_YZ]},
+        {w[VIRIAL_XZ], w[VIRIAL_YZ],
+         totals->energy / 2 - w[VIRIAL_XX] - w[VIRIAL_YY]}};
+    const struct frame *frame = &job->tiling.frame;
+
+    report->energy = unit * totals->energy / 2;
+    for (int a = 0; a < 3; a++)
+        for (int b = 0; b <= a; b++) {
+            double sum = 0.0;
+
+            for (int k = 0; k < 9; k++)
+                sum += frame->axis[k / 3][a] * in_frame[k / 3][k % 3] *
+                       frame->axis[k % 3][b];
+            report->virial[3 * a + b] = report->virial[3 * b + a] = unit * sum;
+        }
+}
+
+SHARED struct fault find_fault(const struct report *report,
+                               const struct allpairs_job *job,
+                               const struct pair_input *input,
+                               const struct totals *totals, uint64_t clash)
+{
+    const struct layout *layout = input->layout;
+    const struct survey *survey = &layout->survey;
+    const struct subject position = {"position"}, charge = {"charge"};
+    const double largest =
+        fabs(potential_unit(job, layout)) *
+            (sqrt(totals->potential_sq) +
+             sqrt(totals->field_sq) / layout->length_unit) +
+        report->rms_force * sqrt((double)input->target_count) +
+        fabs(report->energy) + totals->tally.noise + survey->charge_sq;
+
+    if (survey->bad_position != INT64_MAX || survey->bad_charge != INT64_MAX) {
+        struct fault fault =
+            make_fault(FAULT_NOT_FINITE,
+                       smaller(survey->bad_position, survey->bad_charge), -1);
+
+        fault.subject = fault.first == survey->bad_position ? position : charge;
+        return fault;
+    }
+    if (clash)
+        return unpack_clash(clash, input->targets);
+    if (!(largest <= DBL_MAX) ||
+        (survey->charge_max > 0.0 && survey->charge_sq < DBL_MIN))
+        return make_fault(FAULT_OVERFLOW, -1, -1);
+    return make_fault(FAULT_NONE, -1, -1);
+}
+
+SHARED struct report judge(const struct allpairs_job *job,
+                           const struct pair_input *input,
+                           const struct allpairs_pass *pass,
+                           const struct totals *totals, uint64_t clash)
+{
+    struct report report = ALL_ZERO;
+
+    estimate_errors(&report, job, input, pass, totals);
+    if (job->request.potentials)
+        report_energy(&report, job, input->layout, totals);
+    report.width = input->layout->width * input->layout->length_unit;
+    report.allowed_error = allowed_error(&job->contract, report.force_scale);
+    report.fault = find_fault(&report, job, input, totals, clash);
+    report.accepted = report.fault.kind == FAULT_NONE &&
+                      report.worst_error <= report.allowed_error;
+    return report;
+}
+
+SHARED bool is_deliverable(const struct report *report, bool unconditional)
+{
+    return report->accepted ||
+           (unconditional && report->fault.kind == FAULT_NONE);
+}
+
+/* Adds one slot's results, and with slot 0 those of the system. */
+SHARED void deliver_slot(const struct allpairs_job *job,
+                         const struct pair_input *input, const double *sums,
+                         const struct report *report, int64_t slot)
+{
+    const struct accumulators *to = &job->request.add_to;
+    const int64_t i = input->target_order[slot];
+    const double unit = potential_unit(job, input->layout);
+    const double field_unit = unit / input->layout->length_unit;
+
+    for (int a = 0; a < 3; a++) {
+        double field = 0.0;
+
+        for (int k = 0; k < 3; k++)
+            field +=
+                job->tiling.frame.axis[k][a] * sums[sum_index(slot, SUM_X + k)];
+        if (to->field)
+            to->field[3 * i + a] += field_unit * field;
+        if (to->force)
+            to->force[3 * i + a] += field_unit * field * target_charge(job, i);
+    }
+    if (to->potential)
+        to->potential[i] += unit * sums[sum_index(slot, SUM_POTENTIAL)];
+    if (slot == 0 && to->energy)
+        *to->energy += report->energy;
+    for (int k = 0; k < 9 && slot == 0 && to->virial; k++)
+        to->virial[k] += report->virial[k];
+}
+
+#endif

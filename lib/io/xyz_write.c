@@ -1,0 +1,113 @@
+/* Writes a frame as it was read, with keys and columns added. */
+#include "core/number.h"
+#include "io/xyz.h"
+
+#include <string.h>
+
+static bool is_added(const struct xyz_addition *additions, const char *name)
+{
+    for (; additions->name; additions++)
+        if (strcmp(additions->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Readers that guess a key's type from its text must see a real. */
+static void write_reals(FILE *stream, const double *values, int count)
+{
+    for (int k = 0; k < count; k++) {
+        const struct real_text number = format_real(values[k]);
+
+        (void)fprintf(stream, "%s%s%s", k ? " " : "", number.text,
+                      strpbrk(number.text, ".e") ? "" : ".0");
+    }
+}
+
+static void write_properties(FILE *stream, const struct xyz_frame *frame,
+                             const struct xyz_addition *columns)
+{
+    const char *separator = " Properties=";
+
+    for (const struct xyz_column *column = frame->columns;
+         column < frame->columns + frame->column_count; column++)
+        if (!is_added(columns, column->name)) {
+            (void)fprintf(stream, "%s%s:%c:%d", separator, column->name,
+                          column->type, column->width);
+            separator = ":";
+        }
+    for (; columns->name; columns++)
+        (void)fprintf(stream, ":%s:R:%d", columns->name, columns->width);
+}
+
+/* The input's other keys come last, where free text cannot swallow ours. */
+static void write_comment(FILE *stream, const struct xyz_frame *frame,
+                          const struct xyz_addition *keys,
+                          const struct xyz_addition *columns)
+{
+    (void)fputs("Lattice=\"", stream);
+    write_reals(stream, frame->lattice, 9);
+    (void)fputc('"', stream);
+    write_properties(stream, frame, columns);
+    for (const struct xyz_addition *key = keys; key->name; key++) {
+        const char *quote = key->width > 1 ? "\"" : "";
+
+        (void)fprintf(stream, " %s=%s", key->name, quote);
+        write_reals(stream, key->values, key->width);
+        (void)fputs(quote, stream);
+    }
+    (void)fprintf(stream, " pbc=\"%c %c %c\"", "FT"[frame->periodic & 1],
+                  "FT"[frame->periodic >> 1 & 1],
+                  "FT"[frame->periodic >> 2 & 1]);
+    for (int i = 0; i < frame->key_count; i++) {
+        const char *name = frame->keys[i].name;
+
+        if (!is_added(keys, name) && !same_word(name, "Lattice") &&
+            !same_word(name, "Properties") && !same_word(name, "pbc"))
+            (void)fprintf(stream, " %s", frame->keys[i].text);
+    }
+    (void)fputc('\n', stream);
+}
+
+/* Other readers do not all know Fortran's exponents. */
+static void write_word(FILE *stream, const struct xyz_column *column,
+                       const char *word)
+{
+    double value = 0.0;
+
+    if (column->type == 'R' && strpbrk(word + 1, "dDqQ+-") &&
+        !strpbrk(word, "eE") && parse_real(word, &value) && isfinite(value))
+        write_reals(stream, &value, 1);
+    else
+        (void)fputs(word, stream);
+}
+
+void xyz_write(FILE *stream, const struct xyz_frame *frame,
+               const struct xyz_addition *keys,
+               const struct xyz_addition *columns)
+{
+    const char *word = frame->rows.data;
+
+    (void)fprintf(stream, "%" PRId64 "\n", frame->count);
+    write_comment(stream, frame, keys, columns);
+    for (int64_t row = 0; row < frame->count; row++) {
+        const char *separator = "";
+
+        for (const struct xyz_column *column = frame->columns;
+             column < frame->columns + frame->column_count; column++) {
+            const bool kept = !is_added(columns, column->name);
+
+            for (int k = 0; k < column->width; k++, word += strlen(word) + 1)
+                if (kept) {
+                    (void)fputs(separator, stream);
+                    write_word(stream, column, word);
+                    separator = " ";
+                }
+        }
+        for (const struct xyz_addition *added = columns; added->name; added++) {
+            (void)fputc(' ', stream);
+            write_reals(stream, added->values + row * added->width,
+                        added->width);
+        }
+        (void)fputc('\n', stream);
+    }
+}

@@ -1,0 +1,163 @@
+include_HEADERS = include/svante.h
+pkginclude_HEADERS = include/svante/context.h include/svante/coulomb.h \
+	include/svante/particles.h
+
+# Text in and out, for both the library and the utilities.
+noinst_LTLIBRARIES += lib/libtext.la
+lib_libtext_la_SOURCES = \
+	lib/core/atomic_file.c \
+	lib/core/atomic_file.h \
+	lib/core/number.c \
+	lib/core/number.h \
+	lib/core/text_reader.c \
+	lib/core/text_reader.h
+
+# Particle files: private to the utilities and the tests.
+noinst_LTLIBRARIES += lib/libio.la
+lib_libio_la_SOURCES = \
+	lib/io/xyz.h \
+	lib/io/xyz_comment.c \
+	lib/io/xyz_read.c \
+	lib/io/xyz_write.c
+lib_libio_la_LIBADD = lib/libtext.la
+
+lib_LTLIBRARIES = lib/libsvante.la
+lib_libsvante_la_SOURCES = \
+	lib/core/backend.c \
+	lib/core/backend.h \
+	lib/core/clock.h \
+	lib/core/context.c \
+	lib/core/context.h \
+	lib/core/cpu.c \
+	lib/core/cpu.h \
+	lib/core/devices.c \
+	lib/core/fault.c \
+	lib/core/fault.h \
+	lib/core/message.h \
+	lib/core/module.c \
+	lib/core/module.h \
+	lib/core/portable.h \
+	lib/coulomb/allpairs.h \
+	lib/coulomb/allpairs_cpu.c \
+	lib/coulomb/allpairs_engine.c \
+	lib/coulomb/allpairs_engine.h \
+	lib/coulomb/allpairs_kernel.h \
+	lib/coulomb/allpairs_loops.h \
+	lib/coulomb/compute.c \
+	lib/coulomb/direct.c \
+	lib/coulomb/encounter_math.h \
+	lib/coulomb/evaluation.h \
+	lib/coulomb/interaction_math.h \
+	lib/coulomb/measure.c \
+	lib/coulomb/measure.h \
+	lib/coulomb/mmm1d.c \
+	lib/coulomb/mmm1d_error.c \
+	lib/coulomb/mmm1d_error.h \
+	lib/coulomb/mmm1d_fit.c \
+	lib/coulomb/mmm1d_fit.h \
+	lib/coulomb/mmm1d_fit_far.c \
+	lib/coulomb/mmm1d_fit_near.c \
+	lib/coulomb/mmm1d_math.h \
+	lib/coulomb/mmm1d_tables.h \
+	lib/coulomb/plan.c \
+	lib/coulomb/plan.h \
+	lib/coulomb/plan_text.c \
+	lib/coulomb/sample.c \
+	lib/coulomb/solver.c \
+	lib/coulomb/solver.h \
+	lib/coulomb/tuner.c \
+	lib/coulomb/verdict_math.h \
+	lib/math/chebyshev.c \
+	lib/math/chebyshev.h \
+	lib/math/double_double.h \
+	lib/math/median.h \
+	lib/math/random.h \
+	lib/math/real.h \
+	lib/math/select.c \
+	lib/math/select.h \
+	lib/math/special.c \
+	lib/math/special.h \
+	lib/pairs/frame.c \
+	lib/pairs/frame.h \
+	lib/pairs/nearest.c \
+	lib/pairs/nearest.h \
+	lib/pairs/tiles_cpu.c \
+	lib/pairs/tiles_math.h \
+	lib/particles/array_cpu.c \
+	lib/particles/array_cpu.h \
+	lib/particles/array_math.h \
+	lib/particles/cell.c \
+	lib/particles/cell.h \
+	lib/particles/staging.c \
+	lib/particles/staging.h \
+	lib/particles/store.c \
+	lib/particles/store.h \
+	lib/particles/transfer.c
+lib_libsvante_la_LIBADD = lib/libtext.la $(kernel_libraries)
+lib_libsvante_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+	-Wl,--version-script=$(srcdir)/lib/libsvante.sym
+EXTRA_lib_libsvante_la_DEPENDENCIES = lib/libsvante.sym
+EXTRA_DIST += lib/libsvante.sym lib/svante-cuda.sym
+
+# The CPU kernels: one source, compiled for each instruction set.
+kernel_sources = lib/coulomb/allpairs_float.c lib/coulomb/allpairs_double.c
+kernel_cflags = $(AM_CFLAGS) -ffp-contract=fast
+kernel_libraries = lib/libscalar.la lib/libbaseline.la
+
+lib_libscalar_la_SOURCES = $(kernel_sources)
+lib_libscalar_la_CFLAGS = $(kernel_cflags) -DVECTOR_LEVEL=scalar \
+	-DVECTOR_BYTES=0 -fno-tree-vectorize
+lib_libbaseline_la_SOURCES = $(kernel_sources)
+lib_libbaseline_la_CFLAGS = $(kernel_cflags) -DVECTOR_LEVEL=baseline \
+	-DVECTOR_BYTES=16
+
+if X86_64
+kernel_libraries += lib/libavx2.la lib/libavx512.la
+lib_libavx2_la_SOURCES = $(kernel_sources)
+lib_libavx2_la_CFLAGS = $(kernel_cflags) -DVECTOR_LEVEL=avx2 \
+	-DVECTOR_BYTES=32 -mavx2 -mfma
+lib_libavx512_la_SOURCES = $(kernel_sources)
+lib_libavx512_la_CFLAGS = $(kernel_cflags) -DVECTOR_LEVEL=avx512 \
+	-DVECTOR_BYTES=64 -mavx512f -mavx512dq -mfma
+endif
+
+noinst_LTLIBRARIES += $(kernel_libraries)
+
+cuda_sources = \
+	lib/core/backend_cuda.cu \
+	lib/particles/array_cuda.cu \
+	lib/pairs/tiles_cuda.cu \
+	lib/coulomb/allpairs_cuda.cu \
+	lib/coulomb/allpairs_double_cuda.cu \
+	lib/coulomb/allpairs_float_cuda.cu
+EXTRA_DIST += \
+	lib/core/cuda.cuh \
+	lib/core/reduce.cuh \
+	lib/math/fixed_sum.cuh \
+	lib/math/real.cuh \
+	lib/coulomb/allpairs_cuda.cuh \
+	lib/coulomb/allpairs_loops.cuh
+
+if CUDA
+pkglib_LTLIBRARIES = lib/svante-cuda.la
+lib_svante_cuda_la_SOURCES = $(cuda_sources)
+lib_svante_cuda_la_LIBADD = $(CUDA_LIBS)
+lib_svante_cuda_la_LDFLAGS = -module -avoid-version -no-undefined \
+	-Wl,--version-script=$(srcdir)/lib/svante-cuda.sym
+EXTRA_lib_svante_cuda_la_DEPENDENCIES = lib/svante-cuda.sym
+endif
+
+cuda_flags = -O3 -std=c++17 -ftz=true $(CUDA_GENCODE) $(CUDA_WERROR) \
+	--compiler-options=-Wall,-Wextra -Xfatbin -compress-all \
+	-DPACKAGE_VERSION='"$(VERSION)"' \
+	-DCUDA_ARCHITECTURES='"$(CUDA_ARCHITECTURES)"'
+
+.cu.lo:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \
+		$(SHELL) $(srcdir)/build-aux/nvcc-wrapper $(NVCC) $(cuda_flags) \
+		-I$(srcdir)/include -I$(srcdir)/lib $(NVCCFLAGS) \
+		-MMD -MP -MT $@ -MF $@.d -c -o $@ $<
+
+-include $(cuda_sources:.cu=.lo.d)
+CLEANFILES += $(cuda_sources:.cu=.lo.d)

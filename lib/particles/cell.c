@@ -1,0 +1,59 @@
+#include "particles/cell.h"
+
+/* The sine of the angle below which a vector counts as dependent. */
+#define FLAT 1e-10
+
+int cell_periodic_axes(const struct cell *cell)
+{
+    return __builtin_popcount(cell->periodic);
+}
+
+const double *cell_periodic_vector(const struct cell *cell)
+{
+    return cell->periodic ? cell->vector[__builtin_ctz(cell->periodic)] : NULL;
+}
+
+static void remove_part_along(double v[3], const double unit[3])
+{
+    const double along = v[0] * unit[0] + v[1] * unit[1] + v[2] * unit[2];
+
+    for (int a = 0; a < 3; a++)
+        v[a] -= along * unit[a];
+}
+
+svante_status cell_check(const struct cell *cell, struct message *message)
+{
+    double across[3][3];
+    int found = 0;
+
+    for (int i = 0; i < 3; i++) {
+        const double length = vector_length(cell->vector[i]);
+
+        if (!isfinite(length))
+            return FAIL(message, SVANTE_ERROR_DATA,
+                        "cell vector %c is NaN or infinite", 'a' + i);
+        if (!(cell->periodic >> i & 1))
+            continue;
+        if (length < DBL_MIN)
+            return FAIL(message, SVANTE_ERROR_DATA,
+                        "the cell is singular: vector %c is periodic but has "
+                        "no length",
+                        'a' + i);
+        for (int a = 0; a < 3; a++)
+            across[found][a] = cell->vector[i][a] / length;
+        for (int earlier = 0; earlier < found; earlier++)
+            remove_part_along(across[found], across[earlier]);
+
+        const double sine = vector_length(across[found]);
+
+        if (sine < FLAT)
+            return FAIL(message, SVANTE_ERROR_DATA,
+                        "the cell is singular: periodic vector %c is a "
+                        "combination of the others",
+                        'a' + i);
+        for (int a = 0; a < 3; a++)
+            across[found][a] /= sine;
+        found++;
+    }
+    return SVANTE_OK;
+}

@@ -1,0 +1,26 @@
+/* The cell and its periodic axes. */
+#ifndef SVANTE_PARTICLES_CELL_H
+#define SVANTE_PARTICLES_CELL_H
+
+#include "core/message.h"
+
+struct cell {
+    double vector[3][3];
+    unsigned periodic; /* bit i for vector i */
+};
+
+/* Refuses values that are not finite, and periodic vectors that are not
+ * independent. */
+svante_status cell_check(const struct cell *cell, struct message *message);
+
+int cell_periodic_axes(const struct cell *cell);
+
+/* The first periodic vector, or NULL. */
+const double *cell_periodic_vector(const struct cell *cell);
+
+static inline double vector_length(const double v[3])
+{
+    return hypot(hypot(v[0], v[1]), v[2]);
+}
+
+#endif

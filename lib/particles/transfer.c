@@ -1,0 +1,238 @@
+/* The callers' arrays: checking their description, and copying in and out. */
+#include "particles/array_cpu.h"
+#include "particles/store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* No address space is larger, and the bound keeps index * stride in range. */
+#define MAX_SPAN 0x1p57
+
+/* An array as the caller describes it: by components, or by data. */
+struct description {
+    svante_property property;
+    const void *const *components;
+    const void *data;
+    svante_type type;
+    svante_place place;
+    int64_t element_stride, component_stride;
+};
+
+static svante_status check_kinds(const struct description *given,
+                                 struct message *message)
+{
+    if ((unsigned)given->property >= PROPERTIES)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown property %d",
+                    (int)given->property);
+    if ((unsigned)given->type > SVANTE_INT64)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown type %d",
+                    (int)given->type);
+    if ((unsigned)given->place > SVANTE_DEVICE)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown place %d",
+                    (int)given->place);
+    if (given->property == SVANTE_ID && !is_integer(given->type))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "ids are SVANTE_INT32 or SVANTE_INT64");
+    return SVANTE_OK;
+}
+
+static svante_status check_stride(int64_t stride, svante_type type,
+                                  int64_t count, struct message *message)
+{
+    if (stride % type_size(type) != 0)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the stride, %" PRId64 ", is no multiple of the type's %d "
+                    "bytes; strides count bytes",
+                    stride, type_size(type));
+    if (fabs((double)stride) * (double)count > MAX_SPAN)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the stride, %" PRId64 ", reaches beyond any memory",
+                    stride);
+    return SVANTE_OK;
+}
+
+static svante_status check_pointer(struct backend *backend, const void *pointer,
+                                   const struct description *given)
+{
+    const char *name = property_infos[given->property].subject.name;
+    bool by_device = false, by_host = true;
+
+    if (!pointer)
+        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
+                    "the %s array is NULL", name);
+    if ((uintptr_t)pointer % (uintptr_t)type_size(given->type) != 0)
+        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
+                    "the %s array is not aligned for its type", name);
+    if (backend->module)
+        backend->ops->locate(backend, pointer, &by_device, &by_host);
+    if (given->place == SVANTE_DEVICE && !by_device)
+        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
+                    "the %s array is said to be on the device, but %s", name,
+                    backend->module ? "the GPU cannot reach it"
+                                    : "the context runs on the CPU");
+    if (given->place == SVANTE_HOST && !by_host)
+        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
+                    "the %s array is said to be on the host, but is in GPU "
+                    "memory",
+                    name);
+    return SVANTE_OK;
+}
+
+static svante_status resolve(svante_particles *particles,
+                             const struct description *given,
+                             struct array *array)
+{
+    struct backend *backend = &particles->context->backend;
+    const int width = property_infos[given->property].width;
+    const int64_t size = type_size(given->type);
+    const int64_t across =
+        given->component_stride ? given->component_stride : size;
+    const bool interleaved = !given->components && across == size;
+
+    *array = (struct array){
+        .stride = given->element_stride, .width = width, .type = given->type};
+    if (!array->stride)
+        array->stride = interleaved ? width * size : size;
+    TRY(check_stride(array->stride, given->type,
+                     store_elements(particles, given->property),
+                     backend->message));
+    TRY(check_stride(across, given->type, width, backend->message));
+    if (!given->components)
+        TRY(check_pointer(backend, given->data, given));
+    for (int c = 0; c < width; c++) {
+        if (given->components)
+            TRY(check_pointer(backend, given->components[c], given));
+        array->component[c] = given->components
+                                  ? (char *)given->components[c]
+                                  : (char *)given->data + c * across;
+    }
+    return SVANTE_OK;
+}
+
+static svante_status copy_in(svante_particles *particles,
+                             const struct description *given)
+{
+    if (!particles)
+        return SVANTE_ERROR_ARGUMENT;
+
+    struct backend *backend = &particles->context->backend;
+    const svante_property property = given->property;
+
+    TRY(check_kinds(given, backend->message));
+
+    struct array_copy copy = {.count = store_elements(particles, property),
+                              .subject = property_infos[property].subject};
+    const bool is_new = !particles->values[property].data;
+
+    if (copy.count == 0)
+        return SVANTE_OK;
+    TRY(resolve(particles, given, &copy.from));
+    TRY(store_require(particles, property));
+    copy.to = store_array(particles, property);
+
+    const svante_status status =
+        backend->module && given->place == SVANTE_HOST
+            ? stage_to_device(&particles->staging, &copy)
+            : particles->staging.ops->copy(backend, &copy);
+
+    if (status != SVANTE_OK && is_new)
+        buffer_release(backend, &particles->values[property]);
+    if (status == SVANTE_OK && property == SVANTE_POSITION)
+        particles->positions_from_device = given->place == SVANTE_DEVICE;
+    if (status == SVANTE_OK && property == SVANTE_CHARGE)
+        particles->revision++;
+    return status;
+}
+
+static svante_status check_reading(const struct description *given,
+                                   svante_read_mode mode,
+                                   struct message *message)
+{
+    TRY(check_kinds(given, message));
+    if ((unsigned)mode > SVANTE_ADD)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown read mode %d",
+                    (int)mode);
+    if (given->property == SVANTE_ID && mode == SVANTE_ADD)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT, "ids cannot be added");
+    if (given->property != SVANTE_ID && is_integer(given->type))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the %s is read as SVANTE_DOUBLE or SVANTE_FLOAT",
+                    property_infos[given->property].subject.name);
+    return SVANTE_OK;
+}
+
+static svante_status copy_out(svante_particles *particles,
+                              const struct description *given,
+                              svante_read_mode mode)
+{
+    if (!particles)
+        return SVANTE_ERROR_ARGUMENT;
+
+    struct backend *backend = &particles->context->backend;
+    const svante_property property = given->property;
+
+    TRY(check_reading(given, mode, backend->message));
+
+    struct array_copy copy = {.from = store_array(particles, property),
+                              .count = store_elements(particles, property),
+                              .add = mode == SVANTE_ADD,
+                              .subject = property_infos[property].subject};
+
+    if (copy.count == 0)
+        return SVANTE_OK;
+    TRY(resolve(particles, given, &copy.to));
+    if (given->place == SVANTE_DEVICE)
+        return particles->staging.ops->copy(backend, &copy);
+    if (backend->module && particles->values[property].data)
+        return stage_to_host(&particles->staging, &copy);
+    TRY(backend_wait(backend));
+    return cpu_array_ops.copy(backend, &copy);
+}
+
+svante_status svante_particles_set(svante_particles *particles,
+                                   svante_property property, const void *data,
+                                   svante_type type, svante_place place,
+                                   int64_t element_stride,
+                                   int64_t component_stride)
+{
+    return copy_in(particles,
+                   &(struct description){property, NULL, data, type, place,
+                                         element_stride, component_stride});
+}
+
+svante_status svante_particles_set_components(svante_particles *particles,
+                                              svante_property property,
+                                              const void *const *components,
+                                              svante_type type,
+                                              svante_place place,
+                                              int64_t element_stride)
+{
+    return copy_in(particles,
+                   &(struct description){property, components, NULL, type,
+                                         place, element_stride, 0});
+}
+
+svante_status svante_particles_get(svante_particles *particles,
+                                   svante_property property, void *data,
+                                   svante_type type, svante_place place,
+                                   int64_t element_stride,
+                                   int64_t component_stride,
+                                   svante_read_mode mode)
+{
+    return copy_out(particles,
+                    &(struct description){property, NULL, data, type, place,
+                                          element_stride, component_stride},
+                    mode);
+}
+
+svante_status svante_particles_get_components(
+    svante_particles *particles, svante_property property,
+    void *const *components, svante_type type, svante_place place,
+    int64_t element_stride, svante_read_mode mode)
+{
+    return copy_out(particles,
+                    &(struct description){property,
+                                          (const void *const *)components, NULL,
+                                          type, place, element_stride, 0},
+                    mode);
+}

@@ -1,0 +1,65 @@
+noinst_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_SOURCES = \
+	tests/support/gpu.c \
+	tests/support/gpu.h \
+	tests/support/image_sum.c \
+	tests/support/image_sum.h \
+	tests/support/system.c \
+	tests/support/system.h \
+	tests/support/tap.c \
+	tests/support/tap.h
+
+check_PROGRAMS = \
+	tests/shapes \
+	tests/solver \
+	tests/tuner \
+	tests/reference \
+	tests/store \
+	tests/streams \
+	tests/context \
+	tests/pair-error
+LDADD = tests/libsupport.la lib/libio.la lib/libsvante.la
+
+script_tests =
+
+TESTS = $(check_PROGRAMS) $(script_tests)
+EXTRA_DIST += $(script_tests) tests/data tests/run-bundle
+
+AM_TESTS_ENVIRONMENT = \
+	SVANTE_TEST_BIN='$(abs_builddir)/bin' \
+	SVANTE_TEST_DATA='$(abs_srcdir)/tests/data' \
+	SVANTE_TEST_EXAMPLES='$(abs_srcdir)/examples' \
+	SVANTE_TEST_BUILD='$(abs_builddir)' \
+	OMP_WAIT_POLICY=passive \
+	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
+	export SVANTE_TEST_BIN SVANTE_TEST_DATA SVANTE_TEST_EXAMPLES \
+	SVANTE_TEST_BUILD OMP_WAIT_POLICY MAKE CC CFLAGS LDFLAGS;
+
+TEST_EXTENSIONS = .t
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+T_LOG_DRIVER = $(LOG_DRIVER)
+T_LOG_COMPILER = $(PERL)
+
+# The library, utilities, tests and benchmarks in a folder that runs anywhere,
+# without libtool or a compiler.
+bundle_dir = svante-bundle
+bundle_install = $(LIBTOOL) --quiet --no-warnings --mode=install $(INSTALL)
+
+bundle: all $(check_PROGRAMS)
+	rm -rf $(bundle_dir)
+	$(MKDIR_P) $(addprefix $(bundle_dir)/,bin lib/svante tests/support bench)
+	cp -P lib/.libs/libsvante.so* $(bundle_dir)/lib
+	$(if $(pkglib_LTLIBRARIES),cp lib/.libs/svante-cuda.so $(bundle_dir)/lib/svante)
+	for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(benchmarks); do \
+		$(bundle_install) $$program "$$PWD/$(bundle_dir)/$$program" || exit; \
+	done
+	cp -R $(addprefix $(srcdir)/,tests/data $(script_tests)) $(bundle_dir)/tests
+	cp $(srcdir)/tests/support/*.pm $(bundle_dir)/tests/support
+	cp -R $(srcdir)/examples $(bundle_dir)
+	cp $(srcdir)/tests/run-bundle $(bundle_dir)/run
+	chmod -R u+w $(bundle_dir)
+
+clean-local:
+	rm -rf $(bundle_dir)
+
+.PHONY: bundle

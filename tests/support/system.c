@@ -1,0 +1,165 @@
+#include "support/system.h"
+
+#include "math/random.h"
+
+#include <stdlib.h>
+
+struct system system_new(int64_t count, double period)
+{
+    return (struct system){.count = count,
+                           .position = must_allocate(count, sizeof(double[3])),
+                           .charge = must_allocate(count, sizeof(double)),
+                           .cell = {[8] = period},
+                           .periodic = period > 0.0 ? SVANTE_PERIODIC_C : 0};
+}
+
+void system_free(struct system *system)
+{
+    free(system->position);
+    free(system->charge);
+}
+
+struct system random_system(int64_t count, double width, double height,
+                            bool wire, uint64_t seed)
+{
+    struct system system = system_new(count, wire ? height : 0.0);
+
+    for (int64_t i = 0; i < count; i++) {
+        for (int a = 0; a < 3; a++)
+            system.position[i][a] =
+                (a < 2 ? width : height) * random_uniform(&seed);
+        system.charge[i] = 2 * random_uniform(&seed) - 1;
+    }
+    return system;
+}
+
+struct system lattice_system(const int64_t sites[3], double jitter, bool wire,
+                             uint64_t seed)
+{
+    const int64_t count = sites[0] * sites[1] * sites[2];
+    struct system system =
+        system_new(count, wire ? 2.0 * (double)sites[2] : 0.0);
+    int64_t positives_left = count / 2;
+
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t site[3] = {i / (sites[1] * sites[2]),
+                                 i / sites[2] % sites[1], i % sites[2]};
+        const bool positive =
+            jitter > 0.0 ? random_below(&seed, count - i) < positives_left
+                         : (site[0] + site[1] + site[2]) % 2 == 0;
+
+        for (int a = 0; a < 3; a++)
+            system.position[i][a] = 2.0 * (double)site[a] + 1 +
+                                    jitter * (2 * random_uniform(&seed) - 1);
+        system.charge[i] = positive ? 1.0 : -1.0;
+        positives_left -= positive;
+    }
+    return system;
+}
+
+struct results results_new(int64_t count)
+{
+    return (struct results){.count = count,
+                            .force = must_allocate(count, sizeof(double[3])),
+                            .field = must_allocate(count, sizeof(double[3])),
+                            .potential = must_allocate(count, sizeof(double))};
+}
+
+void results_free(struct results *results)
+{
+    free(results->force);
+    free(results->field);
+    free(results->potential);
+}
+
+void write_doubles(svante_particles *particles, svante_property property,
+                   const void *from)
+{
+    MUST(svante_particles_set(particles, property, from, SVANTE_DOUBLE,
+                              SVANTE_HOST, 0, 0));
+}
+
+void read_doubles(svante_particles *particles, svante_property property,
+                  void *to)
+{
+    MUST(svante_particles_get(particles, property, to, SVANTE_DOUBLE,
+                              SVANTE_HOST, 0, 0, SVANTE_OVERWRITE));
+}
+
+void store_system(svante_particles *particles, const struct system *system)
+{
+    MUST(svante_particles_set_count(particles, system->count));
+    MUST(svante_particles_set_cell(particles, system->cell, system->periodic));
+    write_doubles(particles, SVANTE_POSITION, system->position);
+    write_doubles(particles, SVANTE_CHARGE, system->charge);
+}
+
+struct setup setup_new(svante_context *context, const struct system *system,
+                       double accuracy)
+{
+    struct setup setup = {0};
+
+    MUST(svante_particles_create(context, system->count, &setup.particles));
+    store_system(setup.particles, system);
+    MUST(svante_coulomb_create(setup.particles, &setup.solver));
+    MUST(svante_coulomb_set_accuracy(setup.solver, accuracy, 0.0));
+    return setup;
+}
+
+void setup_free(struct setup *setup)
+{
+    svante_coulomb_destroy(setup->solver);
+    svante_particles_destroy(setup->particles);
+}
+
+struct results read_results(svante_particles *particles)
+{
+    int64_t count = 0;
+
+    MUST(svante_particles_get_count(particles, &count));
+
+    struct results results = results_new(count);
+
+    read_doubles(particles, SVANTE_FORCE, results.force);
+    read_doubles(particles, SVANTE_FIELD, results.field);
+    read_doubles(particles, SVANTE_POTENTIAL, results.potential);
+    read_doubles(particles, SVANTE_ENERGY, &results.energy);
+    read_doubles(particles, SVANTE_VIRIAL, results.virial);
+    return results;
+}
+
+struct results compute_results(const struct setup *setup, unsigned outputs)
+{
+    MUST(svante_particles_clear(setup->particles, SVANTE_OUTPUT_ALL));
+    MUST(svante_coulomb_compute(setup->solver, outputs));
+    return read_results(setup->particles);
+}
+
+double solver_figure(svante_coulomb *solver, svante_coulomb_figure figure)
+{
+    double value = NAN;
+
+    MUST(svante_coulomb_get_figure(solver, figure, &value));
+    return value;
+}
+
+double plan_parameter(svante_coulomb *solver,
+                      svante_coulomb_parameter parameter)
+{
+    const svante_coulomb_plan *plan = NULL;
+    double value = NAN;
+
+    MUST(svante_coulomb_get_plan(solver, &plan));
+    (void)svante_coulomb_plan_get_parameter(plan, parameter, &value);
+    return value;
+}
+
+svante_precision plan_precision(svante_coulomb *solver)
+{
+    const svante_coulomb_plan *plan = NULL;
+    svante_precision precision = SVANTE_PRECISION_AUTO;
+
+    MUST(svante_coulomb_get_plan(solver, &plan));
+    MUST(svante_coulomb_plan_get_precision(plan, &precision));
+    return precision;
+}
