@@ -43,6 +43,7 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/allpairs_engine.h \
 	lib/coulomb/allpairs_kernel.h \
 	lib/coulomb/allpairs_loops.h \
+	lib/coulomb/audit_math.h \
 	lib/coulomb/compute.c \
 	lib/coulomb/direct.c \
 	lib/coulomb/encounter_math.h \

@@ -201,7 +201,8 @@ static void saved_plans_repeat(svante_context *context)
 #define PLAN_HEAD                                             \
     "svante-plan 1\nmethod mmm1d\nprecision mixed\naccuracy " \
     "0.001\nabs_accuracy 0\nperiod 8\nspacing 0\n"
-#define PLAN_BODY "bessel_cutoff 3\npair_error 1e-6\nfit_error 1e-6\n"
+#define PLAN_BODY \
+    "bessel_cutoff 3\npair_error 1e-6\nfit_error 1e-6\nnear_error 1e-6\n"
 #define ROUGH_PLAN \
     PLAN_HEAD "calibration 1\nswitch_radius 6\n" PLAN_BODY "end\n"
 

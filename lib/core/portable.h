@@ -15,6 +15,7 @@
 #define SHARED static inline __host__ __device__
 #define HOT static __forceinline__ __device__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #define ALL_ZERO \
     {            \
     }
@@ -22,6 +23,7 @@
 #define SHARED static inline
 #define HOT static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
+#define NO_UNROLL
 #define ALL_ZERO \
     {            \
         0        \

@@ -5,6 +5,7 @@
 
 #include "coulomb/evaluation.h"
 #include "coulomb/mmm1d_tables.h"
+#include "math/random.h"
 #include "math/special.h"
 #include "pairs/tiles_math.h"
 
@@ -75,6 +76,13 @@ struct tally {
     double virial[VIRIAL_PARTS];
 };
 
+/* The near fit's largest errors among the audited targets. */
+struct audit {
+    double field, potential;
+};
+
+#define AUDITED_TARGETS 128
+
 /* The tiles as the pair loops see them. */
 struct pair_input {
     const struct layout *layout;
@@ -108,6 +116,42 @@ static inline struct pair_input pair_input_of(const struct allpairs_work *work,
         wide};
 
     return input;
+}
+
+SHARED int audited_count(const struct pair_input *input,
+                         const struct mmm1d_tables *tables)
+{
+    return tables->audit_rows
+               ? (int)smaller(input->target_count, AUDITED_TARGETS)
+               : 0;
+}
+
+/* One slot from each stretch of the sorted order, which spreads them in space.
+ */
+SHARED int64_t audited_slot(const struct pair_input *input, int n)
+{
+    const int64_t count = input->target_count,
+                  parts = smaller(count, AUDITED_TARGETS);
+    const int64_t first = count * n / parts;
+    uint64_t seed = (uint64_t)n;
+
+    return first + random_below(&seed, count * (n + 1) / parts - first);
+}
+
+SHARED struct audit audit_of(const double error[SUM_ROWS])
+{
+    const struct audit audit = {sqrt(square(error[SUM_X]) +
+                                     square(error[SUM_Y]) +
+                                     square(error[SUM_Z])),
+                                fabs(error[SUM_POTENTIAL])};
+
+    return audit;
+}
+
+SHARED void merge_audits(struct audit *into, const struct audit *other)
+{
+    into->field = fmax(into->field, other->field);
+    into->potential = fmax(into->potential, other->potential);
 }
 
 SHARED int64_t sum_index(int64_t slot, int row)

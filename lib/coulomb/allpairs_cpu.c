@@ -17,12 +17,12 @@ enum {
     TILES_PER_THREAD = 2
 };
 
-static tile_kernel *const kernels[VECTOR_LEVELS][2] = {
-    [VECTOR_SCALAR] = {sum_tiles_32_scalar, sum_tiles_64_scalar},
-    [VECTOR_BASELINE] = {sum_tiles_32_baseline, sum_tiles_64_baseline},
+static const struct pair_kernels *const kernels[VECTOR_LEVELS][2] = {
+    [VECTOR_SCALAR] = {&pair_kernels_32_scalar, &pair_kernels_64_scalar},
+    [VECTOR_BASELINE] = {&pair_kernels_32_baseline, &pair_kernels_64_baseline},
 #ifdef __x86_64__
-    [VECTOR_AVX2] = {sum_tiles_32_avx2, sum_tiles_64_avx2},
-    [VECTOR_AVX512] = {sum_tiles_32_avx512, sum_tiles_64_avx512},
+    [VECTOR_AVX2] = {&pair_kernels_32_avx2, &pair_kernels_64_avx2},
+    [VECTOR_AVX512] = {&pair_kernels_32_avx512, &pair_kernels_64_avx512},
 #endif
 };
 
@@ -40,6 +40,7 @@ struct block {
 struct summation {
     struct backend *backend;
     struct allpairs_work *work;
+    const struct pair_kernels *kernels;
     struct tile_pair common;
     struct findings findings;
 };
@@ -84,8 +85,7 @@ static double *slice_sums(const struct summation *sum,
 static struct findings sum_slice(const struct summation *sum,
                                  const struct block *block, int slice)
 {
-    tile_kernel *const kernel =
-        kernels[sum->backend->vector_level][sum->common.input->wide];
+
     struct findings findings = {0};
     struct tile_pair pair = sum->common;
     int64_t turn = 0;
@@ -106,7 +106,7 @@ static struct findings sum_slice(const struct summation *sum,
                                         block->reacts ? block->targets.count + j
                                         : block->diagonal ? j
                                                           : 0);
-            kernel(&pair);
+            sum->kernels->sum_tiles(&pair);
         }
     return findings;
 }
@@ -184,6 +184,21 @@ static svante_status sum_blocks(struct summation *sum)
     return SVANTE_OK;
 }
 
+static struct audit audit(const struct summation *sum)
+{
+    const int count = audited_count(sum->common.input, sum->common.tables);
+    struct audit of_target[AUDITED_TARGETS], worst = {0};
+
+#pragma omp parallel for schedule(static) \
+    num_threads(threads_for(sum->backend, count, 1))
+    for (int n = 0; n < count; n++)
+        of_target[n] = sum->kernels->audit_target(sum->common.input,
+                                                  sum->common.tables, n);
+    for (int n = 0; n < count; n++)
+        merge_audits(&worst, &of_target[n]);
+    return worst;
+}
+
 static svante_status total_up(const struct summation *sum,
                               const struct allpairs_job *job,
                               struct totals *totals)
@@ -212,7 +227,8 @@ static svante_status total_up(const struct summation *sum,
         }
         of_tile[tile] = own;
     }
-    *totals = (struct totals){.tally = sum->findings.tally};
+    *totals =
+        (struct totals){.tally = sum->findings.tally, .audit = audit(sum)};
     for (int64_t tile = 0; tile < tiles; tile++)
         merge_totals(totals, &of_tile[tile]);
     return SVANTE_OK;
@@ -233,6 +249,8 @@ static svante_status run(struct backend *backend, struct allpairs_work *work,
     const size_t bytes = (size_t)tiles * TILE_SUMS * sizeof(double);
     struct summation sum = {.backend = backend,
                             .work = work,
+                            .kernels =
+                                kernels[backend->vector_level][pass->wide],
                             .common = {.input = &input,
                                        .tables = &pass->tables,
                                        .potentials = job->request.potentials}};

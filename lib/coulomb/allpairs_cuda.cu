@@ -10,8 +10,11 @@ namespace
 // Enough parts that the last ones leave little of the GPU idle.
 constexpr int WARPS_PER_MULTIPROCESSOR = 256;
 
+static_assert(AUDITED_TARGETS <= TILE, "the first block gathers the audits");
+
 struct Control {
     GridReduction<totals> reduction;
+    audit audits[AUDITED_TARGETS];
     unsigned long long clash;
     int first_accepted;
     report verdict;
@@ -81,6 +84,8 @@ __global__ void __launch_bounds__(TILE)
     for (int64_t block = thread_index(); block < pairs.blocks();
          block += threads)
         merge_tallies(&own.tally, &pairs.tallies[block]);
+    if (thread_index() < audited_count(&pairs.input, &pairs.tables))
+        own.audit = pairs.audits[thread_index()];
     if (grid_reduce<TILE>(
             own, totals{},
             [](totals *a, const totals *b) { merge_totals(a, b); },
@@ -126,6 +131,7 @@ svante_status enqueue_pass(backend *on, allpairs_work *work,
                          pairs.skip));
     pairs.input = pair_input_of(work, job, pass->wide);
     pairs.tables = pass->tables;
+    pairs.audits = control->audits;
     pairs.clash = &control->clash;
     divide_work(on, &pairs);
 

@@ -15,6 +15,7 @@ struct PairJob {
     int target_tiles, parts, strips_per_part;
     FixedSums sums;
     tally *tallies; // one for each block
+    audit *audits;  // one for each audited target
     unsigned long long *clash;
     const int *skip;
 

@@ -20,14 +20,19 @@ struct tile_pair {
     struct findings *findings;
 };
 
-typedef void tile_kernel(const struct tile_pair *pair);
+struct pair_kernels {
+    void (*sum_tiles)(const struct tile_pair *pair);
+    struct audit (*audit_target)(const struct pair_input *input,
+                                 const struct mmm1d_tables *tables, int n);
+};
 
-tile_kernel sum_tiles_32_scalar, sum_tiles_64_scalar;
-tile_kernel sum_tiles_32_baseline, sum_tiles_64_baseline;
-tile_kernel sum_tiles_32_avx2, sum_tiles_64_avx2;
-tile_kernel sum_tiles_32_avx512, sum_tiles_64_avx512;
+extern const struct pair_kernels pair_kernels_32_scalar, pair_kernels_64_scalar;
+extern const struct pair_kernels pair_kernels_32_baseline,
+    pair_kernels_64_baseline;
+extern const struct pair_kernels pair_kernels_32_avx2, pair_kernels_64_avx2;
+extern const struct pair_kernels pair_kernels_32_avx512, pair_kernels_64_avx512;
 
-/* The worst clash between a tile and a strip, merged into the findings. */
+/* Adds any clash between the target tile and a strip to the findings. */
 void search_clashes(const struct tile_pair *pair, int64_t strip);
 
 #endif

@@ -8,11 +8,15 @@
 
 static_assert(STRIP == WARP && TILE == WARP * PACK, "a warp holds a tile");
 
+constexpr int AUDIT_THREADS = 512;
+
 template <class scalar> struct PairLoops {
     using real = Pack<scalar>;
     using lane_sum = scalar;
 
 #include "coulomb/interaction_math.h"
+
+#include "coulomb/audit_math.h"
 
     // A strip, twice over, so that no lane has to wrap round.
     struct SharedStrip {
@@ -38,10 +42,10 @@ template <class scalar> struct PairLoops {
         __syncwarp();
     }
 
-    HOT void load_targets(target_lanes *target, const pair_input &input,
-                          int tile, int lane, int first_row, int end_row)
+    HOT void load_tile(target_lanes *target, const void *tiles, int tile,
+                       int lane, int first_row, int end_row)
     {
-        const scalar *rows = static_cast<const scalar *>(input.target_rows) +
+        const scalar *rows = static_cast<const scalar *>(tiles) +
                              row_index(int64_t(tile) * TILE + lane, 0);
 
         UNROLL
@@ -56,7 +60,8 @@ template <class scalar> struct PairLoops {
                        source_sums *on_source, strip_sums *sums)
     {
         if (kind.careful)
-            load_targets(&target, job.input, tile, lane, ROW_X_LOW, ROWS);
+            load_tile(&target, job.input.target_rows, tile, lane, ROW_X_LOW,
+                      ROWS);
 #pragma unroll 1
         for (int step = 0; step < STRIP; step++) {
             const auto high = shared->high[lane + step];
@@ -122,7 +127,7 @@ template <class scalar> struct PairLoops {
         tally own = {};
         bool in_range = true;
 
-        load_targets(&target, job.input, tile, lane, ROW_X, ROW_X_LOW);
+        load_tile(&target, job.input.target_rows, tile, lane, ROW_X, ROW_X_LOW);
         for (int n = first; n < end; n++) {
             const int strip = nth_strip(job, tile, n);
             const encounter met =
@@ -189,6 +194,36 @@ __global__ void __launch_bounds__(PAIR_WARPS *WARP, sizeof(scalar) == 4 ? 4 : 2)
         job.tallies[blockIdx.x] = own;
 }
 
+// A block audits one target.
+template <class scalar>
+__global__ void __launch_bounds__(AUDIT_THREADS)
+    audit_targets(const __grid_constant__ PairJob job)
+{
+    using Loops = PairLoops<scalar>;
+    using Sums = typename Loops::source_sums;
+    const auto target = Loops::audited_target(&job.input, int(blockIdx.x));
+    typename Loops::target_lanes sources = {};
+    Sums sums = {};
+
+    for (int tile = threadIdx.x / WARP;
+         tile < tile_count(job.input.source_count);
+         tile += AUDIT_THREADS / WARP) {
+        Loops::load_tile(&sources, job.input.source_rows, tile,
+                         threadIdx.x % WARP, ROW_X, ROW_X_LOW);
+        Loops::audit_lanes(&job.tables, &sources, &target, &sums);
+    }
+    block_reduce<AUDIT_THREADS>(sums, [](Sums *a, const Sums *b) {
+        for (int row = 0; row < SUM_ROWS; row++)
+            a->row[row] += b->row[row];
+    });
+
+    const double error[SUM_ROWS] = {sums.row[0], sums.row[1], sums.row[2],
+                                    sums.row[3]};
+
+    if (threadIdx.x == 0)
+        job.audits[blockIdx.x] = audit_of(error);
+}
+
 template <class scalar, bool POTENTIALS> auto choose_kernel(const PairJob &job)
 {
     if (!job.input.periodic)
@@ -205,6 +240,8 @@ template <class scalar, bool POTENTIALS> auto choose_kernel(const PairJob &job)
 template <class scalar>
 svante_status launch_pairs(backend *on, const PairJob &job, bool potentials)
 {
+    if (const int audited = audited_count(&job.input, &job.tables))
+        TRY(launch(on, audit_targets<scalar>, audited, AUDIT_THREADS, job));
     return launch(on,
                   potentials ? choose_kernel<scalar, true>(job)
                              : choose_kernel<scalar, false>(job),

@@ -1,10 +1,12 @@
-/* Defines sum_tiles_<REAL_BITS>_<VECTOR_LEVEL>; see allpairs_kernel.h. */
+/* Defines pair_kernels_<REAL_BITS>_<VECTOR_LEVEL>; see allpairs_kernel.h. */
 #include "coulomb/allpairs_kernel.h"
 #include "math/real.h"
 
 #include "coulomb/interaction_math.h"
 
-#define PASTE_NAME(bits, level) sum_tiles_##bits##_##level
+#include "coulomb/audit_math.h"
+
+#define PASTE_NAME(bits, level) pair_kernels_##bits##_##level
 #define KERNEL_NAME(bits, level) PASTE_NAME(bits, level)
 
 enum {
@@ -14,6 +16,16 @@ enum {
 struct tile_sums {
     struct target_sums vector[VECTORS];
 };
+
+HOT struct target_lanes load_vector(const scalar *tile, int v)
+{
+    struct target_lanes lanes;
+
+    UNROLL
+    for (int row = 0; row < ROWS; row++)
+        lanes.row[row] = load_lanes(&tile[row * TILE + v * LANES]);
+    return lanes;
+}
 
 HOT void sum_strip(struct variant variant, const struct tile_pair *pair,
                    const struct encounter *encounter, int64_t strip,
@@ -36,11 +48,8 @@ HOT void sum_strip(struct variant variant, const struct tile_pair *pair,
         for (int row = 0; row < ROWS; row++)
             source.row[row] = sources[row * TILE + j];
         for (int v = 0; v < VECTORS; v++) {
-            struct target_lanes target;
+            const struct target_lanes target = load_vector(targets, v);
 
-            UNROLL
-            for (int row = 0; row < ROWS; row++)
-                target.row[row] = load_lanes(&targets[row * TILE + v * LANES]);
             interact(variant, tables, encounter->bessel_terms, &target, &source,
                      &on_targets->vector[v], &on_source, &sums);
         }
@@ -87,7 +96,7 @@ HOT void sum_tile_of_degree(bool potentials, const struct tile_pair *pair,
     else sum_tile(true, 0, potentials, pair, on_targets);
 }
 
-void KERNEL_NAME(REAL_BITS, VECTOR_LEVEL)(const struct tile_pair *pair)
+static void sum_tiles(const struct tile_pair *pair)
 {
     const unsigned mode = flush_subnormals();
     struct tile_sums on_targets = {0};
@@ -107,3 +116,25 @@ void KERNEL_NAME(REAL_BITS, VECTOR_LEVEL)(const struct tile_pair *pair)
         }
     restore_subnormals(mode);
 }
+
+static struct audit audit_target(const struct pair_input *input,
+                                 const struct mmm1d_tables *tables, int n)
+{
+    const struct source target = audited_target(input, n);
+    struct source_sums sums = {0};
+    double error[SUM_ROWS];
+
+    for (int64_t slot = 0; slot < input->source_count; slot += TILE)
+        for (int v = 0; v < VECTORS; v++) {
+            const struct target_lanes sources = load_vector(
+                (const scalar *)input->source_rows + row_index(slot, 0), v);
+
+            audit_lanes(tables, &sources, &target, &sums);
+        }
+    for (int row = 0; row < SUM_ROWS; row++)
+        error[row] = sum_of(sums.row[row]);
+    return audit_of(error);
+}
+
+const struct pair_kernels KERNEL_NAME(REAL_BITS, VECTOR_LEVEL) = {sum_tiles,
+                                                                  audit_target};

@@ -45,8 +45,10 @@ struct report {
     bool accepted; /* no fault, and worst_error <= allowed_error */
     bool stood_in; /* the tighter sum took over */
     double allowed_error, force_error, worst_error;
-    double worst_rounding;    /* the part that no parameter reduces */
-    double worst_sensitivity; /* per unit of error in a pair's force */
+    double worst_rounding;     /* the part that no parameter reduces */
+    double worst_sensitivity;  /* per unit of error in a pair's force */
+    double worst_audited;      /* the part that was measured, not bounded */
+    double audited_pair_error; /* the bound on a pair that this replaces */
     double rms_force, force_scale, potential_scale;
     double width; /* of a wire, across its axis */
     double energy, virial[9];

@@ -94,14 +94,14 @@ HOT struct pair_terms skip_touching(struct variant variant, struct separation d,
 {
     const real zero = splat((scalar)0), one = splat((scalar)1);
     const real limit = splat((scalar)(TOUCHING * TOUCHING));
-    const struct pair_terms none = {zero, zero, zero};
+
     real nearest_sq = d.z * d.z + d.rho_sq;
 
     if (variant.form != FORM_OPEN)
         nearest_sq = real_min(nearest_sq, d.other_z * d.other_z + d.rho_sq);
     strip->touching = add_product(strip->touching,
                                   if_less(nearest_sq, limit, one, zero), one);
-    return terms_if_less(nearest_sq, limit, none, terms);
+    return terms_if_less(nearest_sq, limit, no_terms(), terms);
 }
 
 HOT void add_virial(struct strip_sums *strip, real charges, real x, real y,

@@ -18,6 +18,15 @@
 #define FINEST_FIT 1e-18
 #define ROUGHEST_FIT 1.0
 
+/* An audit pays for itself with this many particles, unless few pairs are near.
+ */
+#define FEWEST_TO_AUDIT 5000
+#define WIDEST_TO_AUDIT 4.0
+
+/* The part of the error that an audited plan leaves to what is still bounded.
+ */
+#define BOUNDED_SHARE 0.2
+
 static const double ladder[] = {0.2, 0.28, 0.4, 0.55, 0.75, 1.0};
 
 static svante_status check_radius(double radius, double period,
@@ -65,6 +74,8 @@ static void propose_radius(const struct demand *demand, double radius,
     plan.value[SVANTE_MMM1D_PAIR_ERROR] =
         isnan(pair_error) ? fmax(left_out, DBL_MIN) : pair_error;
     plan.value[MMM1D_FIT_ERROR] = fit_error * per_area;
+    plan.value[MMM1D_NEAR_ERROR] =
+        fmax(fit_error, demand->audited_pair_error) * per_area;
     proposals->plan[proposals->count++] = plan;
 }
 
@@ -107,10 +118,24 @@ static int list_radii(const svante_coulomb *solver, const struct demand *demand,
     return count;
 }
 
-static svante_status propose(svante_coulomb *solver,
-                             const struct demand *demand,
+/* A caller who fixes the pair error wants it of every pair. */
+static struct demand share_out(const svante_coulomb *solver,
+                               struct demand demand)
+{
+    if (solver->particles->count < FEWEST_TO_AUDIT ||
+        is_fixed(solver, SVANTE_MMM1D_PAIR_ERROR) ||
+        demand.width > WIDEST_TO_AUDIT * demand.blank.period)
+        demand.audited_pair_error = 0.0;
+    if (demand.audited_pair_error > demand.pair_error)
+        demand.pair_error *= BOUNDED_SHARE;
+    return demand;
+}
+
+static svante_status propose(svante_coulomb *solver, const struct demand *asked,
                              struct proposals *proposals)
 {
+    const struct demand shared_out = share_out(solver, *asked),
+                        *demand = &shared_out;
     struct message *message = &solver->context->message;
     const double period = demand->blank.period;
     const double cutoff = solver->fixed[SVANTE_MMM1D_BESSEL_CUTOFF];
@@ -137,6 +162,14 @@ static svante_status propose(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+static void tighten(svante_coulomb_plan *plan, const struct report *report,
+                    double factor)
+{
+    plan->value[MMM1D_NEAR_ERROR] =
+        fmax(plan->value[MMM1D_FIT_ERROR],
+             factor * report->audited_pair_error / square(plan->period));
+}
+
 static svante_status evaluate(svante_coulomb *solver,
                               const svante_coulomb_plan *plan,
                               const struct request *request,
@@ -150,6 +183,7 @@ static svante_status evaluate(svante_coulomb *solver,
     const struct mmm1d_recipe recipe = {
         .switch_radius = plan->value[SVANTE_MMM1D_SWITCH_RADIUS] / plan->period,
         .error = fmin(fmax(fit_error, FINEST_FIT), ROUGHEST_FIT),
+        .near_error = plan->value[MMM1D_NEAR_ERROR] * square(plan->period),
         .bessel_cutoff = (int)plan->value[SVANTE_MMM1D_BESSEL_CUTOFF],
         .wide = plan->precision == SVANTE_PRECISION_DOUBLE};
 
@@ -161,6 +195,7 @@ const struct method mmm1d_method = {.id = SVANTE_COULOMB_MMM1D,
                                     .name = "MMM1D",
                                     .periodic_axes = 1,
                                     .propose = propose,
+                                    .tighten = tighten,
                                     .check = check,
                                     .evaluate = evaluate,
                                     .fetch_report = allpairs_fetch_report,

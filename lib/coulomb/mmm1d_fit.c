@@ -16,6 +16,7 @@ static bool same_recipe(const struct mmm1d_recipe *a,
                         const struct mmm1d_recipe *b)
 {
     return a->switch_radius == b->switch_radius && a->error == b->error &&
+           a->near_error == b->near_error &&
            a->bessel_cutoff == b->bessel_cutoff && a->wide == b->wide;
 }
 
@@ -27,7 +28,8 @@ static svante_status fit_and_send(struct backend *backend,
     struct mmm1d_tables tables = {.switch_radius = recipe->switch_radius,
                                   .switch_sq =
                                       (float)square(recipe->switch_radius)};
-    const int near = fit_near(recipe, &tables, draft->coefficients);
+    int audit_at = 0;
+    const int near = fit_near(recipe, &tables, draft->coefficients, &audit_at);
     const int count =
         near + fit_far(recipe, &tables, draft->coefficients + near,
                        draft->lengths, draft->reach_sq);
@@ -52,6 +54,7 @@ static svante_status fit_and_send(struct backend *backend,
 
     TRY(backend->ops->copy(backend, memory, draft->packed, bytes));
     tables.near = memory;
+    tables.audit = memory + (size_t)audit_at * size;
     tables.far = memory + (size_t)near * size;
     tables.far_length = (const int *)(memory + lengths_at);
     tables.far_reach_sq = (const float *)(memory + reach_at);

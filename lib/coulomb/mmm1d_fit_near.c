@@ -167,25 +167,61 @@ static struct shape staircase(const struct expansion *c, double switch_radius,
     return shape;
 }
 
+static struct shape staircase_within(const struct expansion *c,
+                                     double switch_radius, double error)
+{
+    struct shape shape;
+    double threshold = error;
+
+    do {
+        shape = staircase(c, switch_radius, threshold);
+        threshold *= 0.7;
+    } while (shape_error(c, switch_radius, &shape) > error);
+    return shape;
+}
+
 static struct shape choose_shape(const struct expansion *c,
                                  const struct mmm1d_recipe *recipe,
                                  int *unrolled)
 {
-    struct shape shape;
-    double threshold = recipe->error;
+    const double error = fmax(recipe->error, recipe->near_error);
 
     for (*unrolled = MIN_UNROLLED_DEGREE;
          !recipe->wide && *unrolled <= MAX_UNROLLED_DEGREE; ++*unrolled) {
-        shape = triangle(*unrolled);
-        if (shape_error(c, recipe->switch_radius, &shape) <= recipe->error)
+        const struct shape shape = triangle(*unrolled);
+
+        if (shape_error(c, recipe->switch_radius, &shape) <= error)
             return shape;
     }
     *unrolled = 0;
-    do {
-        shape = staircase(c, recipe->switch_radius, threshold);
-        threshold *= 0.7;
-    } while (shape_error(c, recipe->switch_radius, &shape) > recipe->error);
-    return shape;
+    return staircase_within(c, recipe->switch_radius, error);
+}
+
+static double *put_term(const struct expansion *c, int i, int j, bool as_zero,
+                        double *to)
+{
+    for (int part = 0; part < NEAR_STRIDE; part++)
+        *to++ =
+            part < NEAR_PARTS && !as_zero ? (double)c->part[part][i][j] : 0.0;
+    return to;
+}
+
+static double *put_audit(const struct expansion *c,
+                         const struct mmm1d_recipe *recipe,
+                         const struct shape *kept, struct mmm1d_tables *tables,
+                         double *to)
+{
+    const struct shape seen =
+        staircase_within(c, recipe->switch_radius, recipe->error);
+
+    tables->unseen_error = shape_error(c, recipe->switch_radius, &seen);
+    tables->audit_rows = seen.rows;
+    for (int i = 0; i < seen.rows; i++) {
+        tables->audit_length[i] = seen.length[i];
+        for (int j = 0; j < seen.length[i]; j++)
+            to = put_term(c, i, j, j < kept->length[i], to);
+    }
+    return to;
 }
 
 static void to_powers(struct expansion *c, double switch_radius,
@@ -205,10 +241,10 @@ static void to_powers(struct expansion *c, double switch_radius,
 }
 
 int fit_near(const struct mmm1d_recipe *recipe, struct mmm1d_tables *tables,
-             double *coefficients)
+             double *coefficients, int *audit_at)
 {
     struct expansion c;
-    int count = 0;
+    double *to = coefficients;
 
     expand(recipe->switch_radius, &c);
 
@@ -217,15 +253,17 @@ int fit_near(const struct mmm1d_recipe *recipe, struct mmm1d_tables *tables,
 
     tables->near_error = shape_error(&c, recipe->switch_radius, &shape);
     tables->near_rows = shape.rows;
+    /* This leaves the terms outside the shape as they are. */
     to_powers(&c, recipe->switch_radius, &shape);
     for (int i = shape.rows - 1; i >= 0; i--) {
         tables->near_length[shape.rows - 1 - i] = shape.length[i];
         for (int j = shape.length[i] - 1; j >= 0; j--)
-            for (int part = 0; part < NEAR_STRIDE; part++)
-                coefficients[count++] =
-                    part < NEAR_PARTS ? (double)c.part[part][i][j] : 0.0;
+            to = put_term(&c, i, j, false, to);
     }
-    for (int k = 0; k < count && tables->unrolled_degree; k++)
+    *audit_at = (int)(to - coefficients);
+    for (int k = 0; k < *audit_at && tables->unrolled_degree; k++)
         tables->unrolled[k] = (float)coefficients[k];
-    return count;
+    if (tables->near_error > recipe->error)
+        to = put_audit(&c, recipe, &shape, tables, to);
+    return (int)(to - coefficients);
 }

@@ -13,6 +13,14 @@ struct pair_terms {
     real radial, axial, potential;
 };
 
+HOT struct pair_terms no_terms(void)
+{
+    const real zero = splat((scalar)0);
+    const struct pair_terms terms = {zero, zero, zero};
+
+    return terms;
+}
+
 HOT struct pair_terms bare_terms(real rho_sq, real z)
 {
     struct pair_terms terms;
@@ -63,14 +71,15 @@ HOT struct pair_terms looped_remainder(const struct mmm1d_tables *tables,
                                        real rho_sq, real t)
 {
     const scalar *term = (const scalar *)tables->near;
-    struct pair_terms sum = {splat((scalar)0), splat((scalar)0),
-                             splat((scalar)0)};
+    struct pair_terms sum = no_terms();
 
+    NO_UNROLL
     for (int row = 0; row < tables->near_rows; row++) {
         const int length = tables->near_length[row];
         struct pair_terms in_t = near_constants(ALIGNED(term, 16));
 
         term += NEAR_STRIDE;
+        NO_UNROLL
         for (int k = 1; k < length; k++, term += NEAR_STRIDE)
             in_t = horner_step(in_t, t, near_constants(ALIGNED(term, 16)));
         sum = horner_step(sum, rho_sq, in_t);
@@ -106,8 +115,7 @@ HOT struct pair_terms bessel_series(const struct mmm1d_tables *tables,
 {
     const scalar *term = (const scalar *)tables->far + FAR_HEAD;
     const real decay = real_exp2(rho * (scalar)(-2 * M_PI / M_LN2));
-    struct pair_terms sum = {splat((scalar)0), splat((scalar)0),
-                             splat((scalar)0)};
+    struct pair_terms sum = no_terms();
     real sine, cosine;
 
     /* Midway is 2z plus or minus 1, which turns both signs. */
@@ -116,6 +124,7 @@ HOT struct pair_terms bessel_series(const struct mmm1d_tables *tables,
     const real first_sine = sine = sine * (decay * (scalar)-1);
     const real first_cosine = cosine = cosine * (decay * (scalar)-1);
 
+    NO_UNROLL
     for (int p = 0; p < count; p++) {
         const int length = tables->far_length[p];
         const scalar to_potential = term[0];
@@ -123,6 +132,7 @@ HOT struct pair_terms bessel_series(const struct mmm1d_tables *tables,
         real k1 = splat(ALIGNED(term, 2 * sizeof(scalar))[3]);
 
         term += 4;
+        NO_UNROLL
         for (int k = 1; k < length; k++, term += 2) {
             k0 = k0 * variable + ALIGNED(term, 2 * sizeof(scalar))[0];
             k1 = k1 * variable + ALIGNED(term, 2 * sizeof(scalar))[1];

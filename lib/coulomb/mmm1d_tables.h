@@ -8,13 +8,14 @@ enum {
     NEAR_MAX_ROWS = 28,
     /* Float polynomials of these total degrees have unrolled kernels. */
     MIN_UNROLLED_DEGREE = 2,
-    MAX_UNROLLED_DEGREE = 5,
+    MAX_UNROLLED_DEGREE = 6,
     MAX_UNROLLED_TERMS =
         (MAX_UNROLLED_DEGREE + 1) * (MAX_UNROLLED_DEGREE + 2) / 2,
     MAX_BESSEL_CUTOFF = 1024
 };
 
-#define FOR_EACH_UNROLLED_DEGREE(apply) apply(2) apply(3) apply(4) apply(5)
+#define FOR_EACH_UNROLLED_DEGREE(apply) \
+    apply(2) apply(3) apply(4) apply(5) apply(6)
 
 /* A pair's potential errs by at most this part of the bound on its force. */
 #define POTENTIAL_ERROR_SHARE (1.0 / 6.0)
@@ -50,6 +51,13 @@ struct mmm1d_tables {
     /* A copy, which a GPU kernel gets as constants. */
     float unrolled[MAX_UNROLLED_TERMS * NEAR_STRIDE]
         __attribute__((aligned(16)));
+
+    /* What the near polynomials leave out, as Chebyshev coefficients from order
+     * 0 up. No rows if the bound has to do. */
+    int audit_rows;
+    int audit_length[NEAR_MAX_ROWS];
+    const void *audit;
+    double unseen_error; /* bounds what even those leave out */
 
     int bessel_cutoff;
     const void *far; /* for each p: 1 / (2 pi p), 0, then pairs for K0 and K1 */

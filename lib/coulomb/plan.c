@@ -14,8 +14,9 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
                                     SVANTE_COULOMB_MMM1D, 0, MAX_BESSEL_CUTOFF},
     [SVANTE_MMM1D_PAIR_ERROR] = {"pair_error", "pair error",
                                  SVANTE_COULOMB_MMM1D, -2, 0},
-    [MMM1D_FIT_ERROR] = {"fit_error", "fit error", SVANTE_COULOMB_MMM1D, -2,
-                         0}};
+    [MMM1D_FIT_ERROR] = {"fit_error", "fit error", SVANTE_COULOMB_MMM1D, -2, 0},
+    [MMM1D_NEAR_ERROR] = {"near_error", "near error", SVANTE_COULOMB_MMM1D, -2,
+                          0}};
 
 svante_coulomb_plan blank_plan(const struct method *method,
                                svante_precision precision)

@@ -10,6 +10,7 @@
 enum {
     PUBLIC_PARAMETERS = SVANTE_MMM1D_PAIR_ERROR + 1,
     MMM1D_FIT_ERROR = PUBLIC_PARAMETERS, /* in the force between unit charges */
+    MMM1D_NEAR_ERROR, /* the same for the near fit; if larger, it is audited */
     PLAN_VALUES
 };
 
@@ -42,6 +43,8 @@ struct svante_coulomb_plan {
 struct demand {
     svante_coulomb_plan blank; /* with all but the values filled in */
     double pair_error;         /* in the units of the report's sensitivity */
+    double audited_pair_error; /* the same, where errors are measured as they
+                                  add up */
     double width;
     bool scouting; /* one plan that serves any system, whatever is fixed */
 };
@@ -58,6 +61,10 @@ struct method {
     svante_status (*propose)(svante_coulomb *solver,
                              const struct demand *demand,
                              struct proposals *proposals);
+    /* Cuts the audited error that a report shows by this factor. May be NULL.
+     */
+    void (*tighten)(svante_coulomb_plan *plan, const struct report *report,
+                    double factor);
     /* Whether values that are each in range also go together. May be NULL. */
     svante_status (*check)(const svante_coulomb_plan *plan,
                            struct message *message);

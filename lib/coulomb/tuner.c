@@ -20,7 +20,16 @@
 /* A scout with more rounding than this is repeated in double precision. */
 #define SCOUT_ROUNDING 1e-2
 #define SCOUT_PAIR_ERROR 1e-4
+#define SCOUT_AUDITED_PAIR_ERROR 1e-2
 #define LOOSEST_PAIR_ERROR 1e-1
+
+/* The scout's audit predicts another plan's only roughly, so proposals start
+ * loose by this factor and are tightened. */
+#define OPTIMISM 2.0
+#define MAX_TIGHTENINGS 3
+
+/* A part of an error that is not worth reducing further. */
+#define MINOR_PART 0.1
 
 /* Between a sample's error and what is promised on the strength of it. */
 #define SAMPLE_MARGIN 2.0
@@ -89,6 +98,7 @@ static svante_status scout(struct tuning *tuning)
     *demand = (struct demand){
         .blank = blank_plan(tuning->method, SVANTE_PRECISION_MIXED),
         .pair_error = SCOUT_PAIR_ERROR,
+        .audited_pair_error = SCOUT_AUDITED_PAIR_ERROR,
         .scouting = true};
     demand->blank.period = solver_period(tuning->solver);
     if (isfinite(tuning->sample.spacing))
@@ -133,13 +143,33 @@ struct standing {
     double cost; /* seconds if accepted, else the error */
 };
 
+static svante_status try_and_tighten(struct tuning *tuning,
+                                     svante_coulomb_plan *plan,
+                                     struct report *report)
+{
+    for (int round = 0;; round++) {
+        TRY(try_plan(tuning, plan, true, 0.1, report));
+
+        const double excess = report->worst_error - AIM * report->allowed_error;
+        const double room = fmax(report->worst_audited - excess,
+                                 MINOR_PART * AIM * report->allowed_error);
+
+        if (round == MAX_TIGHTENINGS ||
+            !(excess > 0.0 &&
+              report->worst_audited > MINOR_PART * report->worst_error))
+            return SVANTE_OK;
+        tuning->method->tighten(plan, report,
+                                fmin(room / report->worst_audited, 0.9));
+    }
+}
+
 static svante_status try_candidate(struct tuning *tuning,
                                    svante_coulomb_plan *plan,
                                    struct standing *best)
 {
     struct report report;
 
-    TRY(try_plan(tuning, plan, true, 0.1, &report));
+    TRY(try_and_tighten(tuning, plan, &report));
     TRY(time_plan(tuning, plan));
     plan->figure[SVANTE_PLAN_ESTIMATED_ERROR] = report.force_error;
 
@@ -195,13 +225,17 @@ static svante_status search(struct tuning *tuning, svante_precision precision)
     const double allowed = tuning->scouted.allowed_error;
     const double rounding = tuning->rounding[precision];
     /* Where rounding leaves no room, aim to be small beside it. */
-    const double room = fmax(AIM * allowed - rounding, 0.1 * rounding);
+    const double room = fmax(AIM * allowed - rounding, MINOR_PART * rounding);
     struct standing best = {NULL, false, HUGE_VAL};
     struct proposals proposals = {0};
 
     tuning->demand.blank.precision = precision;
     tuning->demand.pair_error =
         fmin(room / tuning->scouted.worst_sensitivity, LOOSEST_PAIR_ERROR);
+    tuning->demand.audited_pair_error =
+        fmin(ratio(OPTIMISM * room * tuning->scouted.audited_pair_error,
+                   tuning->scouted.worst_audited),
+             LOOSEST_PAIR_ERROR);
     TRY(tuning->method->propose(tuning->solver, &tuning->demand, &proposals));
     for (int i = 0; i < proposals.count; i++) {
         svante_coulomb_plan *plan =

@@ -1,7 +1,8 @@
 /* Every sum judges itself against the contract before it is added to anything.
  *
- * Truncation is bounded: a pair's worst error, as if all pairs erred the same
- * way. Rounding is modelled from the sizes of the terms that were added. */
+ * Truncation is bounded, by a pair's worst error as if all pairs erred the same
+ * way, or else audited (audit_math.h). Rounding is modelled from the sizes of
+ * the terms that were added. */
 #ifndef SVANTE_COULOMB_VERDICT_MATH_H
 #define SVANTE_COULOMB_VERDICT_MATH_H
 
@@ -10,6 +11,13 @@
 /* The rms rounding error of a term and its sum, in machine epsilons: about
  * twice what the tests' systems show. */
 #define ROUNDING 3.5
+
+/* From the largest audited error, itself about twice the rms, to the estimate.
+ */
+#define AUDIT_MARGIN 1.25
+
+/* In a wider wire the audit's one-word coordinates are too coarse. */
+#define WIDEST_AUDIT 1e3
 
 /* Potentials that vanish by symmetry still need a scale: this part of an rms
  * charge's at unit distance. */
@@ -21,6 +29,7 @@ struct totals {
     double energy, energy_abs; /* twice the energy */
     double crowded;            /* those with a neighbour within the spacing */
     struct tally tally;
+    struct audit audit;
 };
 
 SHARED void merge_totals(struct totals *into, const struct totals *other)
@@ -32,6 +41,7 @@ SHARED void merge_totals(struct totals *into, const struct totals *other)
     into->energy_abs += other->energy_abs;
     into->crowded += other->crowded;
     merge_tallies(&into->tally, &other->tally);
+    merge_audits(&into->audit, &other->audit);
 }
 
 /* Looks within the tile only, starting beside the slot. A miss is safe: it
@@ -91,26 +101,66 @@ SHARED double potential_unit(const struct allpairs_job *job,
     return job->contract.prefactor * layout->charge_unit / layout->length_unit;
 }
 
+/* What the estimates are made from, in the tiles' units. */
+struct evidence {
+    bool own; /* the targets are the charges */
+    double epsilon, calibration;
+    double pair_error; /* the part that is bounded */
+    struct audit audit;
+    double charge_abs, charge_norm, charge_rms;
+    double lost_charge; /* by rounding the charges, on balance */
+};
+
 /* Errors of the field or the potential at a target, and what they refer to. */
 struct error_budget {
-    double rounding, per_pair_error, scale;
+    double rounding, audited, per_pair_error, scale;
 };
 
 /* Returns the relative error, and counts it towards the report's worst. */
-SHARED double weigh(struct report *report, struct error_budget budget,
-                    double pair_error, double calibration, double allowance)
+SHARED double weigh(struct report *report, const struct evidence *known,
+                    struct error_budget budget, double allowance)
 {
-    const double rounding = ratio(budget.rounding, budget.scale * allowance);
-    const double sensitivity =
-        ratio(budget.per_pair_error, budget.scale * allowance);
-    const double error =
-        calibration *
-        (rounding + (pair_error > 0.0 ? pair_error * sensitivity : 0.0));
+    const double scale = budget.scale * allowance;
+    const double error = known->calibration *
+                         ratio(budget.rounding + budget.audited +
+                                   known->pair_error * budget.per_pair_error,
+                               scale);
 
-    report->worst_rounding = fmax(report->worst_rounding, rounding);
-    report->worst_sensitivity = fmax(report->worst_sensitivity, sensitivity);
+    report->worst_rounding =
+        fmax(report->worst_rounding, ratio(budget.rounding, scale));
+    report->worst_audited =
+        fmax(report->worst_audited, ratio(budget.audited, scale));
+    report->worst_sensitivity =
+        fmax(report->worst_sensitivity, ratio(budget.per_pair_error, scale));
     report->worst_error = fmax(report->worst_error, error);
     return error;
+}
+
+SHARED struct evidence gather_evidence(const struct pair_input *input,
+                                       const struct allpairs_pass *pass,
+                                       const struct totals *totals)
+{
+    const struct layout *layout = input->layout;
+    const struct mmm1d_tables *tables = &pass->tables;
+    const bool audited = tables->audit_rows && layout->width < WIDEST_AUDIT;
+    const double per_charge = 1.0 / layout->charge_unit;
+    struct evidence known = ALL_ZERO;
+
+    known.own = input->targets == TARGET_PARTICLES;
+    known.epsilon = ROUNDING * (pass->wide ? DBL_EPSILON : FLT_EPSILON);
+    known.calibration = pass->calibration;
+    known.pair_error =
+        fmax(audited ? tables->unseen_error : tables->near_error,
+             layout->width > tables->switch_radius ? tables->far_error : 0.0);
+    known.audit.field = audited ? AUDIT_MARGIN * totals->audit.field : 0.0;
+    known.audit.potential =
+        audited ? AUDIT_MARGIN * totals->audit.potential : 0.0;
+    known.charge_abs = layout->survey.charge_abs * per_charge;
+    known.charge_norm = sqrt(layout->survey.charge_sq) * per_charge;
+    known.charge_rms = known.charge_norm / sqrt((double)input->source_count);
+    known.lost_charge =
+        pass->wide ? 0.0 : fabs(layout->survey.charge_rounding) * per_charge;
+    return known;
 }
 
 /* The field that the contract's floor stands for. The median distance to a
@@ -127,71 +177,66 @@ SHARED double field_floor(const struct allpairs_job *job,
     return distance > 0.0 ? FORCE_FLOOR * charge_rms / square(distance) : 0.0;
 }
 
-SHARED void estimate_errors(struct report *report,
+/* Forces are divided by an rms charge, so that they compare with the fields. */
+SHARED void estimate_fields(struct report *report,
                             const struct allpairs_job *job,
                             const struct pair_input *input,
-                            const struct allpairs_pass *pass,
+                            const struct evidence *known,
                             const struct totals *totals)
 {
     const struct layout *layout = input->layout;
-    const bool own = input->targets == TARGET_PARTICLES;
     const double count = (double)input->target_count;
-    const double epsilon = ROUNDING * (pass->wide ? DBL_EPSILON : FLT_EPSILON);
-    const double charge_abs = layout->survey.charge_abs / layout->charge_unit;
-    const double charge_norm =
-        sqrt(layout->survey.charge_sq) / layout->charge_unit;
-    const double charge_rms = charge_norm / sqrt((double)input->source_count);
-    const double lost_charge =
-        pass->wide ? 0.0
-                   : fabs(layout->survey.charge_rounding) / layout->charge_unit;
-    const double pair_error =
-        !input->periodic ? 0.0
-        : layout->width <= pass->tables.switch_radius
-            ? pass->tables.near_error
-            : fmax(pass->tables.near_error, pass->tables.far_error);
-    const double typical_field =
+    const double distant_field =
         4.0 / (input->periodic ? fmax(layout->width, 0.25) : 1.0);
     const double field_rms = sqrt(totals->field_sq / count);
-    /* A force over an rms charge, so that it compares with the fields. */
-    const double pull_rms = ratio(sqrt(totals->force_sq / count), charge_rms);
+    const double force_rms =
+        ratio(sqrt(totals->force_sq / count), known->charge_rms);
     const double lowest =
-        own ? field_floor(job, input, totals, charge_rms) : 0.0;
-    const double noise =
-        ratio(sqrt(totals->tally.noise / count), own ? charge_rms : 1.0);
+        known->own ? field_floor(job, input, totals, known->charge_rms) : 0.0;
+    const double noise = ratio(sqrt(totals->tally.noise / count),
+                               known->own ? known->charge_rms : 1.0);
     const double force_unit = fabs(potential_unit(job, layout)) /
                               layout->length_unit * layout->charge_unit *
-                              charge_rms;
+                              known->charge_rms;
     struct error_budget budget = {
-        epsilon * fmax(noise, own ? pull_rms : field_rms) +
-            lost_charge * typical_field,
-        input->periodic ? charge_abs : 0.0, fmax(pull_rms, lowest)};
+        known->epsilon * fmax(noise, known->own ? force_rms : field_rms) +
+            known->lost_charge * distant_field,
+        known->audit.field, input->periodic ? known->charge_abs : 0.0,
+        fmax(force_rms, lowest)};
 
-    report->rms_force = pull_rms * force_unit;
+    report->rms_force = force_rms * force_unit;
     report->force_scale = budget.scale * force_unit;
-    if (own)
-        report->force_error =
-            weigh(report, budget, pair_error, pass->calibration, 1.0);
+    if (known->own)
+        report->force_error = weigh(report, known, budget, 1.0);
     budget.scale = fmax(field_rms, lowest);
-    weigh(report, budget, pair_error, pass->calibration, SECONDARY_ALLOWANCE);
-    if (!job->request.potentials)
-        return;
+    weigh(report, known, budget, SECONDARY_ALLOWANCE);
+}
 
-    const double typical =
-        2.0 + (input->periodic ? 2.0 * log(1.0 + layout->width) : 0.0);
-    const double potential_rms = sqrt(totals->potential_sq / count);
+/* This covers the energy, and the virial: a force's error times an arm. */
+SHARED void estimate_potentials(struct report *report,
+                                const struct allpairs_job *job,
+                                const struct pair_input *input,
+                                const struct evidence *known,
+                                const struct totals *totals)
+{
+    const double width = input->periodic ? input->layout->width : 0.0;
+    const double distant_potential = 2.0 + 2.0 * log(1.0 + width);
+    const double arm = known->own ? fmin(width / 2, 1.0) : 0.0;
+    const double rms = sqrt(totals->potential_sq / (double)input->target_count);
+    const double own_scale =
+        fmax(fmin(rms, ratio(totals->energy_abs, known->charge_abs)),
+             POTENTIAL_FLOOR * known->charge_rms);
+    const struct error_budget budget = {
+        known->epsilon * fmax(known->charge_norm * distant_potential, rms) +
+            known->lost_charge * distant_potential,
+        fmax(known->audit.potential, arm * known->audit.field),
+        input->periodic ? known->charge_abs * fmax(POTENTIAL_ERROR_SHARE, arm)
+                        : 0.0,
+        known->own ? own_scale : rms};
 
-    budget.rounding = epsilon * fmax(charge_norm * typical, potential_rms) +
-                      lost_charge * typical;
-    /* The virial has a pair's force error times its distance, while that is
-     * short. */
-    budget.per_pair_error *=
-        fmax(POTENTIAL_ERROR_SHARE, own ? fmin(layout->width / 2, 1.0) : 0.0);
-    budget.scale =
-        own ? fmax(fmin(potential_rms, ratio(totals->energy_abs, charge_abs)),
-                   POTENTIAL_FLOOR * charge_rms)
-            : potential_rms;
-    report->potential_scale = budget.scale * fabs(potential_unit(job, layout));
-    weigh(report, budget, pair_error, pass->calibration, SECONDARY_ALLOWANCE);
+    report->potential_scale =
+        budget.scale * fabs(potential_unit(job, input->layout));
+    weigh(report, known, budget, SECONDARY_ALLOWANCE);
 }
 
 SHARED double allowed_error(const struct contract *contract, double force_scale)
@@ -268,11 +313,16 @@ SHARED struct report judge(const struct allpairs_job *job,
                            const struct allpairs_pass *pass,
                            const struct totals *totals, uint64_t clash)
 {
+    const struct evidence known = gather_evidence(input, pass, totals);
     struct report report = ALL_ZERO;
 
-    estimate_errors(&report, job, input, pass, totals);
-    if (job->request.potentials)
+    estimate_fields(&report, job, input, &known, totals);
+    if (job->request.potentials) {
+        estimate_potentials(&report, job, input, &known, totals);
         report_energy(&report, job, input->layout, totals);
+    }
+    report.audited_pair_error =
+        pass->tables.audit_rows ? pass->tables.near_error : 0.0;
     report.width = input->layout->width * input->layout->length_unit;
     report.allowed_error = allowed_error(&job->contract, report.force_scale);
     report.fault = find_fault(&report, job, input, totals, clash);
