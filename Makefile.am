@@ -31,3 +31,4 @@ include lib/local.mk
 include bin/local.mk
 include tests/local.mk
 include bench/local.mk
+include man/local.mk

@@ -20,10 +20,11 @@ check_PROGRAMS = \
 	tests/pair-error
 LDADD = tests/libsupport.la lib/libio.la lib/libsvante.la
 
-script_tests =
+script_tests = tests/install.t tests/utilities.t tests/xyz.t
 
 TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/data tests/run-bundle
+EXTRA_DIST += $(script_tests) tests/data tests/run-bundle \
+	tests/support/Utility.pm
 
 AM_TESTS_ENVIRONMENT = \
 	SVANTE_TEST_BIN='$(abs_builddir)/bin' \

@@ -1,6 +1,7 @@
 /* One solver through changes of its particles, probes, and bad input. */
 #include "support/image_sum.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ACCURACY 1e-5
@@ -44,6 +45,50 @@ static void changes(svante_context *context)
     move_to(&setup, random_system(500, 5.0, 5.0, false, 5), "more, and open");
     move_to(&setup, like, "all of one sign");
     setup_free(&setup);
+}
+
+/* A large wire's plan relies on errors that cancel, so it has to notice when
+ * they stop doing so. Only the positions change here, into layers of one sign.
+ */
+static void charges_separate(svante_context *context)
+{
+    struct system system =
+        lattice_system((const int64_t[]){12, 12, 48}, 0.5, true, 1);
+    struct setup setup = setup_new(context, &system, ACCURACY);
+    const int64_t count = system.count;
+    const char *plan = NULL;
+
+    MUST(svante_coulomb_tune(setup.solver));
+    MUST(svante_coulomb_save_plan(setup.solver, &plan));
+    tap_ok(
+        strtod(strstr(plan, "near_error") + strlen("near_error"), NULL) >
+            10 * strtod(strstr(plan, "fit_error") + strlen("fit_error"), NULL),
+        "the plan is rougher than its bound allows");
+    for (int layers = 1; layers <= 8; layers *= 2) {
+        const double thickness = system.cell[8] / layers;
+
+        for (int64_t i = 0; i < count; i++) {
+            double *z = &system.position[i][2];
+
+            *z = *z - fmod(*z, thickness) + fmod(*z, thickness / 2) +
+                 (system.charge[i] > 0) * thickness / 2 +
+                 1e-3 * (double)(i % 97);
+        }
+        write_doubles(setup.particles, SVANTE_POSITION, system.position);
+
+        struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
+        const double estimate =
+            solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR);
+
+        tap_at_most(sampled_force_error(&system, got.force, 48), estimate,
+                    "%d double layers are within the estimate", layers);
+        tap_at_most(estimate, ACCURACY, "which is within the request");
+        results_free(&got);
+        for (int64_t i = 0; i < count; i++)
+            system.position[i][2] = 2.0 * (double)(i % 48) + 1;
+    }
+    setup_free(&setup);
+    system_free(&system);
 }
 
 static bool is_zero(const struct results *results)
@@ -296,6 +341,7 @@ static void linear_memory(svante_context *context)
 int main(void)
 {
     ON_BOTH(changes);
+    ON_BOTH(charges_separate);
     ON_BOTH(nothing_to_sum);
     ON_BOTH(adding);
     ON_BOTH(probes);

@@ -20,6 +20,7 @@ struct scanner {
     char *copies;
     char closers[MAX_NESTING];
     int depth; /* of quotes and brackets still open */
+    bool too_deep;
 };
 
 static char *copy_text(struct scanner *scanner, const char *from, size_t length)
@@ -45,8 +46,10 @@ static bool delimits(struct scanner *scanner, char c, bool at_start)
         return true;
     }
     /* An apostrophe within a word is only that. */
-    if (!opener || closer == '"' || closer == '\'' ||
-        (c == '\'' && !at_start) || scanner->depth == MAX_NESTING)
+    if (!opener || closer == '"' || closer == '\'' || (c == '\'' && !at_start))
+        return false;
+    scanner->too_deep |= scanner->depth == MAX_NESTING;
+    if (scanner->too_deep)
         return false;
     scanner->closers[scanner->depth++] = closers[opener - openers];
     return true;
@@ -116,6 +119,9 @@ static svante_status scan_keys(struct xyz_frame *frame, struct scanner *scanner)
     while (*scanner->at) {
         const struct xyz_key key = scan_key(scanner);
 
+        if (scanner->too_deep)
+            return FAIL_IN_COMMENT(
+                frame, "brackets are nested more than %d deep", MAX_NESTING);
         if (scanner->depth && key.value)
             return FAIL_IN_COMMENT(
                 frame, "the value of %.40s has no closing %c", key.name,

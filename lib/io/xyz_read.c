@@ -41,11 +41,11 @@ static bool is_digits(const char *line)
     return *line && !line[strspn(line, "0123456789")];
 }
 
-/* Skips lines that cannot be meant as particles or as a count. */
+/* Stops at the count. A comment line before it means that the count is missing.
+ */
 static svante_status skip_title(struct text_reader *reader)
 {
-    for (int skipped = 0;
-         reader->line && !strchr("+-.0123456789", *reader->line); skipped++) {
+    for (int skipped = 0; reader->line && !is_digits(reader->line); skipped++) {
         if (skipped == MAX_TITLE_LINES || strstr(reader->line, "Properties="))
             return FAIL_AT(reader, 1, "%s",
                            "this is not an XYZ file, which starts with the "
@@ -59,15 +59,14 @@ static svante_status skip_title(struct text_reader *reader)
     return SVANTE_OK;
 }
 
-static svante_status read_count(struct text_reader *reader, bool first,
-                                int64_t *count)
+static svante_status read_count(struct text_reader *reader, int64_t *count)
 {
     if (!is_digits(reader->line))
         return FAIL_HERE(
-            reader, "expected the number of particles, but found \"%.40s\"%s",
-            reader->line,
-            first ? "; is this an XYZ file?"
-                  : "; has the frame above more rows than its count?");
+            reader,
+            "expected the number of particles, but found \"%.40s\"; has the "
+            "frame above more rows than its count?",
+            reader->line);
     if (!parse_integer(reader->line, count) || *count < 0 ||
         *count > MAX_PARTICLES)
         return FAIL_HERE(reader,
@@ -139,7 +138,7 @@ svante_status xyz_read(struct text_reader *reader, struct xyz_frame *frame,
     frame->file = reader->name;
     frame->message = reader->message;
     frame->rows.used = frame->row_lines.used = 0;
-    TRY(read_count(reader, first, &frame->count));
+    TRY(read_count(reader, &frame->count));
     TRY(read_comment(reader, frame, &on_row));
     for (int64_t row = 0; row < frame->count; row++) {
         if (row > 0 || !on_row)

@@ -1,0 +1,97 @@
+# Running the utilities in a scratch folder, and reading what they write.
+package Utility;
+
+use strict;
+use warnings;
+
+use Exporter 'import';
+use File::Temp 'tempdir';
+use JSON::PP 'decode_json';
+use Test::More;
+
+our @EXPORT = qw(shell utility json_of refused slurp spew near frames_of
+    devices have $DATA $EXAMPLES);
+
+our $DATA     = $ENV{SVANTE_TEST_DATA};
+our $EXAMPLES = $ENV{SVANTE_TEST_EXAMPLES};
+
+chdir tempdir(CLEANUP => 1) or die "no scratch folder: $!";
+END { chdir '/' }
+
+sub slurp {
+    my ($path) = @_;
+    open my $file, '<:raw', $path or die "$path: $!";
+    local $/;
+    return scalar <$file>;
+}
+
+sub spew {
+    my ($path, $text) = @_;
+    open my $file, '>:raw', $path or die "$path: $!";
+    print {$file} $text;
+    close $file or die "$path: $!";
+    return $path;
+}
+
+# The exit status, standard output and standard error of a command line.
+sub shell {
+    my ($command) = @_;
+    system "($command) </dev/null >stdout.log 2>stderr.log";
+    return ($? & 127 ? -1 : $? >> 8, slurp('stdout.log'), slurp('stderr.log'));
+}
+
+sub have { return (shell(@_))[0] == 0 }
+
+sub utility { return shell("'$ENV{SVANTE_TEST_BIN}'/svante-$_[0]") }
+
+sub json_of {
+    my ($status, $out, $err) = utility("$_[0] --json");
+    die "svante-$_[0] gave $status: $err" if $status;
+    return decode_json($out);
+}
+
+# One line on standard error, and nothing on standard output.
+sub refused {
+    my ($command, $expected, $words) = @_;
+    my ($status, $out, $err) = utility($command);
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    ok($status == $expected && $out eq ''
+            && $err =~ /\Asvante-[a-z-]+: .*\Q$words\E.*\n\z/, "refused: $words")
+        or diag "status $status: $out$err";
+}
+
+sub near {
+    my ($value, $expected, $relative, $name) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    cmp_ok abs($value - $expected), '<=', $relative * abs $expected, $name;
+}
+
+# Each frame's keys, and its columns as lists of rows.
+sub frames_of {
+    my @lines = split /\n/, slurp($_[0]);
+    my @frames;
+    while (@lines) {
+        my ($count, $comment) = splice @lines, 0, 2;
+        my %keys = map { s/"//gr } $comment =~ /(\w+)=("[^"]*"|\S+)/g;
+        my %columns;
+        for my $row (splice @lines, 0, $count) {
+            my @words    = split ' ', $row;
+            my @declared = split /:/, $keys{Properties};
+            while (my ($name, undef, $width) = splice @declared, 0, 3) {
+                push @{ $columns{$name} }, [splice @words, 0, $width];
+            }
+        }
+        push @frames, { keys => \%keys, columns => \%columns };
+    }
+    return @frames;
+}
+
+# The devices to test on; a missing GPU is a visible skip.
+sub devices {
+    my $problem = json_of('info')->{cuda_problem};
+    return qw(cpu cuda) if !$problem || $ENV{SVANTE_TEST_REQUIRE_GPU};
+  SKIP: { skip "cuda: $problem", 1 }
+    return 'cpu';
+}
+
+1;

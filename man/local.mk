@@ -1,0 +1,29 @@
+dist_man_MANS = \
+	man/svante-estimate-error.1 \
+	man/svante-forces.1 \
+	man/svante-info.1 \
+	man/svante-plan.5 \
+	man/svante-tune.1 \
+	man/svante-xyz.5 \
+	man/svante.7 \
+	man/svante_context.3 \
+	man/svante_coulomb.3 \
+	man/svante_coulomb_tune.3 \
+	man/svante_mmm1d_pair_error.3 \
+	man/svante_particles.3
+
+# Prints "function page" for each name under NAME but the page's own.
+list_man_links = for page in $(notdir $(filter %.3,$(dist_man_MANS))); do \
+	sed -n '/^\.SH NAME/,/^\\-/s/^\(svante_[a-z0-9_]*\).*/\1/p' \
+		$(srcdir)/man/$$page | grep -vxF "$${page%.3}" | sed "s/$$/ $$page/"; \
+	done
+
+install-data-hook:
+	$(list_man_links) | while read -r name page; do \
+		echo ".so man3/$$page" > "$(DESTDIR)$(man3dir)/$$name.3" || exit; \
+	done
+
+uninstall-hook:
+	$(list_man_links) | while read -r name page; do \
+		rm -f "$(DESTDIR)$(man3dir)/$$name.3"; \
+	done

@@ -1,0 +1,76 @@
+#!/usr/bin/env perl
+# The installed tree, after it has been moved: as a user meets it.
+use strict;
+use warnings;
+
+use FindBin;
+use lib "$FindBin::Bin/support";
+use Test::More;
+use Utility;
+
+use Cwd 'getcwd';
+
+my $build = $ENV{SVANTE_TEST_BUILD} or plan skip_all => 'there is no build tree';
+my $here = getcwd();
+
+sub output_of {
+    my ($status, $out, $err) = shell(@_);
+    die "$_[0] gave $status: $out$err" if $status;
+    return $out;
+}
+
+delete @ENV{qw(MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH)};
+output_of("$ENV{MAKE} -C '$build' install DESTDIR='$here/staged' && mv staged moved");
+
+my ($lib, $bin, $include, $man) = map {
+    output_of("find '$here/moved' -path '*/$_'") =~ s/\/\Q$_\E\n//r
+} qw(libsvante.so svante-info svante.h man7/svante.7);
+
+like output_of("readelf -d '$lib/libsvante.so'"), qr/SONAME.*libsvante\.so\.0\b/, 'the library has a soname';
+unlike output_of("readelf -d '$lib/libsvante.so'"), qr/NEEDED.*(cuda|stdc)/, 'and needs no CUDA or C++';
+
+my $headers  = join '', map { slurp($_) } glob "'$include/svante/*.h'";
+my @declared = sort $headers =~ s{/\*.*?\*/}{}gsr =~ /\b(svante_\w+)\((?!\*)/g;
+my @exported = sort grep { !/^SVANTE_/ } output_of("nm -D --defined-only '$lib/libsvante.so'") =~ / \w (\S+)/g;
+is_deeply [sort map { s/@@SVANTE_[\d.]+$//r } @exported], \@declared, 'it exports just what the headers declare';
+is_deeply [grep { !/@@SVANTE_/ } @exported], [], 'each with a version';
+
+my @undocumented = grep {
+    my $page = -e "$man/man3/$_.3" ? slurp("$man/man3/$_.3") : '';
+    $page = slurp("$man/$1") if $page =~ /^\.so (\S+)/;
+    index($page, "\\fB$_\\fP(") < 0;
+} @declared;
+is_deeply \@undocumented, [], 'every function has a man page';
+
+my $library_path = $bin =~ m{/moved/usr/bin$} ? "LD_LIBRARY_PATH='$lib'" : '';
+for my $name (map {s{.*/}{}r} glob "'$bin/*'") {
+    my $manual = join '', map { slurp("$man/$_") =~ s/\\-/-/gr } "man1/$name.1", 'man1/svante-forces.1', 'man7/svante.7';
+    my @flags  = output_of("$library_path '$bin/$name' --help") =~ /^  (-\S+)/mg;
+    is_deeply [grep { $manual !~ /\Q$_\E\b/ } @flags], [], "$name runs, and its flags are in the manual";
+}
+
+SKIP: {
+    my $module = "$lib/svante/svante-cuda.so";
+    skip 'the CUDA module was not built', 3 unless -e $module;
+    unlike output_of("$library_path '$bin/svante-info'"), qr/CUDA module/, 'the module is found after the move';
+    spew 'stale.c', 'const char *const svante_cuda_entry = "0.0.0/0";';
+    output_of("$ENV{CC} -shared -fPIC stale.c -o '$module'");
+    like output_of("$library_path '$bin/svante-info'"), qr{has interface 0\.0\.0/0}, 'a stale one is refused';
+    unlink $module;
+    like output_of("$library_path '$bin/svante-info'"), qr/no CUDA module at \Q$module/, 'and a missing one is explained';
+}
+
+my $flags = output_of("PKG_CONFIG_PATH='$lib/pkgconfig' pkg-config --define-variable=prefix='"
+        . ($include =~ s{/include$}{}r) . "' --cflags --libs svante") =~ s/\n//r;
+my $strict = '-Wall -Wextra -Wconversion -pedantic -Werror';
+for my $header (glob "'$include/svante.h' '$include/svante/*.h'") {
+    ok have("$ENV{CC} -std=c99 $strict -fsyntax-only -I'$include' -x c '$header'"), $header =~ s{.*/}{}r . ' is C99';
+}
+for (["$ENV{CC} -std=c99", 'C'], ['c++ -std=c++11 -x c++', 'C++']) {
+    my ($compiler, $language) = @$_;
+    output_of("$compiler $strict $ENV{CFLAGS} '$EXAMPLES/chain.c' $ENV{LDFLAGS} $flags -o chain");
+    like output_of("LD_LIBRARY_PATH='$lib' ./chain"), qr/constant 1\.386294361\nrestoring force +-0\.17742920/,
+        "the example, as $language, gives 2 ln 2 and the force that mpmath does";
+}
+
+done_testing;
