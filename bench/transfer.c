@@ -11,7 +11,7 @@
 struct array_layout {
     const char *name;
     svante_type type;
-    int64_t element_stride; /* 0 for three separate arrays */
+    int element_stride; /* 0 for three separate arrays */
     svante_read_mode mode;
 };
 

@@ -32,8 +32,8 @@ unlike output_of("readelf -d '$lib/libsvante.so'"), qr/NEEDED.*(cuda|stdc)/, 'an
 my $headers  = join '', map { slurp($_) } glob "'$include/svante/*.h'";
 my @declared = sort $headers =~ s{/\*.*?\*/}{}gsr =~ /\b(svante_\w+)\((?!\*)/g;
 my @exported = sort grep { !/^SVANTE_/ } output_of("nm -D --defined-only '$lib/libsvante.so'") =~ / \w (\S+)/g;
-is_deeply [sort map { s/@@SVANTE_[\d.]+$//r } @exported], \@declared, 'it exports just what the headers declare';
-is_deeply [grep { !/@@SVANTE_/ } @exported], [], 'each with a version';
+is_deeply [sort map { s/\@\@SVANTE_[\d.]+$//r } @exported], \@declared, 'it exports just what the headers declare';
+is_deeply [grep { !/\@\@SVANTE_/ } @exported], [], 'each with a version';
 
 my @undocumented = grep {
     my $page = -e "$man/man3/$_.3" ? slurp("$man/man3/$_.3") : '';

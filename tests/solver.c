@@ -244,6 +244,9 @@ static void coincident(svante_context *context)
                     svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_ALL),
                     SVANTE_ERROR_DATA, "indices 17 and 612 coincide");
         MUST(svante_context_get_culprits(context, &first, &second));
+        tap_refused(context,
+                    svante_coulomb_measure_error(setup.solver, &(double){0}),
+                    SVANTE_ERROR_DATA, "coincide");
 
         struct results after = read_results(setup.particles);
 

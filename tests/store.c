@@ -76,7 +76,7 @@ static void every_property(svante_context *context)
 
     for (svante_property p = SVANTE_POSITION; p <= SVANTE_VIRIAL; p++) {
         for (int k = 0; k < values_of_two[p]; k++)
-            values[p][k] = 100.0 * p + k;
+            values[p][k] = 100 * (int)p + k;
         write_doubles(particles, p, values[p]);
     }
     MUST(svante_particles_clear(particles,

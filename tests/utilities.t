@@ -48,7 +48,7 @@ for my $device (devices()) {
     spew 'probes.xyz', "1\n\nX 0 0 0.5\n";
     my $probe = json_of("forces $chain --device $device --probes probes.xyz --probes-output at.xyz")->{probes}[0];
     near $probe->{field}[2], 8 * 0.915965594177219, 1e-4, "the field in the chain is 8 times Catalan's constant";
-    is((frames_of('at.xyz'))[0]{columns}{field}[0][2], $probe->{field}[2], 'and is written too');
+    cmp_ok((frames_of('at.xyz'))[0]{columns}{field}[0][2], '==', $probe->{field}[2], 'and is written too');
 }
 
 my $info = json_of('info');

@@ -127,7 +127,13 @@ svante_status measure_afresh(svante_coulomb *solver, struct measurement *result)
     backend_begin_step(&solver->context->backend, "measuring", 0.0, 1.0);
     TRY(draw_sample(solver, &sample));
     TRY(measure_plan(solver, &solver->plan, &sample, result));
-    return solver->plan.precision == SVANTE_PRECISION_DOUBLE
-               ? fault_report(&result->report.fault, &solver->context->message)
-               : SVANTE_OK;
+    if (result->report.fault.kind == FAULT_NONE)
+        return SVANTE_OK;
+
+    /* The tightest sum tells a fault of the particles from one of the plan. */
+    const struct request request = {.targets = TARGET_PARTICLES};
+    struct report tightest;
+
+    TRY(solver->plan.method->evaluate(solver, NULL, &request, &tightest));
+    return fault_report(&tightest.fault, &solver->context->message);
 }
