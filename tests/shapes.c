@@ -319,6 +319,33 @@ static void many_tiles(svante_context *context)
         }
 }
 
+/* Large enough to be audited, and all its pairs in planes. Its ends meet, so no
+ * charge feels a force along z. */
+static void large_crystal(svante_context *context)
+{
+    struct system system =
+        lattice_system((const int64_t[]){10, 10, 58}, 0.0, true, 0);
+
+    for (int digits = 6; digits <= 12; digits += 3) {
+        const double accuracy = 4 * pow(10.0, -digits);
+        struct setup setup = setup_new(context, &system, accuracy);
+        struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
+        const double estimate =
+            solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR);
+        double along_sq = 0.0;
+
+        for (int64_t i = 0; i < system.count; i++)
+            along_sq += square(got.force[i][2]) / (double)system.count;
+        tap_at_most(sqrt(along_sq) /
+                        solver_figure(setup.solver, SVANTE_COULOMB_FORCE_SCALE),
+                    estimate, "forces along z are within the estimate");
+        tap_at_most(estimate, accuracy, "which is within the request");
+        results_free(&got);
+        setup_free(&setup);
+    }
+    system_free(&system);
+}
+
 static double strained_energy(int row, int column, double strain)
 {
     struct system system = along(1, 1.0, 5.0, -2.0);
@@ -365,6 +392,7 @@ int main(void)
     ON_BOTH(sweep);
     ON_BOTH(at_switch_radius);
     ON_BOTH(many_tiles);
+    ON_BOTH(large_crystal);
     ON_BOTH(virial_is_strain_derivative);
     return tap_done();
 }

@@ -138,16 +138,6 @@ SHARED int64_t audited_slot(const struct pair_input *input, int n)
     return first + random_below(&seed, count * (n + 1) / parts - first);
 }
 
-SHARED struct audit audit_of(const double error[SUM_ROWS])
-{
-    const struct audit audit = {sqrt(square(error[SUM_X]) +
-                                     square(error[SUM_Y]) +
-                                     square(error[SUM_Z])),
-                                fabs(error[SUM_POTENTIAL])};
-
-    return audit;
-}
-
 SHARED void merge_audits(struct audit *into, const struct audit *other)
 {
     into->field = fmax(into->field, other->field);

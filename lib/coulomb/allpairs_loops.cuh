@@ -200,7 +200,7 @@ __global__ void __launch_bounds__(AUDIT_THREADS)
     audit_targets(const __grid_constant__ PairJob job)
 {
     using Loops = PairLoops<scalar>;
-    using Sums = typename Loops::source_sums;
+    using Sums = typename Loops::audit_sums;
     const auto target = Loops::audited_target(&job.input, int(blockIdx.x));
     typename Loops::target_lanes sources = {};
     Sums sums = {};
@@ -213,15 +213,12 @@ __global__ void __launch_bounds__(AUDIT_THREADS)
         Loops::audit_lanes(&job.tables, &sources, &target, &sums);
     }
     block_reduce<AUDIT_THREADS>(sums, [](Sums *a, const Sums *b) {
-        for (int row = 0; row < SUM_ROWS; row++)
+        for (int row = 0; row < Loops::AUDIT_ROWS; row++)
             a->row[row] += b->row[row];
     });
 
-    const double error[SUM_ROWS] = {sums.row[0], sums.row[1], sums.row[2],
-                                    sums.row[3]};
-
     if (threadIdx.x == 0)
-        job.audits[blockIdx.x] = audit_of(error);
+        job.audits[blockIdx.x] = Loops::audit_of(&sums);
 }
 
 template <class scalar, bool POTENTIALS> auto choose_kernel(const PairJob &job)

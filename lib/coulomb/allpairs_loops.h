@@ -121,8 +121,7 @@ static struct audit audit_target(const struct pair_input *input,
                                  const struct mmm1d_tables *tables, int n)
 {
     const struct source target = audited_target(input, n);
-    struct source_sums sums = {0};
-    double error[SUM_ROWS];
+    struct audit_sums sums = {0};
 
     for (int64_t slot = 0; slot < input->source_count; slot += TILE)
         for (int v = 0; v < VECTORS; v++) {
@@ -131,9 +130,7 @@ static struct audit audit_target(const struct pair_input *input,
 
             audit_lanes(tables, &sources, &target, &sums);
         }
-    for (int row = 0; row < SUM_ROWS; row++)
-        error[row] = sum_of(sums.row[row]);
-    return audit_of(error);
+    return audit_of(&sums);
 }
 
 const struct pair_kernels KERNEL_NAME(REAL_BITS, VECTOR_LEVEL) = {sum_tiles,

@@ -53,10 +53,21 @@ HOT struct pair_terms dropped_terms(const struct mmm1d_tables *tables,
     return sum;
 }
 
+/* Sources in the target's own plane, as in a crystal, err along z with the sign
+ * of whichever particle the sum took first. They count without their signs. */
+enum {
+    AUDIT_IN_PLANE = SUM_ROWS,
+    AUDIT_ROWS
+};
+
+struct audit_sums {
+    lane_sum row[AUDIT_ROWS];
+};
+
 /* Here the lanes are sources, and the one particle is the target. */
 HOT void audit_lanes(const struct mmm1d_tables *tables,
                      const struct target_lanes *sources,
-                     const struct source *target, struct source_sums *error)
+                     const struct source *target, struct audit_sums *error)
 {
     const struct variant near = {FORM_NEAR, 0, false, true};
     const real x = difference(near, sources, target, 0);
@@ -67,13 +78,30 @@ HOT void audit_lanes(const struct mmm1d_tables *tables,
     const struct pair_terms terms = terms_if_less(
         rho_sq, splat((scalar)tables->switch_sq),
         dropped_terms(tables, rho_sq, midway * midway), no_terms());
-    const real unit[SUM_ROWS] = {x * terms.radial, y * terms.radial,
-                                 midway * terms.axial, terms.potential};
+    const real zero = splat((scalar)0), flat = splat((scalar)FLT_MIN);
+    const real along = midway * terms.axial;
+    const real charged = along * sources->row[ROW_CHARGE];
+    const real unit[AUDIT_ROWS] = {
+        x * terms.radial, y * terms.radial, if_less(z * z, flat, zero, along),
+        terms.potential,
+        if_less(z * z, flat, along * with_sign((scalar)1, charged), zero)};
 
     UNROLL
-    for (int row = 0; row < SUM_ROWS; row++)
+    for (int row = 0; row < AUDIT_ROWS; row++)
         error->row[row] =
             add_product(error->row[row], unit[row], sources->row[ROW_CHARGE]);
+}
+
+HOT struct audit audit_of(const struct audit_sums *error)
+{
+    const double along = fabs((double)sum_of(error->row[SUM_Z])) +
+                         sum_of(error->row[AUDIT_IN_PLANE]);
+    const struct audit audit = {
+        sqrt(square(sum_of(error->row[SUM_X])) +
+             square(sum_of(error->row[SUM_Y])) + square(along)),
+        fabs((double)sum_of(error->row[SUM_POTENTIAL]))};
+
+    return audit;
 }
 
 HOT struct source audited_target(const struct pair_input *input, int n)

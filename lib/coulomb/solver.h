@@ -8,10 +8,10 @@
 #define DEFAULT_ACCURACY 1e-5
 #define BEST_ACCURACY 1e-12
 
-/* A round of proposals for each precision. */
+/* Two rounds of proposals for each precision. */
 struct candidates {
     int count;
-    svante_coulomb_plan plan[2 * MAX_PROPOSALS];
+    svante_coulomb_plan plan[4 * MAX_PROPOSALS];
 };
 
 struct svante_coulomb {

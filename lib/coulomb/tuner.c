@@ -220,7 +220,8 @@ static svante_status prove(struct tuning *tuning, svante_coulomb_plan *plan)
     return SVANTE_OK;
 }
 
-static svante_status search(struct tuning *tuning, svante_precision precision)
+static svante_status try_round(struct tuning *tuning,
+                               svante_precision precision, double optimism)
 {
     const double allowed = tuning->scouted.allowed_error;
     const double rounding = tuning->rounding[precision];
@@ -233,7 +234,7 @@ static svante_status search(struct tuning *tuning, svante_precision precision)
     tuning->demand.pair_error =
         fmin(room / tuning->scouted.worst_sensitivity, LOOSEST_PAIR_ERROR);
     tuning->demand.audited_pair_error =
-        fmin(ratio(OPTIMISM * room * tuning->scouted.audited_pair_error,
+        fmin(ratio(optimism * room * tuning->scouted.audited_pair_error,
                    tuning->scouted.worst_audited),
              LOOSEST_PAIR_ERROR);
     TRY(tuning->method->propose(tuning->solver, &tuning->demand, &proposals));
@@ -245,6 +246,15 @@ static svante_status search(struct tuning *tuning, svante_precision precision)
         TRY(try_candidate(tuning, plan, &best));
     }
     return best.plan ? prove(tuning, best.plan) : SVANTE_OK;
+}
+
+/* Plans that rest on their bound alone are slower, but can always be met. */
+static svante_status search(struct tuning *tuning, svante_precision precision)
+{
+    TRY(try_round(tuning, precision, OPTIMISM));
+    if (tuning->winner.method || tuning->demand.audited_pair_error == 0.0)
+        return SVANTE_OK;
+    return try_round(tuning, precision, 0.0);
 }
 
 static svante_status refuse(const struct tuning *tuning)

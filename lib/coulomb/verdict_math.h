@@ -8,8 +8,8 @@
 
 #include "coulomb/encounter_math.h"
 
-/* The rms rounding error of a term and its sum, in machine epsilons: about
- * twice what the tests' systems show. */
+/* The rms rounding error of a term and its sum, in machine epsilons: one to two
+ * times what the tests' systems show. */
 #define ROUNDING 3.5
 
 /* From the largest audited error, itself about twice the rms, to the estimate.
