@@ -89,6 +89,8 @@ static svante_status run(struct tool *tool, void *state)
     const int64_t count = larger(*(const int64_t *)state, 1), widest = 64;
     svante_particles *particles = NULL;
 
+    if (tool->json || tool->output)
+        return FAIL_USAGE(tool, "a benchmark prints only its table");
     TRY(tool_open_device(tool));
     if (!runs_on_gpu(tool->context))
         return FAIL(&tool->message, SVANTE_ERROR_DEVICE,

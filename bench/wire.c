@@ -134,6 +134,8 @@ static svante_status run(struct tool *tool, void *state)
     const char *level = NULL;
     int threads = 0;
 
+    if (tool->json || tool->output)
+        return FAIL_USAGE(tool, "a benchmark prints only its table");
     TRY(tool_open_device(tool));
     CALL(tool, svante_context_get_vector_level(tool->context, &level));
     CALL(tool, svante_context_get_threads(tool->context, &threads));

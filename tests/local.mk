@@ -51,7 +51,7 @@ bundle: all $(check_PROGRAMS)
 	$(MKDIR_P) $(addprefix $(bundle_dir)/,bin lib/svante tests/support bench)
 	cp -P lib/.libs/libsvante.so* $(bundle_dir)/lib
 	$(if $(pkglib_LTLIBRARIES),cp lib/.libs/svante-cuda.so $(bundle_dir)/lib/svante)
-	for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(benchmarks); do \
+	$(AM_V_GEN)for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(benchmarks); do \
 		$(bundle_install) $$program "$$PWD/$(bundle_dir)/$$program" || exit; \
 	done
 	cp -R $(addprefix $(srcdir)/,tests/data $(script_tests)) $(bundle_dir)/tests

@@ -336,6 +336,8 @@ static void linear_memory(svante_context *context)
 {
     const int64_t count = runs_on_gpu(context) ? 10000 : 1000;
 
+    /* Each thread adds a bounded amount, which would blur this. */
+    MUST(svante_context_set_threads(context, 2));
     tap_at_most((double)memory_for(context, 10 * count),
                 12.0 * (double)memory_for(context, count),
                 "ten times the particles take about ten times the memory");

@@ -42,14 +42,14 @@ static void write_points(FILE *script, const struct series *series)
 static void write_script(FILE *script, const char *path,
                          const struct plot *plot)
 {
-    (void)fprintf(
-        script,
-        "set terminal %s\nset xlabel '%s'\nset ylabel '%s'\nset logscale %sy\n"
-        "set format y '%%.0e'\nset grid\nset key outside top center "
-        "horizontal\n"
-        "set offsets graph 0.05, graph 0.05, 0, 0\nplot",
-        terminal_for(path), plot->x_label, plot->y_label,
-        plot->log_x ? "x" : "");
+    (void)fprintf(script, "set terminal %s\nset xlabel '%s'\nset ylabel '%s'\n",
+                  terminal_for(path), plot->x_label, plot->y_label);
+    (void)fputs(plot->log_x ? "set logscale x\n" : "set xrange [0:*]\n",
+                script);
+    (void)fputs("set logscale y\nset format x '%g'\nset format y '%.0e'\n"
+                "set grid\nset key outside top center horizontal\n"
+                "set rmargin 6\nplot",
+                script);
     for (int i = 0; i < plot->series_count; i++)
         (void)fprintf(script, "%s '-' with %s pointtype %d title '%s'",
                       i ? "," : "",
