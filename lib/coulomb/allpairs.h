@@ -30,7 +30,7 @@ struct allpairs_job {
 struct allpairs_work {
     struct tiling tiling;
     struct buffer sums;    /* SUM_ROWS rows for each target tile */
-    struct buffer partial; /* each thread's share, or the GPU's fixed point */
+    struct buffer partial; /* the CPU's patches, or the GPU's fixed point */
     struct buffer tallies, control;
     void *reports; /* the GPU's, in host memory */
 };

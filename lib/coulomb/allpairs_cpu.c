@@ -1,9 +1,9 @@
 /* The sum over all pairs on the CPU's threads.
  *
- * The tiles are taken a band against a band. Within such a block each slice of
- * the work adds to memory of its own, which fits the cache, and the slices are
- * then added in order. So memory is O(N + threads), and the result depends on
- * the number of threads but not on their timing. */
+ * Tiles form groups, and a group against a group is a patch. Threads take
+ * patches as they become free. Each patch adds to memory of its own, and these
+ * are then added in order, so the result does not depend on timing. Taking only
+ * a block of patches at a time keeps the memory at O(N + threads). */
 #include "core/cpu.h"
 #include "coulomb/allpairs_kernel.h"
 #include "coulomb/verdict_math.h"
@@ -11,9 +11,9 @@
 #include <string.h>
 
 enum {
-    BAND = 64,
     TILE_SUMS = SUM_ROWS * TILE,
-    PAIRS_PER_THREAD = 2,
+    LARGEST_GROUP = 8, /* its sums then cost little beside its pairs */
+    PATCHES_PER_THREAD = 32,
     TILES_PER_THREAD = 2
 };
 
@@ -26,15 +26,17 @@ static const struct pair_kernels *const kernels[VECTOR_LEVELS][2] = {
 #endif
 };
 
+/* A run of tiles. */
 struct band {
     int64_t first, count;
 };
 
 struct block {
     struct band targets, sources;
+    int64_t group;         /* tiles */
+    int64_t rows, columns; /* groups of targets, and of sources */
     bool diagonal; /* one band against itself, each pair of tiles once */
-    bool reacts;   /* the sources have sums apart from the targets' */
-    int slices;
+    bool reacts;   /* the sources have sums too */
 };
 
 struct summation {
@@ -69,91 +71,104 @@ static int64_t block_pairs(const struct block *block)
                : block->targets.count * block->sources.count;
 }
 
-/* The tiles for which a slice holds sums: the targets, then any sources. */
-static int64_t slice_tiles(const struct block *block)
-{
-    return block->targets.count + (block->reacts ? block->sources.count : 0);
-}
-
-static double *slice_sums(const struct summation *sum,
-                          const struct block *block, int slice, int64_t tile)
+/* A patch holds sums for a group of targets, and then for one of sources. */
+static double *patch_sums(const struct summation *sum,
+                          const struct block *block, int64_t row,
+                          int64_t column, int64_t tile)
 {
     return (double *)sum->work->partial.data +
-           (slice * slice_tiles(block) + tile) * TILE_SUMS;
+           ((row * block->columns + column) * 2 * block->group + tile) *
+               TILE_SUMS;
 }
 
-static struct findings sum_slice(const struct summation *sum,
-                                 const struct block *block, int slice)
+static struct findings sum_patch(const struct summation *sum,
+                                 const struct block *block, int64_t row,
+                                 int64_t column)
 {
-
+    const int64_t group = block->group;
+    const int64_t targets = smaller(group, block->targets.count - row * group);
+    const int64_t sources =
+        smaller(group, block->sources.count - column * group);
     struct findings findings = {0};
     struct tile_pair pair = sum->common;
-    int64_t turn = 0;
 
+    if (block->diagonal && column < row)
+        return findings;
     pair.findings = &findings;
-    memset(slice_sums(sum, block, slice, 0), 0,
-           (size_t)slice_tiles(block) * TILE_SUMS * sizeof(double));
-    for (int64_t i = 0; i < block->targets.count; i++)
-        for (int64_t j = block->diagonal ? i : 0; j < block->sources.count;
-             j++, turn++) {
-            /* The skew keeps a slice from drawing the same columns each row. */
-            if ((turn + turn / block->slices) % block->slices != slice)
-                continue;
-            pair.target = block->targets.first + i;
-            pair.source = block->sources.first + j;
-            pair.on_target = slice_sums(sum, block, slice, i);
-            pair.on_source = slice_sums(sum, block, slice,
-                                        block->reacts ? block->targets.count + j
-                                        : block->diagonal ? j
-                                                          : 0);
+    memset(patch_sums(sum, block, row, column, 0), 0,
+           (size_t)(2 * group) * TILE_SUMS * sizeof(double));
+    for (int64_t i = 0; i < targets; i++)
+        for (int64_t j = block->diagonal && column == row ? i : 0; j < sources;
+             j++) {
+            pair.target = block->targets.first + row * group + i;
+            pair.source = block->sources.first + column * group + j;
+            pair.on_target = patch_sums(sum, block, row, column, i);
+            pair.on_source = patch_sums(sum, block, row, column, group + j);
             sum->kernels->sum_tiles(&pair);
         }
     return findings;
 }
 
-static void collect_tile(const struct summation *sum, const struct block *block,
-                         int64_t held)
+static void add_to_tile(const struct summation *sum, int64_t tile,
+                        const double *part)
 {
-    const int64_t tile =
-        held < block->targets.count
-            ? block->targets.first + held
-            : block->sources.first + held - block->targets.count;
     double *total = (double *)sum->work->sums.data + tile * TILE_SUMS;
 
-    for (int slice = 0; slice < block->slices; slice++) {
-        const double *part = slice_sums(sum, block, slice, held);
-
 #pragma omp simd
-        for (int k = 0; k < TILE_SUMS; k++)
-            total[k] += part[k];
-    }
+    for (int k = 0; k < TILE_SUMS; k++)
+        total[k] += part[k];
+}
+
+/* Gathers the n-th tile of each band, which on the diagonal is the same tile.
+ */
+static void collect_tiles(const struct summation *sum,
+                          const struct block *block, int64_t n)
+{
+    const int64_t own_group = n / block->group, place = n % block->group;
+    const int64_t rows = block->diagonal ? own_group + 1 : block->rows;
+
+    if (n < block->targets.count)
+        for (int64_t column = block->diagonal ? own_group : 0;
+             column < block->columns; column++)
+            add_to_tile(sum, block->targets.first + n,
+                        patch_sums(sum, block, own_group, column, place));
+    if (n < block->sources.count && block->reacts)
+        for (int64_t row = 0; row < rows; row++)
+            add_to_tile(
+                sum, block->sources.first + n,
+                patch_sums(sum, block, row, own_group, block->group + place));
 }
 
 static svante_status sum_block(struct summation *sum, struct block block)
 {
-    block.slices =
-        threads_for(sum->backend, block_pairs(&block), PAIRS_PER_THREAD);
+    block.rows = divide_up(block.targets.count, block.group);
+    block.columns = divide_up(block.sources.count, block.group);
+
+    const int64_t patches = block.rows * block.columns;
+    const int64_t tiles = larger(block.targets.count, block.sources.count);
+
     TRY(buffer_reserve(sum->backend, &sum->work->partial,
-                       (size_t)(block.slices * slice_tiles(&block)) *
-                           TILE_SUMS * sizeof(double)));
+                       (size_t)(patches * 2 * block.group) * TILE_SUMS *
+                           sizeof(double)));
     TRY(buffer_reserve(sum->backend, &sum->work->tallies,
-                       (size_t)block.slices * sizeof(struct findings)));
+                       (size_t)patches * sizeof(struct findings)));
 
     struct findings *found = sum->work->tallies.data;
 
-#pragma omp parallel num_threads(block.slices)
+#pragma omp parallel num_threads(threads_for(sum->backend, patches, 1))
     {
-#pragma omp for schedule(static)
-        for (int slice = 0; slice < block.slices; slice++)
-            found[slice] = sum_slice(sum, &block, slice);
-#pragma omp for schedule(static) nowait
-        for (int64_t held = 0; held < slice_tiles(&block); held++)
-            collect_tile(sum, &block, held);
+#pragma omp for schedule(dynamic)
+        for (int64_t patch = 0; patch < patches; patch++)
+            found[patch] = sum_patch(sum, &block, patch / block.columns,
+                                     patch % block.columns);
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t n = 0; n < tiles; n++)
+            collect_tiles(sum, &block, n);
     }
-    for (int slice = 0; slice < block.slices; slice++) {
-        merge_tallies(&sum->findings.tally, &found[slice].tally);
-        if (found[slice].clash > sum->findings.clash)
-            sum->findings.clash = found[slice].clash;
+    for (int64_t patch = 0; patch < patches; patch++) {
+        merge_tallies(&sum->findings.tally, &found[patch].tally);
+        if (found[patch].clash > sum->findings.clash)
+            sum->findings.clash = found[patch].clash;
     }
     return SVANTE_OK;
 }
@@ -166,15 +181,21 @@ static svante_status sum_blocks(struct summation *sum)
     const int64_t sources = tile_count(input->source_count);
     const int64_t all_pairs =
         own ? targets * (targets + 1) / 2 : targets * sources;
+    const int64_t most_groups =
+        (int64_t)ceil(sqrt(PATCHES_PER_THREAD * sum->backend->threads));
+    const int64_t group = smaller(
+        divide_up(smaller(targets, sources), most_groups), LARGEST_GROUP);
+    const int64_t band = group * most_groups;
     int64_t done = 0;
 
-    for (int64_t i = 0; i < targets; i += BAND)
-        for (int64_t j = own ? i : 0; j < sources; j += BAND) {
+    for (int64_t i = 0; i < targets; i += band)
+        for (int64_t j = own ? i : 0; j < sources; j += band) {
             const struct block block = {
-                .targets = {i, smaller(BAND, targets - i)},
-                .sources = {j, smaller(BAND, sources - j)},
+                .targets = {i, smaller(band, targets - i)},
+                .sources = {j, smaller(band, sources - j)},
+                .group = group,
                 .diagonal = own && i == j,
-                .reacts = own && i != j};
+                .reacts = own};
 
             TRY(sum_block(sum, block));
             done += block_pairs(&block);
@@ -189,7 +210,7 @@ static struct audit audit(const struct summation *sum)
     const int count = audited_count(sum->common.input, sum->common.tables);
     struct audit of_target[AUDITED_TARGETS], worst = {0};
 
-#pragma omp parallel for schedule(static) \
+#pragma omp parallel for schedule(dynamic) \
     num_threads(threads_for(sum->backend, count, 1))
     for (int n = 0; n < count; n++)
         of_target[n] = sum->kernels->audit_target(sum->common.input,

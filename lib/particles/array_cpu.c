@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-/* Elements that are checked and then copied while they are in the cache. */
+/* Elements that are copied and checked while they are in the cache. */
 #define BLOCK 1024
 #define BLOCKS_PER_THREAD 8
+#define BLOCKS_PER_TURN 4
 #define NO_INDEX INT64_MAX
 
 struct array packed_array(void *data, svante_type type, int width)
@@ -95,15 +96,33 @@ static int element_fault(const struct array_copy *copy, int64_t index)
     return kind;
 }
 
-static int64_t check_block(const struct array_copy *copy, int64_t first,
+/* The values are the source's, or an exact copy that is quicker to read. */
+static int64_t check_block(const struct array_copy *copy,
+                           const struct array *values, int64_t first,
                            int64_t count)
 {
-    if (surely_fits(&copy->from, copy->to.type, first, count))
+    if (surely_fits(values, copy->to.type, first, count))
         return NO_INDEX;
     for (int64_t i = first; i < first + count; i++)
         if (element_fault(copy, i) != FAULT_NONE)
             return i;
     return NO_INDEX;
+}
+
+/* One pass over the elements, where a pass for each component would take three.
+ */
+HOT void copy_triples(const struct array_copy *copy, int64_t first,
+                      int64_t count, svante_type type, bool add)
+{
+    const struct array from = array_from(&copy->from, first),
+                       to = array_from(&copy->to, first);
+
+    for (int64_t i = 0; i < count; i++) {
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            store_real(array_at(&to, i, c), type,
+                       load_real(array_at(&from, i, c), type), add);
+    }
 }
 
 HOT void copy_reals(const struct array_copy *copy, int64_t first, int64_t count,
@@ -112,14 +131,19 @@ HOT void copy_reals(const struct array_copy *copy, int64_t first, int64_t count,
     const int64_t from_stride = copy->from.stride, to_stride = copy->to.stride;
     const bool add = copy->add;
 
-    for (int c = 0; c < copy->to.width; c++) {
-        const char *from = array_at(&copy->from, first, c);
-        char *to = array_at(&copy->to, first, c);
+    if (copy->to.width == 3 && add)
+        copy_triples(copy, first, count, type, true);
+    else if (copy->to.width == 3)
+        copy_triples(copy, first, count, type, false);
+    else
+        for (int c = 0; c < copy->to.width; c++) {
+            const char *from = array_at(&copy->from, first, c);
+            char *to = array_at(&copy->to, first, c);
 
-        for (int64_t i = 0; i < count; i++)
-            store_real(to + i * to_stride, type,
-                       load_real(from + i * from_stride, type), add);
-    }
+            for (int64_t i = 0; i < count; i++)
+                store_real(to + i * to_stride, type,
+                           load_real(from + i * from_stride, type), add);
+        }
 }
 
 static void copy_block(const struct array_copy *copy, int64_t first,
@@ -142,22 +166,25 @@ static void copy_block(const struct array_copy *copy, int64_t first,
 }
 
 struct fault host_copy(const struct backend *backend,
-                       const struct array_copy *copy, unsigned work)
+                       const struct array_copy *copy, enum host_work work)
 {
     const int64_t blocks = divide_up(copy->count, BLOCK);
     int64_t bad = NO_INDEX;
 
-#pragma omp parallel for schedule(static) reduction(min    \
-                                                    : bad) \
+#pragma omp parallel for schedule(dynamic, BLOCKS_PER_TURN) reduction(min    \
+                                                                      : bad) \
     num_threads(threads_for(backend, blocks, BLOCKS_PER_THREAD))
     for (int64_t block = 0; block < blocks; block++) {
         const int64_t first = copy->first + block * BLOCK;
         const int64_t count = smaller(BLOCK, copy->count - block * BLOCK);
 
-        if (work & HOST_CHECK)
-            bad = smaller(bad, check_block(copy, first, count));
-        if (work & HOST_COPY)
+        if (work != HOST_CHECK)
             copy_block(copy, first, count);
+        if (work != HOST_COPY)
+            bad = smaller(
+                bad,
+                check_block(copy, work == HOST_PACK ? &copy->to : &copy->from,
+                            first, count));
     }
 
     struct fault fault = make_fault(

@@ -13,12 +13,13 @@ struct array packed_array(void *data, svante_type type, int width);
 struct array array_from(const struct array *array, int64_t first);
 
 enum host_work {
-    HOST_CHECK = 1, /* look for values that cannot arrive */
-    HOST_COPY = 2
+    HOST_CHECK, /* look for values that cannot arrive */
+    HOST_COPY,
+    HOST_PACK /* both, into a packed array of the same type */
 };
 
-/* Does the work in the mask, and returns the fault of lowest index. */
+/* Returns the fault of lowest index. */
 struct fault host_copy(const struct backend *backend,
-                       const struct array_copy *copy, unsigned work);
+                       const struct array_copy *copy, enum host_work work);
 
 #endif

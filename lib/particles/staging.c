@@ -50,7 +50,7 @@ static svante_status send_chunk(struct staging *staging,
         .to = packed_array(pinned, copy->from.type, copy->from.width),
         .count = chunk.count,
         .subject = copy->subject};
-    struct fault fault = host_copy(backend, &pack, HOST_CHECK | HOST_COPY);
+    struct fault fault = host_copy(backend, &pack, HOST_PACK);
 
     if (fault.kind != FAULT_NONE) {
         fault.first += chunk.first;
