@@ -21,6 +21,16 @@ AS_IF([test -z "$OPENMP_CFLAGS"],
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 
+# Only the library links FFTW. Its thread libraries hold the planner's lock.
+FFTW_LIBS="-lfftw3_threads -lfftw3f_threads -lfftw3 -lfftw3f"
+saved_LIBS=$LIBS
+LIBS="$FFTW_LIBS -lpthread $LIBS"
+AC_CHECK_HEADER([fftw3.h], [AC_CHECK_FUNC([fftwf_make_planner_thread_safe], [have_fftw=yes])])
+LIBS=$saved_LIBS
+AS_IF([test "$have_fftw" != yes],
+      [AC_MSG_ERROR([FFTW 3.3.6 or later is needed, in single and double precision and with threads; install libfftw3-dev])])
+AC_SUBST([FFTW_LIBS])
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_ARG_ENABLE([werror],

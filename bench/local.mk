@@ -1,5 +1,12 @@
-benchmarks = bench/transfer bench/wire
+benchmarks = bench/batch bench/estimate bench/transfer bench/water bench/wire
 noinst_PROGRAMS = $(benchmarks)
 
-bench_transfer_LDADD = tests/libsupport.la $(utility_ldadd)
-bench_wire_LDADD = tests/libsupport.la $(utility_ldadd)
+noinst_LTLIBRARIES += bench/libtiming.la
+bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h
+bench_ldadd = bench/libtiming.la tests/libsupport.la $(utility_ldadd)
+
+bench_batch_LDADD = $(bench_ldadd)
+bench_estimate_LDADD = $(bench_ldadd)
+bench_transfer_LDADD = $(bench_ldadd)
+bench_water_LDADD = $(bench_ldadd)
+bench_wire_LDADD = $(bench_ldadd)

@@ -1,14 +1,11 @@
 /* Times the Coulomb forces on jittered lattices; doc/performance.md has the
  * method. */
-#include "common/tool.h"
 #include "core/number.h"
-#include "math/median.h"
-#include "support/gpu.h"
 #include "support/image_sum.h"
+#include "timing.h"
 
 #include <string.h>
 
-#define MAX_RUNS 2001
 #define ERROR_SAMPLES 64
 
 struct options {
@@ -32,57 +29,6 @@ static const struct flag flags[] = {
      "potentials, energy and virial too"},
     {0}};
 
-/* With device arrays a run is a GPU code's whole step: positions in, forces
- * out. */
-static double median_seconds(svante_context *context, const struct setup *setup,
-                             const struct options *options, void *position,
-                             void *force)
-{
-    const unsigned outputs =
-        options->everything ? SVANTE_OUTPUT_ALL : SVANTE_OUTPUT_FORCE;
-    const double end = wall_seconds() + options->seconds;
-    double times[MAX_RUNS];
-    size_t runs = 0;
-
-    while (runs < 3 || (runs < MAX_RUNS && wall_seconds() < end)) {
-        const double start = wall_seconds();
-
-        if (position) {
-            MUST(svante_particles_set(setup->particles, SVANTE_POSITION,
-                                      position, SVANTE_DOUBLE, SVANTE_DEVICE, 0,
-                                      0));
-            MUST(svante_particles_clear(setup->particles, outputs));
-        }
-        MUST(svante_coulomb_compute(setup->solver, outputs));
-        if (force)
-            MUST(svante_particles_get(setup->particles, SVANTE_FORCE, force,
-                                      SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0,
-                                      SVANTE_OVERWRITE));
-        MUST(svante_context_wait(context));
-        times[runs++] = wall_seconds() - start;
-    }
-    return median(times, runs);
-}
-
-static double time_device_step(svante_context *context,
-                               const struct setup *setup,
-                               const struct options *options,
-                               const struct system *system)
-{
-    const size_t bytes = (size_t)system->count * sizeof *system->position;
-
-    gpu_start(context);
-
-    void *position = gpu_allocate(system->position, bytes),
-         *force = gpu_allocate(NULL, bytes);
-    const double seconds =
-        median_seconds(context, setup, options, position, force);
-
-    gpu_free(position);
-    gpu_free(force);
-    return seconds;
-}
-
 static void measure(svante_context *context, const struct options *options,
                     const int64_t sites[3])
 {
@@ -96,11 +42,10 @@ static void measure(svante_context *context, const struct options *options,
                                           options->switch_radius * period));
 
     struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
-    const double seconds = median_seconds(context, &setup, options, NULL, NULL);
-    const double step =
-        runs_on_gpu(context)
-            ? time_device_step(context, &setup, options, &system)
-            : NAN;
+    const struct compute_times times = time_compute(
+        context, &setup, &system,
+        options->everything ? SVANTE_OUTPUT_ALL : SVANTE_OUTPUT_FORCE,
+        options->seconds);
 
     printf("%4d %4d %4d %8d %6s %7.3f %6.0f %9.1e %8.1e %10.4f %10.4f %8.3f\n",
            (int)sites[0], (int)sites[1], (int)sites[2], (int)system.count,
@@ -110,7 +55,7 @@ static void measure(svante_context *context, const struct options *options,
            plan_parameter(setup.solver, SVANTE_MMM1D_BESSEL_CUTOFF),
            solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR),
            sampled_force_error(&system, got.force, ERROR_SAMPLES),
-           1e3 * seconds, 1e3 * step,
+           1e3 * times.compute, 1e3 * times.step,
            solver_figure(setup.solver, SVANTE_COULOMB_TUNE_SECONDS));
     (void)fflush(stdout);
     results_free(&got);
@@ -131,16 +76,8 @@ static svante_status run(struct tool *tool, void *state)
 {
     const struct options *options = state;
     char list[1024], *cursor = list;
-    const char *level = NULL;
-    int threads = 0;
 
-    if (tool->json || tool->output)
-        return FAIL_USAGE(tool, "a benchmark prints only its table");
-    TRY(tool_open_device(tool));
-    CALL(tool, svante_context_get_vector_level(tool->context, &level));
-    CALL(tool, svante_context_get_threads(tool->context, &threads));
-    printf("%s, %s, %d threads, accuracy %g\n", tool->device, level, threads,
-           options->accuracy);
+    TRY(start_benchmark(tool));
     printf("  NX   NY   NZ        N  kind   radius cutoff  estimate    error "
            "compute,ms    step,ms   tune,s\n");
     (void)snprintf(list, sizeof list, "%s", options->lattices);

@@ -33,21 +33,52 @@ lib_libsvante_la_SOURCES = \
 	lib/core/devices.c \
 	lib/core/fault.c \
 	lib/core/fault.h \
+	lib/core/kernels.h \
 	lib/core/message.h \
 	lib/core/module.c \
 	lib/core/module.h \
+	lib/core/parallel.c \
+	lib/core/parallel.h \
 	lib/core/portable.h \
+	lib/core/queue.h \
 	lib/coulomb/allpairs.h \
 	lib/coulomb/allpairs_cpu.c \
 	lib/coulomb/allpairs_engine.c \
 	lib/coulomb/allpairs_engine.h \
 	lib/coulomb/allpairs_kernel.h \
 	lib/coulomb/allpairs_loops.h \
+	lib/coulomb/allpairs_tuner.c \
 	lib/coulomb/audit_math.h \
+	lib/coulomb/batch.c \
+	lib/coulomb/batch.h \
+	lib/coulomb/batch_cpu.c \
+	lib/coulomb/batch_kernel.h \
+	lib/coulomb/batch_math.h \
+	lib/coulomb/bulk.h \
+	lib/coulomb/bulk_cost.c \
+	lib/coulomb/bulk_cost.h \
+	lib/coulomb/bulk_cpu.c \
+	lib/coulomb/bulk_math.h \
+	lib/coulomb/bulk_method.c \
+	lib/coulomb/bulk_method.h \
+	lib/coulomb/bulk_prepare.c \
+	lib/coulomb/bulk_propose.c \
+	lib/coulomb/bulk_propose.h \
+	lib/coulomb/bulk_sum.c \
+	lib/coulomb/bulk_sum.h \
+	lib/coulomb/bulk_tuner.c \
+	lib/coulomb/bulk_verdict_math.h \
 	lib/coulomb/compute.c \
+	lib/coulomb/design.c \
+	lib/coulomb/design.h \
 	lib/coulomb/direct.c \
 	lib/coulomb/encounter_math.h \
 	lib/coulomb/evaluation.h \
+	lib/coulomb/ewald.h \
+	lib/coulomb/ewald_cpu.c \
+	lib/coulomb/ewald_kernel.h \
+	lib/coulomb/ewald_math.h \
+	lib/coulomb/images_math.h \
 	lib/coulomb/interaction_math.h \
 	lib/coulomb/measure.c \
 	lib/coulomb/measure.h \
@@ -60,13 +91,20 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/mmm1d_fit_near.c \
 	lib/coulomb/mmm1d_math.h \
 	lib/coulomb/mmm1d_tables.h \
+	lib/coulomb/modes.h \
+	lib/coulomb/modes_cpu.c \
+	lib/coulomb/modes_math.h \
+	lib/coulomb/p3m_estimate.c \
 	lib/coulomb/plan.c \
 	lib/coulomb/plan.h \
 	lib/coulomb/plan_text.c \
 	lib/coulomb/sample.c \
 	lib/coulomb/solver.c \
 	lib/coulomb/solver.h \
+	lib/coulomb/splitting.c \
+	lib/coulomb/splitting.h \
 	lib/coulomb/tuner.c \
+	lib/coulomb/tuning.h \
 	lib/coulomb/verdict_math.h \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \
@@ -78,10 +116,34 @@ lib_libsvante_la_SOURCES = \
 	lib/math/select.h \
 	lib/math/special.c \
 	lib/math/special.h \
+	lib/mesh/fft_cpu.c \
+	lib/mesh/mesh.c \
+	lib/mesh/mesh.h \
+	lib/mesh/mesh_cpu.c \
+	lib/mesh/mesh_kernel.h \
+	lib/mesh/mesh_loops.h \
+	lib/mesh/window.c \
+	lib/mesh/window.h \
+	lib/mesh/window_math.h \
+	lib/pairs/bins.c \
+	lib/pairs/bins.h \
+	lib/pairs/bins_cpu.c \
+	lib/pairs/exclusions.c \
+	lib/pairs/exclusions.h \
 	lib/pairs/frame.c \
 	lib/pairs/frame.h \
+	lib/pairs/law_math.h \
+	lib/pairs/near.c \
+	lib/pairs/near.h \
+	lib/pairs/near_cpu.c \
+	lib/pairs/near_kernel.h \
+	lib/pairs/near_loops.h \
 	lib/pairs/nearest.c \
 	lib/pairs/nearest.h \
+	lib/pairs/profile.c \
+	lib/pairs/profile.h \
+	lib/pairs/relative_math.h \
+	lib/pairs/search_math.h \
 	lib/pairs/tiles_cpu.c \
 	lib/pairs/tiles_math.h \
 	lib/particles/array_cpu.c \
@@ -89,19 +151,28 @@ lib_libsvante_la_SOURCES = \
 	lib/particles/array_math.h \
 	lib/particles/cell.c \
 	lib/particles/cell.h \
+	lib/particles/lattice_math.h \
 	lib/particles/staging.c \
 	lib/particles/staging.h \
 	lib/particles/store.c \
 	lib/particles/store.h \
 	lib/particles/transfer.c
-lib_libsvante_la_LIBADD = lib/libtext.la $(kernel_libraries)
+lib_libsvante_la_LIBADD = lib/libtext.la $(kernel_libraries) $(FFTW_LIBS)
 lib_libsvante_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libsvante.sym
 EXTRA_lib_libsvante_la_DEPENDENCIES = lib/libsvante.sym
 EXTRA_DIST += lib/libsvante.sym lib/svante-cuda.sym
 
 # The CPU kernels: one source, compiled for each instruction set.
-kernel_sources = lib/coulomb/allpairs_float.c lib/coulomb/allpairs_double.c
+kernel_sources = \
+	lib/coulomb/allpairs_double.c \
+	lib/coulomb/allpairs_float.c \
+	lib/coulomb/batch_loops.c \
+	lib/coulomb/ewald_loops.c \
+	lib/mesh/mesh_double.c \
+	lib/mesh/mesh_float.c \
+	lib/pairs/near_double.c \
+	lib/pairs/near_float.c
 kernel_cflags = $(AM_CFLAGS) -ffp-contract=fast
 kernel_libraries = lib/libscalar.la lib/libbaseline.la
 
@@ -126,18 +197,34 @@ noinst_LTLIBRARIES += $(kernel_libraries)
 
 cuda_sources = \
 	lib/core/backend_cuda.cu \
-	lib/particles/array_cuda.cu \
-	lib/pairs/tiles_cuda.cu \
+	lib/core/queue_cuda.cu \
 	lib/coulomb/allpairs_cuda.cu \
 	lib/coulomb/allpairs_double_cuda.cu \
-	lib/coulomb/allpairs_float_cuda.cu
+	lib/coulomb/allpairs_float_cuda.cu \
+	lib/coulomb/batch_cuda.cu \
+	lib/coulomb/bulk_cuda.cu \
+	lib/coulomb/ewald_cuda.cu \
+	lib/coulomb/modes_cuda.cu \
+	lib/mesh/fft_cuda.cu \
+	lib/mesh/mesh_cuda.cu \
+	lib/pairs/bins_cuda.cu \
+	lib/pairs/near_cuda.cu \
+	lib/pairs/near_double_cuda.cu \
+	lib/pairs/tiles_cuda.cu \
+	lib/particles/array_cuda.cu
 EXTRA_DIST += \
 	lib/core/cuda.cuh \
 	lib/core/reduce.cuh \
+	lib/coulomb/allpairs_cuda.cuh \
+	lib/coulomb/allpairs_loops.cuh \
+	lib/coulomb/ewald_cuda.cuh \
 	lib/math/fixed_sum.cuh \
 	lib/math/real.cuh \
-	lib/coulomb/allpairs_cuda.cuh \
-	lib/coulomb/allpairs_loops.cuh
+	lib/mesh/fft_cuda.cuh \
+	lib/mesh/tile_cuda.cuh \
+	lib/pairs/near_cuda.cuh \
+	lib/pairs/near_loops.cuh \
+	lib/pairs/near_search.cuh
 
 if CUDA
 pkglib_LTLIBRARIES = lib/svante-cuda.la
@@ -151,6 +238,7 @@ endif
 cuda_flags = -O3 -std=c++17 -ftz=true $(CUDA_GENCODE) $(CUDA_WERROR) \
 	--compiler-options=-Wall,-Wextra -Xfatbin -compress-all \
 	-DPACKAGE_VERSION='"$(VERSION)"' \
+	-DCUDA_LIBRARY_DIR='"$(CUDA_LIBRARY_DIR)"' \
 	-DCUDA_ARCHITECTURES='"$(CUDA_ARCHITECTURES)"'
 
 .cu.lo:

@@ -32,12 +32,13 @@ AS_IF([test -z "$cuda_problem"], [
   AC_MSG_CHECKING([whether $NVCC compiles for $CUDA_ARCHITECTURES])
   cat > conftest.cu <<_EOF
 @%:@include <cub/version.cuh>
+@%:@include <cufftXt.h>
 __global__ void kernel(const __grid_constant__ int n, int *out) { *out = n; }
 _EOF
   AS_IF([AC_RUN_LOG([$NVCC $NVCCFLAGS $CUDA_GENCODE -std=c++17 -c conftest.cu >&2])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     cuda_problem="$NVCC cannot compile for $CUDA_ARCHITECTURES (CUDA 11.8 or later is needed; see config.log)"])
+     cuda_problem="$NVCC cannot compile for $CUDA_ARCHITECTURES (CUDA 11.8 or later, with cuFFT, is needed; see config.log)"])
   rm -f conftest.cu conftest.o
 ])
 
@@ -47,7 +48,7 @@ AS_IF([test -z "$cuda_problem"], [
   cuda_root=${cuda_root%/bin/*}
   CUDA_LIBS="-lcudart_static -lstdc++ -lrt -lpthread"
   for dir in "$cuda_root"/lib64 "$cuda_root"/lib "$cuda_root"/targets/*/lib; do
-    AS_IF([test -f "$dir/libcudart_static.a"], [CUDA_LIBS="-L$dir $CUDA_LIBS"; break])
+    AS_IF([test -f "$dir/libcudart_static.a"], [CUDA_LIBS="-L$dir $CUDA_LIBS"; CUDA_LIBRARY_DIR=$dir; break])
   done
   cuda_saved_LIBS=$LIBS
   LIBS="$CUDA_LIBS $LIBS"
@@ -66,5 +67,6 @@ AM_CONDITIONAL([CUDA], [test -z "$cuda_problem"])
 AC_SUBST([CUDA_GENCODE])
 AC_SUBST([CUDA_ARCHITECTURES])
 AC_SUBST([CUDA_LIBS])
+AC_SUBST([CUDA_LIBRARY_DIR])
 AC_SUBST([CUDA_WERROR])
 ])

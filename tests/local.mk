@@ -1,15 +1,26 @@
 noinst_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = \
+	tests/support/batch.c \
+	tests/support/batch.h \
+	tests/support/bulk_system.c \
+	tests/support/bulk_system.h \
+	tests/support/ewald_sum.c \
+	tests/support/ewald_sum.h \
 	tests/support/gpu.c \
 	tests/support/gpu.h \
 	tests/support/image_sum.c \
 	tests/support/image_sum.h \
+	tests/support/reference_file.c \
+	tests/support/reference_file.h \
 	tests/support/system.c \
 	tests/support/system.h \
 	tests/support/tap.c \
 	tests/support/tap.h
 
 check_PROGRAMS = \
+	tests/bulk-sweep \
+	tests/bulk-reference \
+	tests/p3m-error \
 	tests/shapes \
 	tests/solver \
 	tests/tuner \

@@ -1,6 +1,6 @@
 /* The reference files of tests/data, which were computed without Svante. */
-#include "io/xyz.h"
 #include "support/image_sum.h"
+#include "support/reference_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,56 +14,29 @@ static struct reference {
     struct results exact;
 } references[COUNT_OF(names)];
 
-static void read_column(const struct xyz_frame *frame, const char *name,
-                        int width, void *to)
-{
-    double *values = NULL;
-
-    MUST(xyz_column_reals(frame, xyz_find_column(frame, name), width, &values));
-    memcpy(to, values, (size_t)(frame->count * width) * sizeof *values);
-    free(values);
-}
-
 /* The files have no fields or virials, so those come from the image sum, once
  * it has been shown to agree with what they do have. */
 static void load(const char *name, struct reference *reference)
 {
-    const char *folder = getenv("SVANTE_TEST_DATA");
-    struct message message;
-    struct text_reader reader;
-    struct xyz_frame frame = {0};
-    char path[4096];
-    bool found = false;
-
-    (void)snprintf(path, sizeof path, "%s/%s.xyz",
-                   folder ? folder : "tests/data", name);
-    MUST(text_open_path(&reader, path, &message));
-    MUST(xyz_read(&reader, &frame, &found));
-
-    struct system *system = &reference->system;
+    struct reference_file file;
+    const struct system *system = &reference->system;
     struct results *exact = &reference->exact;
 
-    *system = system_new(frame.count, 0.0);
-    system->periodic = frame.periodic;
-    memcpy(system->cell, frame.lattice, sizeof frame.lattice);
-    read_column(&frame, "pos", 3, system->position);
-    read_column(&frame, "charge", 1, system->charge);
+    reference->system = open_reference(&file, data_folder(), name);
 
     struct results summed = exact_results(system);
 
-    *exact = results_new(frame.count);
-    read_column(&frame, "ref_force", 3, exact->force);
-    read_column(&frame, "ref_potential", 1, exact->potential);
-    MUST(xyz_key_reals(&frame, xyz_find_key(&frame, "ref_energy"), 1,
-                       &exact->energy));
+    *exact = results_new(system->count);
+    read_column(&file, "ref_force", 3, exact->force);
+    read_column(&file, "ref_potential", 1, exact->potential);
+    read_key(&file, "ref_energy", 1, &exact->energy);
     memcpy(exact->field, summed.field,
-           (size_t)frame.count * sizeof *summed.field);
+           (size_t)system->count * sizeof *summed.field);
     memcpy(exact->virial, summed.virial, sizeof summed.virial);
     tap_at_most(worst_error(contract_errors(system, &summed, exact)), 1e-13,
                 "%s: the tests' image sum agrees with the file", name);
     results_free(&summed);
-    xyz_free(&frame);
-    text_close(&reader);
+    close_reference(&file);
 }
 
 static void check_all_files(svante_context *context, double accuracy,

@@ -18,7 +18,9 @@ typedef struct svante_coulomb_plan svante_coulomb_plan;
 typedef enum svante_coulomb_method {
     SVANTE_COULOMB_AUTO = 0,
     SVANTE_COULOMB_DIRECT = 1, /* no periodic axis */
-    SVANTE_COULOMB_MMM1D = 2   /* one periodic axis */
+    SVANTE_COULOMB_MMM1D = 2,  /* one periodic axis */
+    SVANTE_COULOMB_EWALD = 3,  /* three */
+    SVANTE_COULOMB_P3M = 4     /* three */
 } svante_coulomb_method;
 
 typedef enum svante_precision {
@@ -30,8 +32,38 @@ typedef enum svante_precision {
 typedef enum svante_coulomb_parameter {
     SVANTE_MMM1D_SWITCH_RADIUS = 0, /* a length, at most the period */
     SVANTE_MMM1D_BESSEL_CUTOFF = 1, /* the last term of the far formula */
-    SVANTE_MMM1D_PAIR_ERROR = 2     /* see svante_mmm1d_pair_error */
+    SVANTE_MMM1D_PAIR_ERROR = 2,    /* see svante_mmm1d_pair_error */
+    SVANTE_COULOMB_CUTOFF = 3,      /* of the pairs, in Ewald and P3M */
+    SVANTE_COULOMB_ALPHA = 4,       /* a pair has erfc(alpha r) / r */
+    SVANTE_EWALD_WAVE_CUTOFF = 5,   /* the largest |k| */
+    SVANTE_P3M_MESH_A = 6,          /* points along each cell vector */
+    SVANTE_P3M_MESH_B = 7,
+    SVANTE_P3M_MESH_C = 8,
+    SVANTE_P3M_ORDER = 9,           /* points that a charge meets along each */
+    SVANTE_P3M_SPLITTING = 10,      /* a svante_splitting */
+    SVANTE_P3M_WINDOW = 11,         /* a svante_window */
+    SVANTE_P3M_DIFFERENTIATION = 12 /* a svante_differentiation */
 } svante_coulomb_parameter;
+
+typedef enum svante_splitting {
+    SVANTE_SPLITTING_GAUSSIAN = 0,
+    SVANTE_SPLITTING_POLYNOMIAL = 1 /* ends at the cutoff, and has no alpha */
+} svante_splitting;
+
+typedef enum svante_window {
+    SVANTE_WINDOW_BSPLINE = 0,
+    SVANTE_WINDOW_KAISER = 1 /* Kaiser-Bessel, convolved with a box */
+} svante_window;
+
+typedef enum svante_differentiation {
+    SVANTE_DIFFERENTIATION_IK = 0,
+    SVANTE_DIFFERENTIATION_ANALYTIC = 1
+} svante_differentiation;
+
+typedef enum svante_coulomb_part {
+    SVANTE_COULOMB_WHOLE = 0,
+    SVANTE_COULOMB_LONG_RANGE = 1
+} svante_coulomb_part;
 
 /* Figures of a solver. The first three describe its last compute. */
 typedef enum svante_coulomb_figure {
@@ -75,6 +107,28 @@ svante_status svante_coulomb_set_method(svante_coulomb *solver,
 svante_status svante_coulomb_set_precision(svante_coulomb *solver,
                                            svante_precision precision);
 
+/**
+ * svante_coulomb_set_part - sum everything, or leave the pairs to the caller
+ *
+ * The long-range part is the whole, less erfc(alpha r) / r for each pair within
+ * the cutoff, times its scale. It has the self and background terms. Alpha and
+ * the cutoff then change only through svante_coulomb_tune, a loaded plan, or
+ * fixing one of them. Needs three periodic axes.
+ */
+svante_status svante_coulomb_set_part(svante_coulomb *solver,
+                                      svante_coulomb_part part);
+
+/**
+ * svante_coulomb_set_exclusions - scale the nearest image of some pairs
+ * @ids: 2 * @count particle ids, on the host; they replace any earlier pairs
+ * @scales: @count factors, on the host; NULL for zeros, which exclude
+ *
+ * Neither array is kept. Needs three periodic axes.
+ */
+svante_status svante_coulomb_set_exclusions(svante_coulomb *solver,
+                                            int64_t count, const int64_t *ids,
+                                            const double *scales);
+
 /** Hold a parameter at @value; the tuner chooses the others around it. */
 svante_status svante_coulomb_fix_parameter(svante_coulomb *solver,
                                            svante_coulomb_parameter parameter,
@@ -105,6 +159,21 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs);
  */
 svante_status svante_coulomb_probe(svante_coulomb *solver,
                                    svante_particles *probes, unsigned outputs);
+
+/**
+ * svante_coulomb_compute_batch - many small periodic structures at once
+ * @counts: the particles of each structure, which lie in turn in the store
+ * @cells: 9 * @structures numbers; the store's own cell is not used
+ * @outputs: as for svante_coulomb_compute; the store gets the total energy
+ * @energies: @structures results, or NULL
+ * @virials: 9 * @structures results, or NULL
+ *
+ * All four arrays are on the host, and the call waits. Each structure meets the
+ * accuracy on its own, by an Ewald sum that is planned without timing.
+ */
+svante_status svante_coulomb_compute_batch(
+    svante_coulomb *solver, int64_t structures, const int64_t *counts,
+    const double *cells, unsigned outputs, double *energies, double *virials);
 
 /* This solver's own share in the last compute, which must have asked for it.
  * These three wait for enqueued work. */
@@ -175,6 +244,28 @@ svante_status svante_mmm1d_bessel_cutoff(svante_context *context, double period,
                                          double switch_radius,
                                          double pair_error,
                                          int64_t *bessel_cutoff);
+
+/**
+ * svante_p3m_estimate - the rms force errors of P3M among random charges
+ * @cell: three periodic vectors in turn
+ * @mesh: the points along each
+ * @alpha: not used with the polynomial splitting
+ *
+ * The errors are absolute, for prefactor 1. The sum over the mesh's modes runs
+ * on the context's device.
+ */
+svante_status svante_p3m_estimate(svante_context *context, const double *cell,
+                                  int64_t count, double sum_q2,
+                                  const int64_t *mesh, int64_t order,
+                                  double alpha, double cutoff,
+                                  svante_splitting splitting,
+                                  svante_window window,
+                                  svante_differentiation differentiation,
+                                  double *real_error, double *kspace_error);
+
+/** The absolute rms force error of P3M on the solver's particles, measured on a
+ * sample, with every parameter fixed and whatever the accuracy. */
+svante_status svante_p3m_measure(svante_coulomb *solver, double *error);
 
 #ifdef __cplusplus
 }

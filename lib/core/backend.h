@@ -18,6 +18,11 @@ enum vector_level {
 #define STAGE_SLOTS 4
 #define STAGE_BYTES ((size_t)8 << 20)
 
+/* A GPU's sums over a whole grid need this much zeroed scratch. */
+#define MAX_SUMS 24
+#define MAX_SUM_BLOCKS 1024
+#define SUM_SCRATCH_BYTES ((MAX_SUM_BLOCKS * MAX_SUMS + 1) * sizeof(double))
+
 /* Where a step stands within the task that the caller sees. */
 struct progress {
     svante_progress_callback callback;
@@ -37,6 +42,7 @@ struct backend {
     int threads;
     enum vector_level vector_level;
     int64_t bytes_in_use;
+    size_t shared_bytes; /* that a block of GPU threads can have */
     struct fault *fault; /* the first that enqueued work met; host-visible */
 };
 
@@ -97,6 +103,25 @@ static inline svante_status buffer_reserve(struct backend *backend,
     buffer->bytes = bytes;
     backend->bytes_in_use += (int64_t)bytes;
     return SVANTE_OK;
+}
+
+/* For memory that has to start as zeros, and that its user leaves so. */
+static inline svante_status buffer_reserve_zeroed(struct backend *backend,
+                                                  struct buffer *buffer,
+                                                  size_t bytes)
+{
+    if (bytes <= buffer->bytes)
+        return SVANTE_OK;
+    TRY(buffer_reserve(backend, buffer, bytes));
+    return backend->ops->zero(backend, buffer->data, buffer->bytes);
+}
+
+static inline svante_status buffer_upload(struct backend *backend,
+                                          struct buffer *buffer,
+                                          const void *from, size_t bytes)
+{
+    TRY(buffer_reserve(backend, buffer, bytes));
+    return backend->ops->copy(backend, buffer->data, from, bytes);
 }
 
 #ifndef __CUDACC__

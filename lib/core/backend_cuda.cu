@@ -236,6 +236,13 @@ svante_status start_device(backend *on)
     TRY(cuda_check(on, cudaDeviceGetAttribute(&state_of(on)->multiprocessors,
                                               cudaDevAttrMultiProcessorCount,
                                               on->ordinal)));
+    int shared_bytes = 0;
+
+    TRY(cuda_check(
+        on, cudaDeviceGetAttribute(&shared_bytes,
+                                   cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                   on->ordinal)));
+    on->shared_bytes = size_t(shared_bytes);
     return cuda_allocate_mapped(on, sizeof(fault),
                                 reinterpret_cast<void **>(&on->fault));
 }

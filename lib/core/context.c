@@ -54,6 +54,7 @@ static void free_if_unused(svante_context *context)
 {
     if (!context->abandoned || context->handles > 0)
         return;
+    buffer_release(&context->backend, &context->scratch);
     if (context->backend.ops)
         context->backend.ops->close(&context->backend);
     module_unload(context->module);

@@ -14,6 +14,7 @@ struct svante_context {
     svante_log_level log_level;
 
     struct backend backend; /* its ops are NULL until a device is chosen */
+    struct buffer scratch;  /* for calls that have no handle */
     char device_name[24];
     struct device_info described;
     void *module;

@@ -96,6 +96,7 @@ svante_status svante_context_set_device(svante_context *context,
         return FAIL(&context->message, SVANTE_ERROR_STATE,
                     "the device cannot change while the context has handles");
     TRY(open_named(context, name, &backend));
+    buffer_release(&context->backend, &context->scratch);
     if (context->backend.ops)
         context->backend.ops->close(&context->backend);
     context->backend = backend;

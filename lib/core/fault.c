@@ -29,6 +29,11 @@ static svante_status word(const struct fault *fault, struct message *message)
                     "the accuracy is out of reach for these particles: the "
                     "best is a relative error of %.1e",
                     fault->value);
+    case FAULT_OUTGROWN:
+        return FAIL(message, SVANTE_ERROR_ACCURACY,
+                    "an enqueued compute missed the accuracy, because the "
+                    "particles are no longer like those that its plan was "
+                    "tuned on; the next compute tunes again");
     default:
         return FAIL(message, SVANTE_ERROR_DATA,
                     "the result overflows double precision; choose units in "

@@ -11,7 +11,8 @@ enum fault_kind {
     FAULT_COINCIDENT,      /* charges first and second */
     FAULT_PROBE_ON_CHARGE, /* probe first, charge second */
     FAULT_OVERFLOW,
-    FAULT_ACCURACY /* value is the best within reach */
+    FAULT_OUTGROWN, /* an enqueued sum missed its accuracy */
+    FAULT_ACCURACY  /* value is the best within reach */
 };
 
 /* A struct, so that it can be assigned and passed to a kernel. */
@@ -31,6 +32,19 @@ SHARED struct fault make_fault(int kind, int64_t first, int64_t second)
     const struct fault fault = {kind, first, second, 0.0, {""}};
 
     return fault;
+}
+
+/* Two particles that coincide, as one number that is never 0. The largest code
+ * is the pair of lowest indices. */
+SHARED unsigned long long clash_code(int64_t first, int64_t second)
+{
+    return ~((unsigned long long)first << 32 | (unsigned long long)second);
+}
+
+SHARED struct fault clash_fault(unsigned long long code, int kind)
+{
+    return make_fault(kind, (int64_t)(~code >> 32),
+                      (int64_t)(~code & UINT32_MAX));
 }
 
 /* Words the fault and returns its status; SVANTE_OK for FAULT_NONE. */

@@ -14,8 +14,13 @@
 #ifdef __CUDACC__
 #define SHARED static inline __host__ __device__
 #define HOT static __forceinline__ __device__
+#ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#else
+#define UNROLL
+#define NO_UNROLL
+#endif
 #define ALL_ZERO \
     {            \
     }

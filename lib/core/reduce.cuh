@@ -42,17 +42,17 @@ __device__ void block_reduce(T &value, Merge merge)
 }
 
 // Scratch for grid_reduce. It starts as zeros, and is left ready for reuse.
-template <class T> struct GridReduction {
-    static constexpr int MAX_BLOCKS = 256;
+template <class T, int BLOCKS = 256> struct GridReduction {
+    static constexpr int MAX_BLOCKS = BLOCKS;
     unsigned arrived;
     T of_block[MAX_BLOCKS];
 };
 
 // Merges the values of all threads. Returns true in the one that gets the
 // total.
-template <int THREADS, class T, class Merge>
+template <int THREADS, class T, class Merge, int BLOCKS>
 __device__ bool grid_reduce(T &value, const T &neutral, Merge merge,
-                            GridReduction<T> *scratch)
+                            GridReduction<T, BLOCKS> *scratch)
 {
     __shared__ bool is_last;
 
@@ -73,11 +73,62 @@ __device__ bool grid_reduce(T &value, const T &neutral, Merge merge,
     return threadIdx.x == 0;
 }
 
-// Reserves memory that has to start as zeros, and that its user leaves so.
-inline svante_status reserve_zeroed(backend *on, buffer *memory, size_t bytes)
+// A few sums that are reduced together.
+template <int WIDTH> struct Sums {
+    double value[WIDTH];
+};
+
+struct AddSums {
+    template <int WIDTH>
+    __device__ void operator()(Sums<WIDTH> *into,
+                               const Sums<WIDTH> *other) const
+    {
+        UNROLL
+        for (int k = 0; k < WIDTH; k++)
+            into->value[k] += other->value[k];
+    }
+};
+
+constexpr int SUM_THREADS = 256;
+
+// Adds up the sums of all threads, in blocks of SUM_THREADS.
+template <int WIDTH> __device__ bool grid_sum(Sums<WIDTH> &sums, void *scratch)
 {
-    if (bytes <= memory->bytes)
-        return SVANTE_OK;
-    TRY(buffer_reserve(on, memory, bytes));
-    return on->ops->zero(on, memory->data, memory->bytes);
+    using Scratch = GridReduction<Sums<WIDTH>, MAX_SUM_BLOCKS>;
+    static_assert(sizeof(Scratch) <= SUM_SCRATCH_BYTES, "too many sums");
+
+    return grid_reduce<SUM_THREADS>(sums, Sums<WIDTH>{}, AddSums{},
+                                    static_cast<Scratch *>(scratch));
+}
+
+inline int64_t sum_blocks(int64_t items)
+{
+    return larger(1, smaller(divide_up(items, SUM_THREADS), MAX_SUM_BLOCKS));
+}
+
+__device__ inline int64_t thread_count()
+{
+    return int64_t(gridDim.x) * blockDim.x;
+}
+
+// The sum over the lanes of a warp, in all of them.
+template <class T> __device__ T warp_sum(T value)
+{
+    UNROLL
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+// The sum over this lane and all lower ones.
+__device__ inline int running_sum(int value)
+{
+    UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int lower = __shfl_up_sync(ALL_LANES, value, distance);
+
+        if (int(threadIdx.x % WARP) >= distance)
+            value += lower;
+    }
+    return value;
 }

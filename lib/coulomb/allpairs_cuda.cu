@@ -140,8 +140,8 @@ svante_status enqueue_pass(backend *on, allpairs_work *work,
     TRY(buffer_reserve(on, &work->sums, sums * sizeof(double)));
     TRY(buffer_reserve(on, &work->tallies,
                        size_t(pairs.blocks()) * sizeof(tally)));
-    TRY(reserve_zeroed(on, &work->partial,
-                       sums * FixedSums::LIMBS * sizeof(int64_t)));
+    TRY(buffer_reserve_zeroed(on, &work->partial,
+                              sums * FixedSums::LIMBS * sizeof(int64_t)));
     pairs.sums = {data_of<unsigned long long>(work->partial), int64_t(sums)};
     pairs.tallies = data_of<tally>(work->tallies);
     TRY((pass->wide ? launch_pairs<double>
@@ -161,7 +161,7 @@ svante_status run(backend *on, allpairs_work *work, const allpairs_job *job,
 
     if (!work->reports)
         TRY(cuda_allocate_mapped(on, sizeof(Reports), &work->reports));
-    TRY(reserve_zeroed(on, &work->control, sizeof(Control)));
+    TRY(buffer_reserve_zeroed(on, &work->control, sizeof(Control)));
     TRY(tiling_sort_cuda(on, &work->tiling, &job->tiling));
     TRY(enqueue_pass(on, work, job, pass,
                      stand_in ? Role::FIRST_TRY : Role::AWAITED));

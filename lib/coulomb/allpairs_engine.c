@@ -60,8 +60,7 @@ svante_status allpairs_evaluate(svante_coulomb *solver,
 
     if (particles->count == 0 ||
         (request->targets != TARGET_PARTICLES && request->probe_count == 0)) {
-        *report = (struct report){.accepted = true,
-                                  .allowed_error = LOOSEST_ACCURACY};
+        *report = empty_report();
         return SVANTE_OK;
     }
     TRY(start_engine(solver));
@@ -84,6 +83,13 @@ svante_status allpairs_evaluate(svante_coulomb *solver,
     return solver->allpairs->ops->run(
         &solver->context->backend, &solver->allpairs->work, &job, &pass,
         request->enqueue_only ? &stand_in : NULL, report);
+}
+
+const char *allpairs_adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
+{
+    if (plan->period > 0.0)
+        plan->stretch = solver_period(solver) / plan->period;
+    return NULL;
 }
 
 void allpairs_fetch_report(svante_coulomb *solver, struct report *report)

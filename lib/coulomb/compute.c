@@ -1,5 +1,5 @@
 /* Computing: keeping a plan that holds, and adding its results to a store. */
-#include "coulomb/measure.h"
+#include "coulomb/tuning.h"
 
 /* A plan tuned on this many times more or fewer particles is unlikely to be the
  * fastest. */
@@ -9,27 +9,29 @@
     (SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL)
 
 /* Lets the plan follow the cell. Returns why it cannot serve, or NULL. */
-static const char *adapt_plan(svante_coulomb *solver,
-                              const struct method *method)
+static const char *adapt_plan(svante_coulomb *solver)
 {
     svante_coulomb_plan *plan = &solver->plan;
     const int64_t count = solver->particles->count;
 
     if (!plan->method)
         return "there is none";
-    if (plan->method != method)
+    if (!method_fits(solver, plan->method))
         return "it is for another method";
     if (solver->precision != SVANTE_PRECISION_AUTO &&
         solver->precision != plan->precision)
         return "it is for another precision";
-    if (plan->period > 0.0)
-        plan->stretch = solver_period(solver) / plan->period;
+
+    const char *obstacle = plan->method->adapt(solver, plan);
+
+    if (obstacle)
+        return obstacle;
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         if (is_fixed(solver, i) && plan_value(plan, i) != solver->fixed[i])
             return "it differs from a fixed parameter";
-    solver->plan_missed |= method->needed_stand_in(solver);
+    solver->plan_missed |= plan->method->was_outgrown(solver);
     if (solver->plan_missed)
-        return "it missed the accuracy, and a tighter sum stood in";
+        return "an enqueued compute has outgrown it";
     if (!solver->plan_loaded &&
         (count > COUNT_TOLERANCE * solver->tuned_count ||
          (count > 0 && COUNT_TOLERANCE * count < solver->tuned_count)))
@@ -37,18 +39,32 @@ static const char *adapt_plan(svante_coulomb *solver,
     return NULL;
 }
 
-static svante_status replan(svante_coulomb *solver, const char *reason)
+/* last is the report of the sum that failed, or of an earlier one. */
+static svante_status replan(svante_coulomb *solver, const char *reason,
+                            const struct report *last)
 {
     const bool loaded = solver->plan_loaded;
 
     if (solver->plan.method)
         context_log(solver->context, SVANTE_LOG_INFO, "replacing the plan: %s",
                     reason);
-    TRY(svante_coulomb_tune(solver));
+    TRY(solver_catch_up(solver));
+    TRY(retune(solver, solver->plan.method && !loaded &&
+                           last->charges != solver->plan.value[BULK_CHARGES]));
     if (loaded)
         context_log(solver->context, SVANTE_LOG_WARNING,
                     "the loaded plan was replaced by tuning: %s", reason);
     return SVANTE_OK;
+}
+
+/* A plan that rests on a measurement, not on a bound, holds only for particles
+ * like those measured. */
+static bool needs_measuring(const svante_coulomb *solver)
+{
+    if (solver->plan.method->recalibrate)
+        return solver->measured_revision < 0;
+    return solver->plan.calibration < 1.0 &&
+           solver->measured_revision != solver->particles->revision;
 }
 
 static svante_status ensure_plan(svante_coulomb *solver)
@@ -58,25 +74,24 @@ static svante_status ensure_plan(svante_coulomb *solver)
 
     TRY(solver_method(solver, &method));
 
-    const char *obstacle = adapt_plan(solver, method);
+    const char *obstacle = adapt_plan(solver);
 
     if (obstacle)
-        return replan(solver, obstacle);
-    /* A plan that rests on a measurement, not on its bound, holds only for
-     * particles like those measured. */
-    if (solver->plan.calibration >= 1.0 ||
-        solver->measured_revision == solver->particles->revision)
+        return replan(solver, obstacle, &solver->report);
+    if (!needs_measuring(solver))
         return SVANTE_OK;
     TRY(measure_afresh(solver, &measured));
-    if (!(measured.worst_error <= measured.report.worst_error))
-        return replan(solver, "its measured error has outgrown its estimate");
+    if (method->recalibrate
+            ? !method->recalibrate(&solver->plan, &measured)
+            : !(measured.worst_error <= measured.report.worst_error))
+        return replan(solver, "its measured error is too large",
+                      &measured.report);
     solver->measured_revision = solver->particles->revision;
     return SVANTE_OK;
 }
 
-static svante_status gather_accumulators(svante_particles *store,
-                                         unsigned outputs,
-                                         struct accumulators *add_to)
+svante_status gather_accumulators(svante_particles *store, unsigned outputs,
+                                  struct accumulators *add_to)
 {
     double **const slots[PROPERTIES] = {[SVANTE_FORCE] = &add_to->force,
                                         [SVANTE_POTENTIAL] = &add_to->potential,
@@ -107,11 +122,12 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
         return SVANTE_ERROR_ARGUMENT;
 
     svante_particles *particles = solver->particles;
-    struct request request = {.targets = TARGET_PARTICLES,
-                              .potentials = outputs & WITH_POTENTIALS,
-                              .enqueue_only =
-                                  particles->positions_from_device &&
-                                  particles->count > 0};
+    struct request request = {
+        .targets = TARGET_PARTICLES,
+        .potentials = outputs & WITH_POTENTIALS,
+        .enqueue_only =
+            particles->positions_from_device && particles->count > 0,
+        .long_range = solver->part == SVANTE_COULOMB_LONG_RANGE};
     struct report report = {0};
 
     TRY(store_check_outputs(particles, outputs));
@@ -121,7 +137,8 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
     /* A fault may be mixed precision's own; tuning reports those that are not.
      */
     if (!request.enqueue_only && !report.accepted) {
-        TRY(replan(solver, "it misses the accuracy on these particles"));
+        TRY(replan(solver, "it misses the accuracy on these particles",
+                   &report));
         TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
         if (!report.accepted) {
             const struct fault fault = refusal(&report);
@@ -157,6 +174,19 @@ static svante_status check_probes(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+/* The plan is the quick way, if its estimate holds at the probes. An absolute
+ * accuracy is a force, which gives a probe nothing to go by. In bulk, no
+ * tighter sum can stand in for an enqueued one. */
+static bool plan_serves_probes(svante_coulomb *solver,
+                               const struct request *request)
+{
+    if (adapt_plan(solver) || solver->contract.absolute != 0.0)
+        return false;
+    if (solver->plan.method->recalibrate)
+        return !request->enqueue_only && !needs_measuring(solver);
+    return solver->plan.calibration >= 1.0;
+}
+
 svante_status svante_coulomb_probe(svante_coulomb *solver,
                                    svante_particles *probes, unsigned outputs)
 {
@@ -174,19 +204,21 @@ svante_status svante_coulomb_probe(svante_coulomb *solver,
         .probe_position = probes->values[SVANTE_POSITION].data,
         .potentials = outputs & SVANTE_OUTPUT_POTENTIAL,
         .enqueue_only = probes->positions_from_device ||
-                        solver->particles->positions_from_device};
+                        solver->particles->positions_from_device,
+        .long_range = solver->part == SVANTE_COULOMB_LONG_RANGE};
 
     TRY(gather_accumulators(probes, outputs, &request.add_to));
-    /* The plan is the quick way, if its bound holds at the probes. An absolute
-     * accuracy is a force, which gives a probe nothing to go by. */
-    if (!adapt_plan(solver, method) && solver->plan.calibration >= 1.0 &&
-        solver->contract.absolute == 0.0) {
+    /* Only the plan has the splitting that the caller's own pairs go with. */
+    if (request.long_range) {
+        TRY(ensure_plan(solver));
+    } else if (plan_serves_probes(solver, &request)) {
         TRY(run(solver, method, &solver->plan, &request, &report));
         if (request.enqueue_only || report.accepted)
             return SVANTE_OK;
     }
     request.unconditional = true;
-    TRY(run(solver, method, NULL, &request, &report));
+    TRY(run(solver, method, request.long_range ? &solver->plan : NULL, &request,
+            &report));
     return fault_report(&report.fault, &solver->context->message);
 }
 

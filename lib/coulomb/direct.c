@@ -22,9 +22,10 @@ const struct method direct_method = {.id = SVANTE_COULOMB_DIRECT,
                                      .key = "direct",
                                      .name = "the direct sum",
                                      .periodic_axes = 0,
+                                     .search = allpairs_search,
+                                     .adapt = allpairs_adapt,
                                      .propose = propose,
                                      .evaluate = evaluate,
                                      .fetch_report = allpairs_fetch_report,
-                                     .needed_stand_in =
-                                         allpairs_needed_stand_in,
+                                     .was_outgrown = allpairs_needed_stand_in,
                                      .release = allpairs_release};

@@ -122,16 +122,11 @@ HOT struct encounter plan_encounter(const struct pair_input *input,
 }
 
 /* Two indices in one word that is 0 for none and larger for lower indices. */
-SHARED uint64_t pack_clash(int64_t first, int64_t second)
-{
-    return ~((uint64_t)first << 32 | (uint64_t)second);
-}
 
 SHARED struct fault unpack_clash(uint64_t clash, int targets)
 {
-    return make_fault(targets == TARGET_PROBES ? FAULT_PROBE_ON_CHARGE
-                                               : FAULT_COINCIDENT,
-                      (int64_t)(~clash >> 32), (int64_t)(~clash & UINT32_MAX));
+    return clash_fault(clash, targets == TARGET_PROBES ? FAULT_PROBE_ON_CHARGE
+                                                       : FAULT_COINCIDENT);
 }
 
 /* The pair loops skip pairs that touch. That is right unless both are charged,
@@ -163,7 +158,7 @@ SHARED uint64_t clash_between(const struct pair_input *input, int64_t target,
     const int64_t i = input->target_order[target],
                   j = input->source_order[source];
 
-    return own ? pack_clash(smaller(i, j), larger(i, j)) : pack_clash(i, j);
+    return own ? clash_code(smaller(i, j), larger(i, j)) : clash_code(i, j);
 }
 
 /* Whether the touching pairs that a loop counted need that search, given how

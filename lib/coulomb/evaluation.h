@@ -3,6 +3,7 @@
 #define SVANTE_COULOMB_EVALUATION_H
 
 #include "core/fault.h"
+#include "particles/lattice_math.h"
 
 /* Potentials, fields, energy and virial may be this much worse than forces. */
 #define SECONDARY_ALLOWANCE 10.0
@@ -10,7 +11,12 @@
 /* The rms force counts as at least this part of that between neighbours. */
 #define FORCE_FLOOR 0.1
 
+/* Potentials that vanish by symmetry still need a scale: this part of an rms
+ * charge's at unit distance. */
+#define POTENTIAL_FLOOR 0.01
+
 #define LOOSEST_ACCURACY 0.1
+#define BEST_ACCURACY 1e-12
 
 enum targets {
     TARGET_PARTICLES,
@@ -27,10 +33,14 @@ struct request {
     int targets;
     int64_t probe_count;
     const double *probe_position;
+    const int32_t *probe_source; /* of a sample: the particle that each is */
+    double tolerance; /* of a sample: the field's error over sum |q| that will
+                         do */
     struct accumulators add_to;
     bool potentials;    /* with them come the energy and the virial */
     bool unconditional; /* add the results even if the estimate is too high */
-    bool enqueue_only;  /* then a tighter sum stands in for a failed one */
+    bool enqueue_only;
+    bool long_range; /* leave the pairs to the caller */
 };
 
 struct contract {
@@ -49,15 +59,90 @@ struct report {
     double worst_sensitivity;  /* per unit of error in a pair's force */
     double worst_audited;      /* the part that was measured, not bounded */
     double audited_pair_error; /* the bound on a pair that this replaces */
-    double rms_force, force_scale, potential_scale;
-    double width; /* of a wire, across its axis */
+    double rms_force, force_scale, field_scale, potential_scale;
+    /* In bulk; plan.h describes these. The first is before calibration. */
+    double modelled_error, crowding, charges, reduced_force_scale;
+    double force_rounding;
+    double
+        cutoff_potential; /* the field of the force's scale, times the cutoff */
+    double width;         /* of a wire, across its axis */
     double energy, virial[9];
 };
+
+/* Of a sum with no sources or no targets. */
+SHARED struct report empty_report(void)
+{
+    struct report report = ALL_ZERO;
+
+    report.accepted = true;
+    report.allowed_error = LOOSEST_ACCURACY;
+    return report;
+}
 
 /* No error is no error, even on no scale. */
 SHARED double ratio(double error, double scale)
 {
     return error == 0.0 ? 0.0 : error / scale;
+}
+
+SHARED double allowed_error(const struct contract *contract, double force_scale)
+{
+    double allowed = LOOSEST_ACCURACY;
+
+    if (contract->relative > 0.0)
+        allowed = fmin(allowed, contract->relative);
+
+    if (contract->absolute > 0.0 && force_scale > 0.0)
+        allowed = fmin(allowed, contract->absolute / force_scale);
+    /* The scales come from the sum itself, and carry its error. */
+    return allowed / (1.0 + allowed);
+}
+
+SHARED bool is_deliverable(const struct report *report, bool unconditional)
+{
+    return report->accepted ||
+           (unconditional && report->fault.kind == FAULT_NONE);
+}
+
+/* Adds a field that is given in a frame, and the force that goes with it. */
+SHARED void add_field(const struct accumulators *to, int64_t i,
+                      const double axis[3][3], const double in_frame[3],
+                      double unit, double charge)
+{
+    double field[3], force[3] = {0.0, 0.0, 0.0};
+
+    /* Reading all before writing any lets a GPU overlap the loads. */
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        field[a] = unit * from_frame(axis, in_frame, a);
+        if (to->force)
+            force[a] = to->force[3 * i + a] + field[a] * charge;
+    }
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        if (to->force)
+            to->force[3 * i + a] = force[a];
+        if (to->field)
+            to->field[3 * i + a] += field[a];
+    }
+}
+
+SHARED void add_system_results(const struct accumulators *to, double energy,
+                               const double virial[9])
+{
+    if (to->energy)
+        *to->energy += energy;
+    for (int k = 0; k < 9 && to->virial; k++)
+        to->virial[k] += virial[k];
+}
+
+/* No more than the contract's floor, for an rms charge of 1 in bulk. The
+ * densest packing bounds the distance that half the particles can keep from all
+ * others. */
+SHARED double least_field(const struct lattice *lattice, double count)
+{
+    return FORCE_FLOOR / square(fmin(M_SQRT2 * cbrt(lattice->volume / count),
+                                     least_of(lattice->length)));
 }
 
 /* Why a report was not accepted. */

@@ -2,133 +2,163 @@
 
 #include <stdlib.h>
 
-/* Fields, then potentials, for all particles and then for the sample. After
- * them come the sample's positions. */
-struct results {
-    struct accumulators planned, exact;
-    double *sample_position;
+/* A sample in the back end's memory. */
+struct sample_arrays {
+    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE], position[MAX_SAMPLE][3];
+    int32_t index[MAX_SAMPLE];
 };
 
-static size_t results_bytes(int64_t particles)
-{
-    return (size_t)(4 * particles + 7 * (int64_t)SAMPLE_SIZE) * sizeof(double);
-}
-
-static struct results results_in(double *memory, int64_t particles)
-{
-    double *exact = memory + 4 * particles;
-
-    return (struct results){
-        .planned = {.field = memory, .potential = memory + 3 * particles},
-        .exact = {.field = exact,
-                  .potential = exact + 3 * (ptrdiff_t)SAMPLE_SIZE},
-        .sample_position = exact + 4 * (ptrdiff_t)SAMPLE_SIZE};
-}
-
-static svante_status sum_both(svante_coulomb *solver,
-                              const svante_coulomb_plan *plan,
-                              const struct sample *sample, struct results to,
-                              struct report *report)
+static svante_status sum_sample(svante_coulomb *solver,
+                                const struct method *method,
+                                struct sample *sample,
+                                struct sample_arrays *arrays)
 {
     struct backend *backend = &solver->context->backend;
-    const struct request planned = {.targets = TARGET_PARTICLES,
-                                    .add_to = to.planned,
-                                    .potentials = true,
-                                    .unconditional = true};
-    const struct request exact = {.targets = TARGET_SAMPLE,
-                                  .probe_count = sample->count,
-                                  .probe_position = to.sample_position,
-                                  .add_to = to.exact,
-                                  .potentials = true,
-                                  .unconditional = true};
-    const double middle = (backend->progress->from + backend->progress->to) / 2;
-    const double end = backend->progress->to;
-    struct report exact_report;
+    const struct request request = {
+        .targets = TARGET_SAMPLE,
+        .probe_count = sample->count,
+        .probe_position = arrays->position[0],
+        .probe_source = arrays->index,
+        .tolerance = sample->tolerance,
+        .add_to = {.field = arrays->field[0], .potential = arrays->potential},
+        .potentials = true,
+        .unconditional = true};
+    struct report report;
 
-    TRY(backend->ops->copy(backend, to.sample_position, sample->position,
+    TRY(backend->ops->copy(backend, arrays->position, sample->position,
                            sizeof sample->position));
-    backend->progress->to = middle;
-    TRY(plan->method->evaluate(solver, plan, &planned, report));
-    backend_begin_step(backend, backend->progress->task, middle, end);
-    TRY(plan->method->evaluate(solver, NULL, &exact, &exact_report));
-    return fault_report(&exact_report.fault, backend->message);
+    TRY(backend->ops->copy(backend, arrays->index, sample->index,
+                           sizeof sample->index));
+    TRY(method->evaluate(solver, NULL, &request, &report));
+    TRY(fault_report(&report.fault, backend->message));
+    TRY(backend->ops->copy(backend, sample->field, arrays->field,
+                           sizeof sample->field));
+    return backend->ops->copy(backend, sample->potential, arrays->potential,
+                              sizeof sample->potential);
 }
 
-static void compare(const struct sample *sample, struct results from,
+svante_status sum_exactly(svante_coulomb *solver, const struct method *method,
+                          struct sample *sample)
+{
+    struct backend *backend = &solver->context->backend;
+    struct buffer arrays = {0};
+    double force_sq = 0.0;
+
+    if (sample->has_exact)
+        return SVANTE_OK;
+
+    svante_status status =
+        buffer_reserve_zeroed(backend, &arrays, sizeof(struct sample_arrays));
+
+    if (status == SVANTE_OK)
+        status = sum_sample(solver, method, sample, arrays.data);
+    buffer_release(backend, &arrays);
+    TRY(status);
+    for (int k = 0; k < sample->count; k++)
+        force_sq += sample->weight[k] / (double)solver->particles->count *
+                    square(sample->charge[k] * vector_length(sample->field[k]));
+    sample->rms_force = sqrt(force_sq);
+    sample->has_exact = true;
+    return SVANTE_OK;
+}
+
+/* The results are all fields, and then all potentials. */
+static void compare(const struct sample *sample, const double *results,
                     int64_t particles, struct measurement *result)
 {
     const struct report *report = &result->report;
-    double force_sq = 0.0, potential_sq = 0.0;
+    double force_sq = 0.0, field_sq = 0.0, potential_sq = 0.0;
 
     for (int k = 0; k < sample->count; k++) {
         const int64_t i = sample->index[k];
         const double share = sample->weight[k] / (double)particles;
 
-        for (int a = 0; a < 3; a++)
-            force_sq += share * square(sample->charge[k] *
-                                       (from.planned.field[3 * i + a] -
-                                        from.exact.field[3 * k + a]));
+        for (int a = 0; a < 3; a++) {
+            const double miss = results[3 * i + a] - sample->field[k][a];
+
+            field_sq += share * square(miss);
+            force_sq += share * square(sample->charge[k] * miss);
+        }
         potential_sq +=
-            share * square(from.planned.potential[i] - from.exact.potential[k]);
+            share * square(results[3 * particles + i] - sample->potential[k]);
     }
+    result->force = sqrt(force_sq);
+    result->field = sqrt(field_sq);
+    result->potential = sqrt(potential_sq);
     result->force_error =
-        ratio(sqrt(force_sq), fmax(report->rms_force, sample->force_floor));
+        ratio(result->force, fmax(report->rms_force, sample->force_floor));
     result->worst_error =
         fmax(result->force_error,
-             ratio(sqrt(potential_sq),
+             ratio(result->potential,
                    SECONDARY_ALLOWANCE * report->potential_scale));
     if (report->fault.kind != FAULT_NONE)
         result->force_error = result->worst_error = HUGE_VAL;
 }
 
-static svante_status measure_in(svante_coulomb *solver,
-                                const svante_coulomb_plan *plan,
-                                const struct sample *sample,
-                                struct buffer *on_device, double *on_host,
-                                struct measurement *result)
+static svante_status sum_planned(svante_coulomb *solver,
+                                 const svante_coulomb_plan *plan, size_t bytes,
+                                 struct buffer *on_device, double *on_host,
+                                 struct report *report)
 {
     struct backend *backend = &solver->context->backend;
-    const int64_t count = solver->particles->count;
-    const size_t bytes = results_bytes(count);
 
-    TRY(buffer_reserve(backend, on_device, bytes));
-    TRY(backend->ops->zero(backend, on_device->data, bytes));
-    TRY(sum_both(solver, plan, sample, results_in(on_device->data, count),
-                 &result->report));
-    TRY(backend->ops->copy(backend, on_host, on_device->data, bytes));
-    compare(sample, results_in(on_host, count), count, result);
-    return SVANTE_OK;
+    TRY(buffer_reserve_zeroed(backend, on_device, bytes));
+
+    double *results = on_device->data;
+    const struct request request = {
+        .targets = TARGET_PARTICLES,
+        .add_to = {.field = results,
+                   .potential = results + 3 * solver->particles->count},
+        .potentials = true,
+        .unconditional = true};
+
+    TRY(plan->method->evaluate(solver, plan, &request, report));
+    return backend->ops->copy(backend, on_host, results, bytes);
 }
 
 svante_status measure_plan(svante_coulomb *solver,
                            const svante_coulomb_plan *plan,
-                           const struct sample *sample,
-                           struct measurement *result)
+                           struct sample *sample, struct measurement *result)
 {
-    const size_t bytes = results_bytes(solver->particles->count);
+    struct backend *backend = &solver->context->backend;
+    const struct progress step = *backend->progress;
+    const double middle = (step.from + step.to) / 2;
+    const size_t bytes =
+        (size_t)(4 * solver->particles->count + 1) * sizeof(double);
     struct buffer on_device = {0};
+
+    backend_begin_step(backend, step.task, step.from, middle);
+    TRY(sum_exactly(solver, plan->method, sample));
+    backend_begin_step(backend, step.task, middle, step.to);
+
     double *on_host = malloc(bytes);
 
     if (!on_host)
-        return FAIL_HOST_MEMORY(&solver->context->message, bytes);
+        return FAIL_HOST_MEMORY(backend->message, bytes);
 
     const svante_status status =
-        measure_in(solver, plan, sample, &on_device, on_host, result);
+        sum_planned(solver, plan, bytes, &on_device, on_host, &result->report);
 
-    buffer_release(&solver->context->backend, &on_device);
+    if (status == SVANTE_OK)
+        compare(sample, on_host, solver->particles->count, result);
+    buffer_release(backend, &on_device);
     free(on_host);
     return status;
 }
 
 svante_status measure_afresh(svante_coulomb *solver, struct measurement *result)
 {
-    struct sample sample;
+    struct sample *sample = NULL;
 
     backend_begin_step(&solver->context->backend, "measuring", 0.0, 1.0);
-    TRY(draw_sample(solver, &sample));
-    TRY(measure_plan(solver, &solver->plan, &sample, result));
-    if (result->report.fault.kind == FAULT_NONE)
-        return SVANTE_OK;
+
+    svante_status status = draw_sample(solver, &sample);
+
+    if (status == SVANTE_OK)
+        status = measure_plan(solver, &solver->plan, sample, result);
+    free(sample);
+    if (status != SVANTE_OK || result->report.fault.kind == FAULT_NONE)
+        return status;
 
     /* The tightest sum tells a fault of the particles from one of the plan. */
     const struct request request = {.targets = TARGET_PARTICLES};

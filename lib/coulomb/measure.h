@@ -4,33 +4,51 @@
 #define SVANTE_COULOMB_MEASURE_H
 
 #include "coulomb/solver.h"
+#include "pairs/profile.h"
 
-#define SAMPLE_SIZE 384
+#define MAX_SAMPLE 2048
+
+/* The part of the error to be measured that the yardstick may have itself. */
+#define YARDSTICK_SHARE 0.03
 
 struct sample {
     int count;
-    int32_t index[SAMPLE_SIZE];
-    double weight[SAMPLE_SIZE]; /* the particles that each stands for */
-    double position[SAMPLE_SIZE][3], charge[SAMPLE_SIZE];
-    double spacing;     /* the median distance to a neighbour */
-    double force_floor; /* the contract's, from that */
+    int32_t index[MAX_SAMPLE];
+    double weight[MAX_SAMPLE]; /* the particles that each stands for */
+    double position[MAX_SAMPLE][3], charge[MAX_SAMPLE];
+
+    /* Of all the particles. */
+    double charge_rms, charge_abs;
+    double spacing;         /* the median distance to a neighbour */
+    double force_floor;     /* the contract's, from that */
+    struct profile profile; /* in bulk */
+
+    double tolerance; /* as in struct request */
+    bool has_exact;
+    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE];
+    double rms_force;
 };
 
 struct measurement {
+    double force, field, potential; /* absolute rms errors */
     double force_error; /* infinite if the plan cannot resolve the particles */
     double
         worst_error; /* of the forces and, over their allowance, potentials */
     struct report report;
 };
 
-/* Takes the closest pairs, the largest charges, and a random share of the rest.
- */
-svante_status draw_sample(svante_coulomb *solver, struct sample *sample);
+/* Takes the closest pairs, the largest charges, and a share of the rest that
+ * favours large charges in crowded places. The caller frees the sample, also
+ * after a failure. */
+svante_status draw_sample(svante_coulomb *solver, struct sample **sample);
+
+/* Fills in the sample's exact results, unless it has them. */
+svante_status sum_exactly(svante_coulomb *solver, const struct method *method,
+                          struct sample *sample);
 
 svante_status measure_plan(svante_coulomb *solver,
                            const svante_coulomb_plan *plan,
-                           const struct sample *sample,
-                           struct measurement *result);
+                           struct sample *sample, struct measurement *result);
 
 /* The plan in use, on a new sample. */
 svante_status measure_afresh(svante_coulomb *solver,

@@ -2,21 +2,63 @@
 
 #include "core/number.h"
 #include "coulomb/mmm1d_tables.h"
+#include "coulomb/splitting.h"
+#include "mesh/mesh.h"
 
-const struct method *const methods[] = {&direct_method, &mmm1d_method, NULL};
+const struct method *const methods[] = {&direct_method, &mmm1d_method,
+                                        &ewald_method, &p3m_method, NULL};
 
 const char *const precision_keys[] = {"auto", "mixed", "double"};
 
+enum {
+    MMM1D = 1 << SVANTE_COULOMB_MMM1D,
+    EWALD = 1 << SVANTE_COULOMB_EWALD,
+    P3M = 1 << SVANTE_COULOMB_P3M,
+    BULK = EWALD | P3M
+};
+
 const struct parameter_info parameter_infos[PLAN_VALUES] = {
-    [SVANTE_MMM1D_SWITCH_RADIUS] = {"switch_radius", "switch radius",
-                                    SVANTE_COULOMB_MMM1D, 1, 0},
-    [SVANTE_MMM1D_BESSEL_CUTOFF] = {"bessel_cutoff", "Bessel cutoff",
-                                    SVANTE_COULOMB_MMM1D, 0, MAX_BESSEL_CUTOFF},
-    [SVANTE_MMM1D_PAIR_ERROR] = {"pair_error", "pair error",
-                                 SVANTE_COULOMB_MMM1D, -2, 0},
-    [MMM1D_FIT_ERROR] = {"fit_error", "fit error", SVANTE_COULOMB_MMM1D, -2, 0},
-    [MMM1D_NEAR_ERROR] = {"near_error", "near error", SVANTE_COULOMB_MMM1D, -2,
-                          0}};
+    [SVANTE_MMM1D_SWITCH_RADIUS] = {"switch_radius", "switch radius", MMM1D,
+                                    .length_power = 1},
+    [SVANTE_MMM1D_BESSEL_CUTOFF] = {"bessel_cutoff", "Bessel cutoff", MMM1D,
+                                    .most = MAX_BESSEL_CUTOFF},
+    [SVANTE_MMM1D_PAIR_ERROR] = {"pair_error", "pair error", MMM1D,
+                                 .length_power = -2},
+    [SVANTE_COULOMB_CUTOFF] = {"r_cut", "cutoff", BULK, .length_power = 1},
+    [SVANTE_COULOMB_ALPHA] = {"alpha", "splitting alpha", BULK,
+                              .length_power = -1, .zero_in_plan = true},
+    [SVANTE_EWALD_WAVE_CUTOFF] = {"k_cut", "wave cutoff", EWALD,
+                                  .length_power = -1},
+    [SVANTE_P3M_MESH_A] = {"mesh_a", "mesh side", P3M, .least = 1,
+                           .most = MAX_MESH_SIDE},
+    [SVANTE_P3M_MESH_B] = {"mesh_b", "mesh side", P3M, .least = 1,
+                           .most = MAX_MESH_SIDE},
+    [SVANTE_P3M_MESH_C] = {"mesh_c", "mesh side", P3M, .least = 1,
+                           .most = MAX_MESH_SIDE},
+    [SVANTE_P3M_ORDER] = {"cao", "charge assignment order", P3M, .least = 1,
+                          .most = MAX_ORDER},
+    [SVANTE_P3M_SPLITTING] = {"splitting", "kind of splitting", P3M, .most = 1,
+                              .words = {"gaussian", "polynomial"}},
+    [SVANTE_P3M_WINDOW] = {"window", "kind of window", P3M, .most = 1,
+                           .words = {"bspline", "kaiser"}},
+    [SVANTE_P3M_DIFFERENTIATION] = {"differentiation",
+                                    "kind of differentiation", P3M, .most = 1,
+                                    .words = {"ik", "analytic"}},
+    [MMM1D_FIT_ERROR] = {"fit_error", "fit error", MMM1D, .length_power = -2},
+    [MMM1D_NEAR_ERROR] = {"near_error", "near error", MMM1D,
+                          .length_power = -2},
+    [P3M_BETA] = {"beta", "window's beta", P3M, .zero_in_plan = true},
+    [P3M_DEGREE] = {"degree", "polynomial's degree", P3M, .most = MAX_DEGREE},
+    [P3M_RATIO] = {"ratio", "design ratio", P3M, .length_power = 0},
+    [BULK_COLUMN_WIDTH] = {"column_width", "column width", BULK,
+                           .length_power = 1},
+    [BULK_CROWDING] = {"crowding", "crowding", BULK, .length_power = 0},
+    [BULK_CHARGES] = {"charges", "hash of the charges", BULK,
+                      .zero_in_plan = true},
+    [BULK_POTENTIAL_SHARE] = {"potential_share", "potentials' share", BULK,
+                              .zero_in_plan = true},
+    [BULK_FORCE_SCALE] = {"force_scale", "force scale", BULK,
+                          .zero_in_plan = true}};
 
 svante_coulomb_plan blank_plan(const struct method *method,
                                svante_precision precision)
@@ -25,6 +67,7 @@ svante_coulomb_plan blank_plan(const struct method *method,
                                  .precision = precision,
                                  .stretch = 1.0,
                                  .calibration = 1.0,
+                                 .warning = 1.0,
                                  .figure = {NAN, NAN, NAN}};
 }
 
@@ -39,14 +82,36 @@ svante_status check_parameter(int index, double value, struct message *message)
     const struct parameter_info *info = &parameter_infos[index];
 
     if (info->most &&
-        !(value >= 0 && value <= info->most && value == floor(value)))
+        !(value >= info->least && value <= info->most && value == floor(value)))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
-                    "the %s, %s, is not a whole number from 0 to %d",
-                    info->name, format_real(value).text, info->most);
+                    "the %s, %s, is not a whole number from %d to %d",
+                    info->name, format_real(value).text, info->least,
+                    info->most);
     if (!info->most && !(value > 0.0 && isfinite(value)))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "the %s, %s, is not a positive number", info->name,
                     format_real(value).text);
+    return SVANTE_OK;
+}
+
+svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
+                               struct message *message)
+{
+    if (value[SVANTE_P3M_MESH_A] * value[SVANTE_P3M_MESH_B] *
+            value[SVANTE_P3M_MESH_C] >
+        MAX_MESH_POINTS)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the mesh has more than %.0f points", MAX_MESH_POINTS);
+    if (value[SVANTE_P3M_ORDER] == 1 &&
+        value[SVANTE_P3M_DIFFERENTIATION] == SVANTE_DIFFERENTIATION_ANALYTIC)
+        return FAIL(
+            message, SVANTE_ERROR_ARGUMENT,
+            "a window of order 1 has no slope, so it needs ik differentiation");
+    if (value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL &&
+        value[SVANTE_COULOMB_ALPHA] > 0.0)
+        return FAIL(
+            message, SVANTE_ERROR_ARGUMENT,
+            "the polynomial splitting has no alpha; its cutoff sets its width");
     return SVANTE_OK;
 }
 
@@ -75,7 +140,8 @@ svante_coulomb_plan_get_parameter(const svante_coulomb_plan *plan,
 {
     if (!plan || !plan->method || !value ||
         (unsigned)parameter >= PUBLIC_PARAMETERS ||
-        parameter_infos[parameter].method != plan->method->id)
+        !has_parameter(plan->method->id, (int)parameter) ||
+        (parameter == SVANTE_COULOMB_ALPHA && plan->value[parameter] == 0.0))
         return SVANTE_ERROR_ARGUMENT;
     *value = plan_value(plan, (int)parameter);
     return SVANTE_OK;

@@ -8,34 +8,55 @@
 
 /* A plan's values: the public parameters, then those of the methods' own. */
 enum {
-    PUBLIC_PARAMETERS = SVANTE_MMM1D_PAIR_ERROR + 1,
+    PUBLIC_PARAMETERS = SVANTE_P3M_DIFFERENTIATION + 1,
     MMM1D_FIT_ERROR = PUBLIC_PARAMETERS, /* in the force between unit charges */
     MMM1D_NEAR_ERROR, /* the same for the near fit; if larger, it is audited */
+    P3M_BETA,         /* of a Kaiser window, or 0 */
+    P3M_DEGREE,       /* of a polynomial splitting, or 0 */
+    P3M_RATIO, /* of cutoff to mesh spacing, for which both were designed */
+    BULK_COLUMN_WIDTH,
+    /* The rest describe the particles that the calibration was measured on. */
+    BULK_CROWDING,        /* the density that they see, over that of the cell */
+    BULK_CHARGES,         /* a hash of which id has which charge */
+    BULK_POTENTIAL_SHARE, /* the error of potentials, over that of fields times
+                             the cutoff */
+    BULK_FORCE_SCALE,     /* over the force between rms charges at the cutoff */
     PLAN_VALUES
 };
 
 #define MAX_PROPOSALS 8
 
 struct parameter_info {
-    const char *key;  /* in a saved plan */
-    const char *name; /* in messages */
-    svante_coulomb_method method;
-    int length_power; /* how it follows a stretched cell */
-    int most;         /* of a count; 0 for a positive real number */
+    const char *key;      /* in a saved plan */
+    const char *name;     /* in messages */
+    unsigned methods;     /* a bit for each that has it */
+    int length_power;     /* how it follows a stretched cell */
+    int least, most;      /* of a count; most is 0 for a positive real number */
+    bool zero_in_plan;    /* a plan may have 0 for it */
+    const char *words[2]; /* that stand for its values */
 };
 
 extern const struct parameter_info parameter_infos[PLAN_VALUES];
+
+static inline bool has_parameter(svante_coulomb_method method, int index)
+{
+    return parameter_infos[index].methods >> method & 1;
+}
 
 struct svante_coulomb_plan {
     const struct method *method; /* NULL for no plan */
     svante_precision precision;
     double value[PLAN_VALUES];
-    double period;  /* for which the values hold; 0 in an open system */
+    /* For which the values hold: in bulk the cube root of the volume, and in an
+     * open system 0. */
+    double period;
     double stretch; /* the period now, over that one */
     /* Most particles have a neighbour this close, which gives the contract's
      * floor on the force. 0 where the forces lie well above that floor. */
     double spacing;
     double calibration; /* multiplies the estimates, after a measurement */
+    double
+        warning; /* the part of the allowed error at which a plan is outgrown */
     double figure[SVANTE_PLAN_SECONDS + 1];
 };
 
@@ -54,10 +75,22 @@ struct proposals {
     svante_coulomb_plan plan[MAX_PROPOSALS];
 };
 
+struct measurement;
+struct tuning;
+
 struct method {
     svante_coulomb_method id;
     const char *key, *name;
     int periodic_axes;
+    /* Finds the winner among all methods with this function that fit. */
+    svante_status (*search)(struct tuning *tuning);
+    /* Lets a plan follow the cell. Returns why it cannot, or NULL. */
+    const char *(*adapt)(svante_coulomb *solver, svante_coulomb_plan *plan);
+    /* If not NULL, every sum checks that its plan's calibration still applies,
+     * and only a loaded plan has to be measured and passed to this. */
+    bool (*recalibrate)(svante_coulomb_plan *plan,
+                        const struct measurement *measured);
+    /* This and the next serve allpairs_search. */
     svante_status (*propose)(svante_coulomb *solver,
                              const struct demand *demand,
                              struct proposals *proposals);
@@ -76,12 +109,13 @@ struct method {
                               struct report *report);
     /* After a wait: the report of the last enqueued sum over the particles. */
     void (*fetch_report)(svante_coulomb *solver, struct report *report);
-    /* Whether an enqueued sum has missed its accuracy since the last call. */
-    bool (*needed_stand_in)(svante_coulomb *solver);
+    /* Whether an enqueued sum has asked for a new plan since the last call. */
+    bool (*was_outgrown)(svante_coulomb *solver);
     void (*release)(svante_coulomb *solver);
 };
 
-extern const struct method direct_method, mmm1d_method;
+extern const struct method direct_method, mmm1d_method, ewald_method,
+    p3m_method;
 
 /* Ends with NULL. */
 extern const struct method *const methods[];
@@ -95,5 +129,9 @@ svante_coulomb_plan blank_plan(const struct method *method,
 double plan_value(const svante_coulomb_plan *plan, int index);
 
 svante_status check_parameter(int index, double value, struct message *message);
+
+/* Whether P3M's parameters go together. NaN is one that is not yet known. */
+svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
+                               struct message *message);
 
 #endif

@@ -43,8 +43,15 @@ static void list_fields(struct saved_plan *saved, struct field fields[FIELDS])
 
 static bool applies(const struct field *field, const struct method *method)
 {
-    return field->parameter < 0 ||
-           parameter_infos[field->parameter].method == method->id;
+    return field->parameter < 0 || has_parameter(method->id, field->parameter);
+}
+
+/* The words that stand for a field's values, or NULL. */
+static const char *const *words_of(const struct field *field)
+{
+    return field->parameter >= 0 && parameter_infos[field->parameter].words[0]
+               ? parameter_infos[field->parameter].words
+               : NULL;
 }
 
 static void append(svante_coulomb *solver, const char *key, const char *value)
@@ -68,6 +75,11 @@ svante_status svante_coulomb_save_plan(svante_coulomb *solver,
     struct saved_plan saved = {*plan, solver->contract.relative,
                                solver->contract.absolute};
 
+    /* A loaded plan need not stretch, so it has to hold as it stands. */
+    for (int i = 0; i < PLAN_VALUES && plan->method->periodic_axes == 3; i++)
+        saved.plan.value[i] = plan_value(plan, i);
+    if (plan->method->periodic_axes == 3)
+        saved.plan.period *= plan->stretch;
     list_fields(&saved, fields);
     solver->plan_text[0] = '\0';
     append(solver, MAGIC, format_real(FORMAT_VERSION).text);
@@ -75,7 +87,10 @@ svante_status svante_coulomb_save_plan(svante_coulomb *solver,
     append(solver, "precision", precision_keys[plan->precision]);
     for (int i = 0; i < FIELDS; i++)
         if (applies(&fields[i], plan->method))
-            append(solver, fields[i].key, format_real(*fields[i].value).text);
+            append(solver, fields[i].key,
+                   words_of(&fields[i])
+                       ? words_of(&fields[i])[(int)*fields[i].value]
+                       : format_real(*fields[i].value).text);
     append(solver, "end", "");
     *text = solver->plan_text;
     return SVANTE_OK;
@@ -162,10 +177,19 @@ static svante_status read_field(struct text_reader *reader, struct entry entry,
     if (!*entry.value)
         return FAIL_HERE(reader, "%s takes one value", field->key);
     field->line = reader->line_number;
+    if (words_of(field)) {
+        *field->value = same_word(entry.value, words_of(field)[1]);
+        return same_word(entry.value, words_of(field)[(int)*field->value])
+                   ? SVANTE_OK
+                   : FAIL_HERE(reader, "unknown %s \"%.40s\"", field->key,
+                               entry.value);
+    }
     TRY(text_read_real(reader, field->key, entry.value, field->value));
     if (*field->value < 0.0)
         return FAIL_HERE(reader, "%s is negative", field->key);
     if (field->parameter >= 0 &&
+        !(*field->value == 0.0 &&
+          parameter_infos[field->parameter].zero_in_plan) &&
         check_parameter(field->parameter, *field->value, &why))
         return FAIL_HERE(reader, "%.400s", why.text);
     return SVANTE_OK;
@@ -240,10 +264,8 @@ svante_status svante_coulomb_load_plan(svante_coulomb *solver, const char *text,
         solver->contract.relative = saved.relative;
         solver->contract.absolute = saved.absolute;
     }
-    (void)saved.plan.method->needed_stand_in(solver);
-    solver->plan = saved.plan;
+    solver_adopt_plan(solver, &saved.plan);
     solver->plan_loaded = true;
-    solver->plan_missed = false;
     solver->measured_revision = -1;
     solver->candidates.count = 0;
     return SVANTE_OK;

@@ -10,10 +10,16 @@
 #define CLOSEST 64
 #define LARGEST 32
 
+/* A sum over all pairs has a bound too, and a costlier yardstick. */
+#define ALLPAIRS_SAMPLE 384
+
+/* The median distance over a particle's own counts up to this. */
+#define MOST_CLOSENESS 1e3
+
 /* The particles on the host, in one allocation. */
 struct snapshot {
     int64_t count;
-    double *position, *charge, *key;
+    double *position, *charge, *distance, *key;
     int32_t *order;
 };
 
@@ -26,24 +32,97 @@ static svante_status download(struct backend *backend,
                       : SVANTE_OK;
 }
 
-/* Brings the sample to the front of the order. Keys are the distances to begin
- * with. */
-static void choose(const struct snapshot *all)
+static void take(struct sample *sample, const struct snapshot *all, int32_t i,
+                 double weight)
 {
+    if (sample->count > 0 && sample->index[sample->count - 1] == i) {
+        sample->weight[sample->count - 1] += weight;
+        return;
+    }
+
+    const int k = sample->count++;
+
+    sample->index[k] = i;
+    sample->weight[k] = weight;
+    sample->charge[k] = all->charge[i];
+    memcpy(sample->position[k], all->position + 3 * (int64_t)i,
+           sizeof sample->position[k]);
+}
+
+/* Turns the distances from first on into chances that add up to 1. Errors grow
+ * with a particle's charge and with the density around it. */
+static void weigh_chances(const struct snapshot *all, int64_t first,
+                          double spacing)
+{
+    const double rest = (double)(all->count - first);
+    double charge_sq = 0.0, crowding = 0.0, total = 0.0;
+
+    for (int64_t k = first; k < all->count; k++) {
+        double *key = &all->distance[all->order[k]];
+        const double closeness =
+            spacing < HUGE_VAL ? fmin(ratio(spacing, *key), MOST_CLOSENESS)
+                               : 1.0;
+
+        *key = square(all->charge[all->order[k]] * closeness) * closeness;
+        crowding += *key;
+        charge_sq += square(all->charge[all->order[k]]);
+    }
+    for (int64_t k = first; k < all->count; k++) {
+        double *key = &all->distance[all->order[k]];
+        const double favour =
+            ratio(*key, crowding) +
+            ratio(square(all->charge[all->order[k]]), charge_sq);
+
+        *key = 1 / rest + (isfinite(favour) ? favour : 0.0);
+        total += *key;
+    }
+    for (int64_t k = first; k < all->count; k++)
+        all->distance[all->order[k]] /= total;
+}
+
+/* The rest are drawn one from each equal stretch of their summed chances. */
+static void choose(const struct snapshot *all, int size, struct sample *sample)
+{
+    const int draws = size - CLOSEST - LARGEST;
     int32_t *order = all->order;
     uint64_t state = 0;
+    double reached = 0.0, next = random_uniform(&state);
 
-    select_rank(all->key, 1, order, all->count, CLOSEST);
+    select_rank(all->distance, 1, order, all->count, CLOSEST);
     for (int64_t i = 0; i < all->count; i++)
         all->key[i] = -fabs(all->charge[i]);
     select_rank(all->key, 1, order + CLOSEST, all->count - CLOSEST, LARGEST);
-    for (int k = CLOSEST + LARGEST; k < SAMPLE_SIZE; k++) {
-        const int64_t drawn = k + random_below(&state, all->count - k);
-        const int32_t held = order[k];
+    for (int k = 0; k < CLOSEST + LARGEST; k++)
+        take(sample, all, order[k], 1.0);
+    weigh_chances(all, CLOSEST + LARGEST, sample->spacing);
+    for (int64_t k = CLOSEST + LARGEST, drawn = 0; k < all->count; k++) {
+        const double expected = draws * all->distance[order[k]];
 
-        order[k] = order[drawn];
-        order[drawn] = held;
+        for (reached += expected; drawn < draws && next < reached; drawn++) {
+            take(sample, all, order[k], 1 / expected);
+            next = (double)drawn + 1 + random_uniform(&state);
+        }
     }
+}
+
+static svante_status find_neighbours(svante_coulomb *solver,
+                                     const struct snapshot *all,
+                                     struct sample *sample)
+{
+    struct backend *backend = &solver->context->backend;
+    const struct cell *cell = &solver->particles->cell;
+
+    TRY(nearest_distances(backend, cell, all->count, all->position,
+                          all->distance));
+    if (cell->periodic == ALL_PERIODIC) {
+        struct lattice lattice;
+
+        TRY(cell_lattice(cell, &lattice, backend->message));
+        sample->profile = measure_profile(&lattice, all->count, all->position);
+    }
+    select_rank(all->distance, 1, all->order, all->count, all->count / 2);
+    sample->spacing = all->distance[all->order[all->count / 2]];
+    return SVANTE_OK;
 }
 
 static svante_status draw_from(svante_coulomb *solver,
@@ -52,48 +131,49 @@ static svante_status draw_from(svante_coulomb *solver,
 {
     struct backend *backend = &solver->context->backend;
     const svante_particles *particles = solver->particles;
-    const struct frame frame =
-        frame_along(cell_periodic_vector(&particles->cell));
-    const int64_t count = all->count, special = CLOSEST + LARGEST;
+    const double prefactor = fabs(solver->contract.prefactor);
+    const int size = particles->cell.periodic != ALL_PERIODIC ? ALLPAIRS_SAMPLE
+                     : backend->module                        ? MAX_SAMPLE
+                                                              : MAX_SAMPLE / 2;
     double charge_sq = 0.0;
 
-    TRY(download(backend, &particles->values[SVANTE_POSITION], 3 * count,
+    TRY(download(backend, &particles->values[SVANTE_POSITION], 3 * all->count,
                  all->position));
-    TRY(download(backend, &particles->values[SVANTE_CHARGE], count,
+    TRY(download(backend, &particles->values[SVANTE_CHARGE], all->count,
                  all->charge));
-    TRY(nearest_distances(backend, &frame, count, all->position, all->key));
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < all->count; i++) {
         all->order[i] = (int32_t)i;
-        charge_sq += square(all->charge[i]) / (double)count;
+        charge_sq += square(all->charge[i]) / (double)all->count;
+        sample->charge_abs += fabs(all->charge[i]);
     }
-    select_rank(all->key, 1, all->order, count, count / 2);
-    sample->spacing = all->key[all->order[count / 2]];
+    TRY(find_neighbours(solver, all, sample));
+    sample->charge_rms = sqrt(charge_sq);
     if (sample->spacing > 0.0)
-        sample->force_floor = FORCE_FLOOR * fabs(solver->contract.prefactor) *
-                              charge_sq / square(sample->spacing);
-    if (count > SAMPLE_SIZE)
-        choose(all);
-    sample->count = (int)smaller(count, SAMPLE_SIZE);
-    for (int k = 0; k < sample->count; k++) {
-        const int64_t i = sample->index[k] = all->order[k];
+        sample->force_floor =
+            FORCE_FLOOR * prefactor * charge_sq / square(sample->spacing);
 
-        sample->weight[k] = k < special ? 1.0
-                                        : (double)(count - special) /
-                                              (double)(sample->count - special);
-        sample->charge[k] = all->charge[i];
-        memcpy(sample->position[k], all->position + 3 * i,
-               sizeof sample->position[k]);
-    }
+    if (sample->force_floor > 0.0)
+        sample->tolerance =
+            YARDSTICK_SHARE *
+            allowed_error(&solver->contract, sample->force_floor) *
+            sample->force_floor / prefactor / sample->charge_rms /
+            sample->charge_abs;
+    if (all->count > size)
+        choose(all, size, sample);
+    for (int32_t i = 0; i < all->count && all->count <= size; i++)
+        take(sample, all, i, 1.0);
     return SVANTE_OK;
 }
 
-svante_status draw_sample(svante_coulomb *solver, struct sample *sample)
+svante_status draw_sample(svante_coulomb *solver, struct sample **sample)
 {
     struct snapshot all = {.count = solver->particles->count};
     const size_t bytes =
-        (size_t)all.count * (5 * sizeof(double) + sizeof(int32_t));
+        (size_t)all.count * (6 * sizeof(double) + sizeof(int32_t));
 
-    *sample = (struct sample){0};
+    *sample = calloc(1, sizeof **sample);
+    if (!*sample)
+        return FAIL_HOST_MEMORY(&solver->context->message, sizeof **sample);
     TRY(solver_catch_up(solver));
     if (all.count == 0)
         return SVANTE_OK;
@@ -101,10 +181,11 @@ svante_status draw_sample(svante_coulomb *solver, struct sample *sample)
     if (!all.position)
         return FAIL_HOST_MEMORY(&solver->context->message, bytes);
     all.charge = all.position + 3 * all.count;
-    all.key = all.charge + all.count;
+    all.distance = all.charge + all.count;
+    all.key = all.distance + all.count;
     all.order = (int32_t *)(all.key + all.count);
 
-    const svante_status status = draw_from(solver, &all, sample);
+    const svante_status status = draw_from(solver, &all, *sample);
 
     free(all.position);
     return status;

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_EXCLUSIONS ((int64_t)1 << 40)
+
 svante_status svante_coulomb_create(svante_particles *particles,
                                     svante_coulomb **solver)
 {
@@ -36,6 +38,8 @@ void svante_coulomb_destroy(svante_coulomb *solver)
         return;
     for (int i = 0; methods[i]; i++)
         methods[i]->release(solver);
+    batch_release(solver);
+    exclusions_release(&solver->context->backend, &solver->exclusions);
     svante_particles_destroy(solver->particles);
     free(solver);
 }
@@ -102,7 +106,7 @@ svante_status svante_coulomb_set_method(svante_coulomb *solver,
 {
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
-    if ((unsigned)method > SVANTE_COULOMB_MMM1D)
+    if ((unsigned)method > SVANTE_COULOMB_P3M)
         return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
                     "unknown method %d", (int)method);
     settings_changed(solver, method != solver->method);
@@ -123,6 +127,56 @@ svante_status svante_coulomb_set_precision(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+static void hold_splitting(svante_coulomb *solver)
+{
+    const svante_coulomb_plan *plan = &solver->plan;
+    const bool holds =
+        solver->part == SVANTE_COULOMB_LONG_RANGE && plan->method;
+
+    solver->held_cutoff = holds ? plan_value(plan, SVANTE_COULOMB_CUTOFF) : 0.0;
+    solver->held_alpha = holds ? plan_value(plan, SVANTE_COULOMB_ALPHA) : 0.0;
+}
+
+void solver_adopt_plan(svante_coulomb *solver, const svante_coulomb_plan *plan)
+{
+    (void)plan->method->was_outgrown(solver);
+    solver->plan = *plan;
+    solver->plan_missed = false;
+    hold_splitting(solver);
+}
+
+svante_status svante_coulomb_set_part(svante_coulomb *solver,
+                                      svante_coulomb_part part)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)part > SVANTE_COULOMB_LONG_RANGE)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown part %d", (int)part);
+    if (part != solver->part) {
+        solver->part = part;
+        hold_splitting(solver);
+    }
+    return SVANTE_OK;
+}
+
+svante_status svante_coulomb_set_exclusions(svante_coulomb *solver,
+                                            int64_t count, const int64_t *ids,
+                                            const double *scales)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (count < 0 || count > MAX_EXCLUSIONS)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "the number of excluded pairs, %" PRId64
+                    ", is negative or beyond 2^40",
+                    count);
+    if (count > 0 && !ids)
+        return FAIL_NULL(&solver->context->message, ids);
+    return exclusions_set(&solver->exclusions, count, ids, scales,
+                          &solver->context->message);
+}
+
 static svante_status check_known(svante_coulomb *solver,
                                  svante_coulomb_parameter parameter)
 {
@@ -141,6 +195,12 @@ svante_status svante_coulomb_fix_parameter(svante_coulomb *solver,
     TRY(check_known(solver, parameter));
     TRY(check_parameter((int)parameter, value, &solver->context->message));
     settings_changed(solver, value != solver->fixed[parameter]);
+    /* Setting one half of the splitting is a request to choose the other anew.
+     */
+    if (value != solver->fixed[parameter] &&
+        ((parameter == SVANTE_COULOMB_CUTOFF && value != solver->held_cutoff) ||
+         (parameter == SVANTE_COULOMB_ALPHA && value != solver->held_alpha)))
+        solver->held_alpha = 0.0;
     solver->fixed[parameter] = value;
     return SVANTE_OK;
 }
@@ -161,23 +221,61 @@ double solver_period(const svante_coulomb *solver)
     return vector ? vector_length(vector) : 0.0;
 }
 
-static svante_status check_fixed_apply(svante_coulomb *solver,
-                                       const struct method *method)
+/* The first fixed parameter that a method lacks, or -1. */
+static int foreign_parameter(const svante_coulomb *solver,
+                             const struct method *method)
 {
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
-        if (is_fixed(solver, i) && parameter_infos[i].method != method->id)
-            return FAIL(&solver->context->message, SVANTE_ERROR_UNSUPPORTED,
-                        "a %s is fixed, but %s has none",
-                        parameter_infos[i].name, method->name);
-    return SVANTE_OK;
+        if (is_fixed(solver, i) && !has_parameter(method->id, i))
+            return i;
+    return -1;
+}
+
+static bool is_eligible(const svante_coulomb *solver,
+                        const struct method *method)
+{
+    return method->periodic_axes ==
+               cell_periodic_axes(&solver->particles->cell) &&
+           (solver->method == SVANTE_COULOMB_AUTO ||
+            solver->method == method->id);
+}
+
+bool method_fits(const svante_coulomb *solver, const struct method *method)
+{
+    return is_eligible(solver, method) && foreign_parameter(solver, method) < 0;
+}
+
+static svante_status explain_no_method(svante_coulomb *solver, int axes)
+{
+    static const char *const axes_phrase[] = {
+        "no periodic axis", "one periodic axis", "two periodic axes",
+        "three periodic axes"};
+    struct message *message = &solver->context->message;
+    const struct method *eligible = NULL;
+
+    for (int i = 0; methods[i]; i++) {
+        if (is_eligible(solver, methods[i]))
+            eligible = methods[i];
+        else if (solver->method == methods[i]->id)
+            return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                        "%s is for a cell with %s, but this one has %s",
+                        methods[i]->name,
+                        axes_phrase[methods[i]->periodic_axes],
+                        axes_phrase[axes]);
+    }
+    if (eligible)
+        return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                    "a %s is fixed, but %s has none",
+                    parameter_infos[foreign_parameter(solver, eligible)].name,
+                    eligible->name);
+    return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                "the cell has %s, but this version has no method for a slab",
+                axes_phrase[axes]);
 }
 
 svante_status solver_method(svante_coulomb *solver,
                             const struct method **method)
 {
-    static const char *const axes_phrase[] = {
-        "no periodic axis", "one periodic axis", "two periodic axes",
-        "three periodic axes"};
     const svante_particles *particles = solver->particles;
     const int axes = cell_periodic_axes(&particles->cell);
     struct message *message = &solver->context->message;
@@ -185,25 +283,19 @@ svante_status solver_method(svante_coulomb *solver,
     if (particles->count > 0 && !particles->values[SVANTE_POSITION].data)
         return FAIL(message, SVANTE_ERROR_STATE,
                     "the particles' positions have not been set");
-    for (int i = 0; methods[i]; i++) {
-        const bool named = solver->method == methods[i]->id;
-
-        if (methods[i]->periodic_axes == axes &&
-            (named || solver->method == SVANTE_COULOMB_AUTO)) {
+    if (axes < 3 &&
+        (solver->exclusions.count > 0 || solver->part != SVANTE_COULOMB_WHOLE))
+        return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                    "%s only in a cell with three periodic axes",
+                    solver->exclusions.count > 0
+                        ? "pairs can be excluded"
+                        : "the long-range part can be had alone");
+    for (int i = 0; methods[i]; i++)
+        if (method_fits(solver, methods[i])) {
             *method = methods[i];
-            return check_fixed_apply(solver, methods[i]);
+            return SVANTE_OK;
         }
-        if (named)
-            return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
-                        "%s is for a cell with %s, but this one has %s",
-                        methods[i]->name,
-                        axes_phrase[methods[i]->periodic_axes],
-                        axes_phrase[axes]);
-    }
-    return FAIL(
-        message, SVANTE_ERROR_UNSUPPORTED,
-        "the cell has %s, but this version has methods only for one or none",
-        axes_phrase[axes]);
+    return explain_no_method(solver, axes);
 }
 
 svante_status solver_catch_up(svante_coulomb *solver)

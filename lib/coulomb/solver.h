@@ -3,10 +3,9 @@
 #define SVANTE_COULOMB_SOLVER_H
 
 #include "coulomb/plan.h"
-#include "particles/store.h"
+#include "pairs/exclusions.h"
 
 #define DEFAULT_ACCURACY 1e-5
-#define BEST_ACCURACY 1e-12
 
 /* Two rounds of proposals for each precision. */
 struct candidates {
@@ -23,11 +22,15 @@ struct svante_coulomb {
     bool accuracy_given;
     svante_coulomb_method method;
     svante_precision precision;
+    svante_coulomb_part part;
     double fixed[PUBLIC_PARAMETERS]; /* NaN where free */
+    struct exclusions exclusions;
 
     svante_coulomb_plan plan;
     bool plan_loaded;
-    bool plan_missed;    /* an enqueued sum needed its stand-in */
+    bool plan_missed; /* an enqueued sum asked for a new plan */
+    double held_cutoff,
+        held_alpha;      /* of the last plan for the long-range part */
     int64_t tuned_count; /* of particles */
     int64_t
         measured_revision; /* of the store, when the plan was last measured */
@@ -44,6 +47,8 @@ struct svante_coulomb {
         *enqueued_by; /* while the report is still to be fetched */
 
     struct allpairs_engine *allpairs;
+    struct bulk_engine *bulk;
+    struct batch_engine *batch;
 };
 
 static inline bool is_fixed(const svante_coulomb *solver, int parameter)
@@ -54,7 +59,19 @@ static inline bool is_fixed(const svante_coulomb *solver, int parameter)
 /* The period of a wire, or 0. */
 double solver_period(const svante_coulomb *solver);
 
-/* The method for the particles as they are, or why there is none. */
+/* Whether a method suits the cell and the settings. */
+bool method_fits(const svante_coulomb *solver, const struct method *method);
+
+void solver_adopt_plan(svante_coulomb *solver, const svante_coulomb_plan *plan);
+
+/* Gives memory to the outputs in the mask. */
+svante_status gather_accumulators(svante_particles *store, unsigned outputs,
+                                  struct accumulators *add_to);
+
+void batch_release(svante_coulomb *solver);
+
+/* The first method that fits the particles as they are, or why there is none.
+ */
 svante_status solver_method(svante_coulomb *solver,
                             const struct method **method);
 

@@ -19,10 +19,6 @@
 /* In a wider wire the audit's one-word coordinates are too coarse. */
 #define WIDEST_AUDIT 1e3
 
-/* Potentials that vanish by symmetry still need a scale: this part of an rms
- * charge's at unit distance. */
-#define POTENTIAL_FLOOR 0.01
-
 /* Sums over the targets, in the tiles' units. */
 struct totals {
     double force_sq, field_sq, potential_sq;
@@ -239,42 +235,22 @@ SHARED void estimate_potentials(struct report *report,
     weigh(report, known, budget, SECONDARY_ALLOWANCE);
 }
 
-SHARED double allowed_error(const struct contract *contract, double force_scale)
-{
-    double allowed = LOOSEST_ACCURACY;
-
-    if (contract->relative > 0.0)
-        allowed = fmin(allowed, contract->relative);
-
-    if (contract->absolute > 0.0 && force_scale > 0.0)
-        allowed = fmin(allowed, contract->absolute / force_scale);
-    /* The scales come from the sum itself, and carry its error. */
-    return allowed / (1.0 + allowed);
-}
-
 SHARED void report_energy(struct report *report, const struct allpairs_job *job,
                           const struct layout *layout,
                           const struct totals *totals)
 {
     const double unit = potential_unit(job, layout) * layout->charge_unit;
     const double *w = totals->tally.virial;
-    const double in_frame[3][3] = {
-        {w[VIRIAL_XX], w[VIRIAL_XY], w[VIRIAL_XZ]},
-        {w[VIRIAL_XY], w[VIRIAL_YY], w[VIRIAL_YZ]},
-        {w[VIRIAL_XZ], w[VIRIAL_YZ],
-         totals->energy / 2 - w[VIRIAL_XX] - w[VIRIAL_YY]}};
-    const struct frame *frame = &job->tiling.frame;
+    const double in_frame[SYMMETRIC] = {
+        w[VIRIAL_XX],
+        w[VIRIAL_YY],
+        totals->energy / 2 - w[VIRIAL_XX] - w[VIRIAL_YY],
+        w[VIRIAL_XY],
+        w[VIRIAL_XZ],
+        w[VIRIAL_YZ]};
 
     report->energy = unit * totals->energy / 2;
-    for (int a = 0; a < 3; a++)
-        for (int b = 0; b <= a; b++) {
-            double sum = 0.0;
-
-            for (int k = 0; k < 9; k++)
-                sum += frame->axis[k / 3][a] * in_frame[k / 3][k % 3] *
-                       frame->axis[k % 3][b];
-            report->virial[3 * a + b] = report->virial[3 * b + a] = unit * sum;
-        }
+    tensor_from_frame(job->tiling.frame.axis, in_frame, unit, report->virial);
 }
 
 SHARED struct fault find_fault(const struct report *report,
@@ -331,12 +307,6 @@ SHARED struct report judge(const struct allpairs_job *job,
     return report;
 }
 
-SHARED bool is_deliverable(const struct report *report, bool unconditional)
-{
-    return report->accepted ||
-           (unconditional && report->fault.kind == FAULT_NONE);
-}
-
 /* Adds one slot's results, and with slot 0 those of the system. */
 SHARED void deliver_slot(const struct allpairs_job *job,
                          const struct pair_input *input, const double *sums,
@@ -345,25 +315,16 @@ SHARED void deliver_slot(const struct allpairs_job *job,
     const struct accumulators *to = &job->request.add_to;
     const int64_t i = input->target_order[slot];
     const double unit = potential_unit(job, input->layout);
-    const double field_unit = unit / input->layout->length_unit;
+    const double field[3] = {sums[sum_index(slot, SUM_X)],
+                             sums[sum_index(slot, SUM_Y)],
+                             sums[sum_index(slot, SUM_Z)]};
 
-    for (int a = 0; a < 3; a++) {
-        double field = 0.0;
-
-        for (int k = 0; k < 3; k++)
-            field +=
-                job->tiling.frame.axis[k][a] * sums[sum_index(slot, SUM_X + k)];
-        if (to->field)
-            to->field[3 * i + a] += field_unit * field;
-        if (to->force)
-            to->force[3 * i + a] += field_unit * field * target_charge(job, i);
-    }
+    add_field(to, i, job->tiling.frame.axis, field,
+              unit / input->layout->length_unit, target_charge(job, i));
     if (to->potential)
         to->potential[i] += unit * sums[sum_index(slot, SUM_POTENTIAL)];
-    if (slot == 0 && to->energy)
-        *to->energy += report->energy;
-    for (int k = 0; k < 9 && slot == 0 && to->virial; k++)
-        to->virial[k] += report->virial[k];
+    if (slot == 0)
+        add_system_results(to, report->energy, report->virial);
 }
 
 #endif

@@ -74,6 +74,26 @@ template <class T> HOT T sum_of(T sum)
     return sum;
 }
 
+HOT float lone_product(float a, float b)
+{
+    return __fmul_rn(a, b);
+}
+
+HOT double lone_product(double a, double b)
+{
+    return __dmul_rn(a, b);
+}
+
+template <class T> HOT T multiply_add(T a, T b, T c)
+{
+    return fma(a, b, c);
+}
+
+HOT float positive_part(float x)
+{
+    return __saturatef(x);
+}
+
 // In float these are single instructions, good to about 2^-22.
 template <class T> HOT Pack<T> real_rsqrt(Pack<T> x)
 {

@@ -113,6 +113,28 @@ HOT scalar sum_of(lane_sum sum)
     return lane[0];
 }
 
+/* A product that is not fused with a later sum. */
+HOT scalar lone_product(scalar a, scalar b)
+{
+    return a * b + (scalar)0;
+}
+
+/* a b + c, fused wherever the instruction set can. */
+HOT scalar multiply_add(scalar a, scalar b, scalar c)
+{
+#if defined __FP_FAST_FMA || defined __FMA__
+    return _Generic(a, float : fmaf, default : fma)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* max(x, 0), but anything above 1 may come out as 1. */
+HOT float positive_part(float x)
+{
+    return 0.5F * (x + fabsf(x));
+}
+
 /* Newton's step doubles the digits of an estimate of x^(-1/2). */
 HOT real refine_rsqrt(real x, real estimate)
 {

@@ -54,3 +54,21 @@ long double hurwitz_zeta(int s, long double a)
         sum += 1 / __builtin_powil(a + k, s);
     return sum;
 }
+
+/* Upwards while that is stable; beyond, by ratios from a continued fraction. */
+void spherical_bessels(double x, int count, double *j)
+{
+    const int stable = x < count ? (int)x : count - 1;
+    double ratio = 0.0;
+
+    j[0] = sin(x) / x;
+    for (int n = 1; n <= stable; n++)
+        j[n] = (2 * n - 1) / x * j[n - 1] - (n > 1 ? j[n - 2] : cos(x) / x);
+    for (int n = count + 40; n > stable && stable + 1 < count; n--) {
+        ratio = x / (2 * n + 1 - x * ratio);
+        if (n < count)
+            j[n] = ratio;
+    }
+    for (int n = stable + 1; n < count; n++)
+        j[n] *= j[n - 1];
+}

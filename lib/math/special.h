@@ -10,4 +10,7 @@ void bessel_k_scaled(long double x, long double *k0, long double *k1);
 /* The sum of (a + k)^-s over k = 0, 1, ..., for s > 1 and a > 0. */
 long double hurwitz_zeta(int s, long double a);
 
+/* j[n] for n < count, at x > 0. */
+void spherical_bessels(double x, int count, double *j);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/cpu.h"
 #include "math/select.h"
+#include "pairs/frame.h"
 
 #include <stdlib.h>
 
@@ -109,12 +110,68 @@ static double search(const struct tree *tree, int64_t count, int32_t self,
     return best_sq;
 }
 
-static double nearest(const struct tree *tree, const struct frame *frame,
+/* The periods, in the unit and the frame of the tree's points. */
+struct images {
+    struct frame frame;     /* with at most one periodic axis */
+    struct lattice lattice; /* with three */
+    int axes;
+};
+
+static void place_point(const struct images *images, const double position[3],
+                        double point[3])
+{
+    double fraction[3];
+
+    if (images->axes < 3) {
+        for (int a = 0; a < 3; a++)
+            point[a] = frame_coordinate(&images->frame, position, a).high;
+        return;
+    }
+    for (int i = 0; i < 3; i++)
+        fraction[i] =
+            fraction_of(lattice_word(&images->lattice, position, i, true));
+    lattice_vector(&images->lattice, fraction, point);
+}
+
+static double nearest_in_bulk(const struct tree *tree,
+                              const struct lattice *lattice, int64_t count,
+                              int32_t self)
+{
+    const double *point = tree->point + 3 * (int64_t)self;
+    double best_sq =
+        search(tree, count, self, point, square(least_of(lattice->length)));
+    int low[3], high[3];
+
+    for (int i = 0; i < 3; i++) {
+        const double fraction = dot3(lattice->inverse[i], point),
+                     reach = sqrt(best_sq) / lattice->height[i];
+
+        /* A NaN from a device array makes no range. */
+        low[i] = (int)fmin(fmax(ceil(-0.5 - reach - fraction), -3.0), 3.0);
+        high[i] = (int)fmin(fmax(floor(0.5 + reach - fraction), -4.0), 3.0);
+    }
+    for (int a = low[0]; a <= high[0]; a++)
+        for (int b = low[1]; b <= high[1]; b++)
+            for (int c = low[2]; c <= high[2]; c++) {
+                double image[3];
+
+                lattice_vector(lattice, (const double[3]){a, b, c}, image);
+                for (int k = 0; k < 3; k++)
+                    image[k] += point[k];
+                if (a || b || c)
+                    best_sq = search(tree, count, self, image, best_sq);
+            }
+    return sqrt(best_sq);
+}
+
+static double nearest(const struct tree *tree, const struct images *images,
                       int64_t count, int32_t self)
 {
     const double *point = tree->point + 3 * (int64_t)self;
 
-    if (frame->period == 0.0)
+    if (images->axes == 3)
+        return nearest_in_bulk(tree, &images->lattice, count, self);
+    if (images->axes == 0)
         return sqrt(search(tree, count, self, point, HUGE_VAL));
 
     const double image[3] = {point[0], point[1],
@@ -123,13 +180,19 @@ static double nearest(const struct tree *tree, const struct frame *frame,
 
     if (square(0.5 - fabs(point[2])) < best_sq)
         best_sq = search(tree, count, self, image, best_sq);
-    return frame->period * sqrt(best_sq);
+    return images->frame.period * sqrt(best_sq);
 }
 
 svante_status nearest_distances(struct backend *backend,
-                                const struct frame *frame, int64_t count,
+                                const struct cell *cell, int64_t count,
                                 const double *position, double *distance)
 {
+    struct images images = {.frame = frame_along(cell_periodic_vector(cell)),
+                            .axes = cell_periodic_axes(cell)};
+
+    if (images.axes == 3)
+        TRY(cell_lattice(cell, &images.lattice, backend->message));
+
     const size_t bytes =
         (size_t)count * (3 * sizeof(double) + sizeof(int32_t) + 1);
     struct tree tree = {.point = calloc(bytes + 1, 1)};
@@ -140,9 +203,7 @@ svante_status nearest_distances(struct backend *backend,
     tree.axis = (unsigned char *)(tree.order + count);
     for (int64_t i = 0; i < count; i++) {
         tree.order[i] = (int32_t)i;
-        for (int a = 0; a < 3; a++)
-            tree.point[3 * i + a] =
-                frame_coordinate(frame, position + 3 * i, a).high;
+        place_point(&images, position + 3 * i, tree.point + 3 * i);
     }
     build(&tree, count);
 
@@ -150,7 +211,7 @@ svante_status nearest_distances(struct backend *backend,
     num_threads(threads_for(backend, count, QUERIES_PER_THREAD))
     for (int64_t rank = 0; rank < count; rank++)
         distance[tree.order[rank]] =
-            nearest(&tree, frame, count, tree.order[rank]);
+            nearest(&tree, &images, count, tree.order[rank]);
     free(tree.point);
     return SVANTE_OK;
 }

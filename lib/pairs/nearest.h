@@ -3,11 +3,12 @@
 #define SVANTE_PAIRS_NEAREST_H
 
 #include "core/backend.h"
-#include "pairs/frame.h"
+#include "particles/cell.h"
 
-/* Both arrays are on the host. A lone particle's distance is infinite. */
+/* The cell has 0, 1 or 3 periodic axes. Both arrays are on the host. A lone
+ * particle's distance is infinite. */
 svante_status nearest_distances(struct backend *backend,
-                                const struct frame *frame, int64_t count,
+                                const struct cell *cell, int64_t count,
                                 const double *position, double *distance);
 
 #endif

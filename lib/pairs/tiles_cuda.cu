@@ -106,7 +106,7 @@ svante_status tiling_sort_cuda(backend *on, tiling *work, const tiling_job *job)
     const int64_t count = job->sources.count + job->probes.count;
 
     TRY(buffer_reserve(on, &work->layout, sizeof(layout)));
-    TRY(reserve_zeroed(on, &work->reduction, sizeof(SurveyReduction)));
+    TRY(buffer_reserve_zeroed(on, &work->reduction, sizeof(SurveyReduction)));
     TRY(launch(on, survey_particles,
                smaller(divide_up(count, THREADS), SurveyReduction::MAX_BLOCKS),
                THREADS, *job, data_of<SurveyReduction>(work->reduction),

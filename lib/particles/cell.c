@@ -1,7 +1,6 @@
 #include "particles/cell.h"
 
-/* The sine of the angle below which a vector counts as dependent. */
-#define FLAT 1e-10
+#include <string.h>
 
 int cell_periodic_axes(const struct cell *cell)
 {
@@ -46,7 +45,7 @@ svante_status cell_check(const struct cell *cell, struct message *message)
 
         const double sine = vector_length(across[found]);
 
-        if (sine < FLAT)
+        if (sine < FLAT_CELL)
             return FAIL(message, SVANTE_ERROR_DATA,
                         "the cell is singular: periodic vector %c is a "
                         "combination of the others",
@@ -55,5 +54,20 @@ svante_status cell_check(const struct cell *cell, struct message *message)
             across[found][a] /= sine;
         found++;
     }
+    return SVANTE_OK;
+}
+
+svante_status cell_lattice(const struct cell *cell, struct lattice *lattice,
+                           struct message *message)
+{
+    double vectors[9];
+
+    memcpy(vectors, cell->vector, sizeof vectors);
+    *lattice = lattice_of(vectors);
+    if (!lattice_in_range(lattice))
+        return FAIL(message, SVANTE_ERROR_DATA,
+                    "the cell's lengths lie outside %g to %g; choose units in "
+                    "which they are nearer to 1",
+                    SHORTEST_EDGE, LONGEST_EDGE);
     return SVANTE_OK;
 }

@@ -3,6 +3,9 @@
 #define SVANTE_PARTICLES_CELL_H
 
 #include "core/message.h"
+#include "particles/lattice_math.h"
+
+#define ALL_PERIODIC 7U
 
 struct cell {
     double vector[3][3];
@@ -12,6 +15,10 @@ struct cell {
 /* Refuses values that are not finite, and periodic vectors that are not
  * independent. */
 svante_status cell_check(const struct cell *cell, struct message *message);
+
+/* For a checked cell that is periodic along all its vectors. */
+svante_status cell_lattice(const struct cell *cell, struct lattice *lattice,
+                           struct message *message);
 
 int cell_periodic_axes(const struct cell *cell);
 

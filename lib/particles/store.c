@@ -177,7 +177,11 @@ svante_status svante_particles_set_count(svante_particles *particles,
         if (count > particles->count && particles->values[property].data &&
             property_infos[property].per_particle)
             TRY(extend(particles, property, count));
-    particles->revision += count != particles->count;
+    if (count != particles->count) {
+        particles->revision++;
+        particles->id_revision++;
+        particles->charge_revision++;
+    }
     particles->count = count;
     return SVANTE_OK;
 }

@@ -30,6 +30,9 @@ struct svante_particles {
     bool positions_from_device;
     /* Counts changes of the count, the cell and the charges. */
     int64_t revision;
+    /* These count changes of the count or the ids; and of those or the charges.
+     */
+    int64_t id_revision, charge_revision;
 };
 
 void store_retain(svante_particles *particles);

@@ -141,6 +141,11 @@ static svante_status copy_in(svante_particles *particles,
         particles->positions_from_device = given->place == SVANTE_DEVICE;
     if (status == SVANTE_OK && property == SVANTE_CHARGE)
         particles->revision++;
+    if (status == SVANTE_OK) {
+        particles->id_revision += property == SVANTE_ID;
+        particles->charge_revision +=
+            property == SVANTE_ID || property == SVANTE_CHARGE;
+    }
     return status;
 }
 

@@ -1,6 +1,8 @@
 #include "support/image_sum.h"
 
 #include "math/median.h"
+#include "support/bulk_system.h"
+#include "support/ewald_sum.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -163,6 +165,9 @@ void exact_at(const struct system *system, const double point[3], int64_t skip,
 
 struct results exact_results(const struct system *system)
 {
+    if (system->periodic == BULK)
+        return ewald_results(system);
+
     struct results exact = results_new(system->count);
     double energy = 0.0, virial[9] = {0};
 
@@ -209,8 +214,10 @@ static double median_spacing(const struct system *system)
 
 #pragma omp parallel for
     for (int64_t i = 0; i < system->count; i++) {
-        nearest[i] = HUGE_VAL;
-        for (int64_t j = 0; j < system->count; j++) {
+        nearest[i] =
+            system->periodic == BULK ? bulk_nearest(system, i) : HUGE_VAL;
+        for (int64_t j = 0; j < system->count && system->periodic != BULK;
+             j++) {
             const struct pair p =
                 separate(system, system->position[i], system->position[j]);
 
@@ -229,8 +236,7 @@ static double median_spacing(const struct system *system)
     return spacing;
 }
 
-/* The rms over count elements of a - b, where b may be NULL. */
-static double rms(const void *a, const void *b, int64_t count, int width)
+double rms(const void *a, const void *b, int64_t count, int width)
 {
     double sum = 0.0;
 

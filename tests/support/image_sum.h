@@ -9,11 +9,15 @@
 void exact_at(const struct system *system, const double point[3], int64_t skip,
               double field[3], double *potential);
 
+/* In bulk, by ewald_sum.h. */
 struct results exact_results(const struct system *system);
 
 /* The relative force error on so many particles, evenly spread. */
 double sampled_force_error(const struct system *system, double (*force)[3],
                            int64_t samples);
+
+/* The rms over count elements of a - b, where b may be NULL. */
+double rms(const void *a, const void *b, int64_t count, int width);
 
 /* Each relative to its scale in the contract. */
 struct errors {

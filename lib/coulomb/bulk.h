@@ -1,0 +1,83 @@
+/* The first and last steps of a sum in a cell that is periodic along all three
+ * vectors, by Ewald or by P3M. In between, lengths are in units of the cutoff
+ * and charges in those of the survey. */
+#ifndef SVANTE_COULOMB_BULK_H
+#define SVANTE_COULOMB_BULK_H
+
+#include "coulomb/evaluation.h"
+#include "coulomb/modes.h"
+
+struct charge_survey {
+    double sum, sum_abs, sum_sq, largest;
+    uint64_t hash; /* of which id has which charge */
+};
+
+/* In the back end's memory. */
+struct bulk_control {
+    struct charge_survey charges; /* over the unit */
+    double charge_unit;           /* a power of two that no charge exceeds */
+    struct alarms alarms;
+    double self[SELF_TERMS];
+    double wave_virial[SYMMETRIC];
+    struct report verdict;
+};
+
+/* In host memory, written by the back end. */
+struct bulk_reports {
+    struct report awaited, enqueued;
+    volatile int outgrown; /* an enqueued sum came near the limit, or beyond */
+};
+
+/* What a plan expects of its error; plan.h describes each. */
+struct expectation {
+    double integral; /* Q, as in design.h */
+    double calibration, charges, crowding, potential_share, force_scale;
+    double warning;
+};
+
+struct bulk_job {
+    struct near_job near;
+    struct lattice lattice;
+    struct request request;
+    struct contract contract;
+    struct expectation expected;
+    double cutoff;
+    double sharpness, spread; /* of the splitting */
+    double field_floor;       /* the contract's, for an rms charge of 1 */
+    double gradient[3][3];    /* what each row of far adds to the field */
+    double position_error;    /* rms, from rounding */
+    double mesh_noise;     /* the rounding of a field, for a potential of 1 */
+    double crowd_expected; /* neighbours of a random point */
+    int32_t crowd_layers;  /* each way along a column, that count for that */
+    int32_t points[3];     /* of the mesh, if its self force is removed */
+    int32_t order;
+    int32_t long_range; /* no pairs are summed */
+    void *far;          /* from the waves; and then the whole result */
+    const double *charge;
+    struct bulk_control *control;
+    struct bulk_reports *reports;
+    struct fault *first_fault;
+    void *scratch;
+};
+
+struct survey_job {
+    int64_t count;
+    const double *charge;
+    const int64_t *id; /* NULL for the indices */
+    struct bulk_control *control;
+    void *scratch;
+};
+
+struct bulk_ops {
+    svante_status (*survey)(struct backend *backend,
+                            const struct survey_job *job);
+    /* Joins the two halves, judges the result and, if it passes, adds it. */
+    svante_status (*conclude)(struct backend *backend,
+                              const struct bulk_job *job);
+};
+
+#ifndef __CUDACC__
+extern const struct bulk_ops cpu_bulk_ops;
+#endif
+
+#endif

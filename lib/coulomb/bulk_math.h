@@ -1,0 +1,246 @@
+/* The steps of bulk.h for one particle. */
+#ifndef SVANTE_COULOMB_BULK_MATH_H
+#define SVANTE_COULOMB_BULK_MATH_H
+
+#include "coulomb/bulk.h"
+#include "math/random.h"
+
+#include <string.h>
+
+/* Sums over the targets. The first few are all that forces need. */
+enum {
+    TOTAL_FORCE_SQ,
+    TOTAL_FIELD_SQ,
+    TOTAL_NOISE, /* squared, in the force, or at probes the field */
+    TOTAL_CROWD,
+    FORCE_TOTALS,
+    TOTAL_POTENTIAL_SQ = FORCE_TOTALS,
+    TOTAL_POTENTIAL_NOISE,
+    TOTAL_ENERGY, /* twice */
+    TOTAL_ENERGY_ABS,
+    TOTAL_VIRIAL,
+    ALL_TOTALS = TOTAL_VIRIAL + SYMMETRIC
+};
+
+SHARED void merge_charge_surveys(struct charge_survey *into,
+                                 const struct charge_survey *other)
+{
+    into->sum += other->sum;
+    into->sum_abs += other->sum_abs;
+    into->sum_sq += other->sum_sq;
+    into->largest = fmax(into->largest, other->largest);
+    into->hash += other->hash;
+}
+
+SHARED void survey_charge(struct charge_survey *survey,
+                          const struct survey_job *job, int64_t i)
+{
+    const double charge = job->charge[i];
+    uint64_t state = (uint64_t)(job->id ? job->id[i] : i), bits = 0;
+
+    memcpy(&bits, &charge, sizeof bits);
+    state = random_bits(&state) ^ bits;
+
+    const struct charge_survey own = {charge, fabs(charge), square(charge),
+                                      fabs(charge), random_bits(&state)};
+
+    merge_charge_surveys(survey, &own);
+}
+
+SHARED void publish_survey(struct charge_survey survey,
+                           struct bulk_control *control)
+{
+    int exponent = 0;
+    const double fraction = frexp(survey.largest, &exponent);
+    const double unit = ldexp(fraction == 0.5 ? 0.5 : 1.0, exponent);
+
+    survey.sum /= unit;
+    survey.sum_abs /= unit;
+    survey.sum_sq = survey.sum_sq / unit / unit;
+    control->charges = survey;
+    control->charge_unit = unit;
+}
+
+/* cos and sin of 2 pi z for |z| <= 1/2, to 1e-4: enough to correct an error. */
+SHARED void rough_turn(float z, float *cosine, float *sine)
+{
+    const float a = (float)M_PI * z, s = a * a;
+    const float half_sine =
+        a * (1 - s / 6 * (1 - s * 0.05F * (1 - s * (1.0F / 43))));
+    const float half_cosine =
+        1 - s / 2 *
+                (1 - s * (1.0F / 12) *
+                         (1 - s * (1.0F / 30) * (1 - s * (1.0F / 57))));
+
+    *sine = 2 * half_sine * half_cosine;
+    *cosine = 1 - 2 * half_sine * half_sine;
+}
+
+/* On a mesh, a charge's potential on itself varies with its place in a cell. */
+SHARED void remove_self_force(const struct bulk_job *job, struct atom64 atom,
+                              double far[MESH_ROWS])
+{
+    const float charge = (float)atom.charge;
+    float value = 0;
+
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        const float first = (float)job->control->self[ECHOES * i] *
+                            (job->order % 2 ? charge : -charge),
+                    second = (float)job->control->self[ECHOES * i + 1] * charge;
+        float cosine = 0, sine = 0;
+
+        rough_turn(rough_cell_offset(top_of(atom.word[i]), job->points[i]),
+                   &cosine, &sine);
+        value += first * cosine + second * (1 - 2 * sine * sine);
+        far[i] += (float)M_PI * sine * (first + 4 * second * cosine);
+    }
+    far[MESH_VALUE] -= value;
+}
+
+/* Takes out what the scaled pairs of a source should not give it. Returns the
+ * sum of those fields' squares. */
+SHARED double remove_partners(const struct bulk_job *job, int32_t index,
+                              double sum[NEAR_ROWS], double *virial)
+{
+    const struct sorted *sources = &job->near.sources;
+    const struct partners *partners = &job->near.partners;
+    const struct atom64 own = sorted_atom(sources, sources->place[index]);
+    double field_sq = 0.0;
+
+    for (int64_t k = partners->first[index]; k < partners->first[index + 1];
+         k++) {
+        const struct partner partner = partners->partner[k];
+        const struct atom64 other =
+            sorted_atom(sources, sources->place[partner.index]);
+        const double fraction[3] = {fraction_of(own.word[0] - other.word[0]),
+                                    fraction_of(own.word[1] - other.word[1]),
+                                    fraction_of(own.word[2] - other.word[2])};
+        double d[3];
+
+        nearest_image(&job->lattice, fraction, d);
+
+        const double u_sq = dot3(d, d), charge = partner.removed * other.charge;
+        double potential = u_sq > 0.0 ? 1 / sqrt(u_sq) : 0.0;
+        double strength = potential * potential * potential;
+
+        if (job->long_range)
+            gaussian_part(job->sharpness, u_sq, &potential, &strength);
+        for (int a = 0; a < 3; a++)
+            sum[a] -= charge * strength * d[a];
+        sum[POTENTIAL_ROW] -= charge * potential;
+        field_sq += square(charge * strength) * u_sq;
+        if (virial)
+            add_dyad(virial, -own.charge * charge * strength / 2, d);
+    }
+    return field_sq;
+}
+
+/* The atoms of a target's column within about half a cutoff of it. */
+SHARED int32_t crowd_around(const struct bulk_job *job, struct atom64 atom)
+{
+    const struct sorted *sources = &job->near.sources;
+    const int32_t layer = part_of(top_of(atom.word[2]), sources->bins[2]);
+    const int32_t *start = sources->start + (bin_of(sources, atom) - layer);
+    const int32_t low = layer - job->crowd_layers,
+                  end = layer + job->crowd_layers + 1;
+
+    return start[end < sources->bins[2] ? end : sources->bins[2]] -
+           start[low > 0 ? low : 0];
+}
+
+/* The square of a target's rounding error in the field. A large field from the
+ * pairs betrays a close neighbour, whose force turns on the last digits of the
+ * positions; and the mesh differentiates a potential that may be large. */
+SHARED double field_noise(const struct bulk_job *job, double near_sq,
+                          double far_potential)
+{
+    const double epsilon = job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON;
+    const double per_charge = (double)job->near.sources.count /
+                              fmax(job->control->charges.sum_sq, DBL_MIN);
+    const double slope_sq = 6 * near_sq * sqrt(near_sq * per_charge);
+
+    return square(job->position_error) * slope_sq + square(epsilon) * near_sq +
+           square(job->mesh_noise * far_potential);
+}
+
+SHARED void conclude_slot(const struct bulk_job *job, int64_t slot,
+                          bool potentials, double *totals)
+{
+    const struct near_job *near = &job->near;
+    const bool wide = near->targets.wide;
+    const struct atom64 atom = sorted_atom(&near->targets, slot);
+    double sum[NEAR_ROWS] = {0.0, 0.0, 0.0, 0.0}, far[MESH_ROWS];
+
+    load_rows(job->far, wide, slot, far);
+    if (!job->long_range)
+        take_near_sums(near, slot, potentials, sum);
+
+    const double near_potential = sum[POTENTIAL_ROW];
+    double near_sq = dot3(sum, sum);
+
+    if (job->order > 0 && near->own)
+        remove_self_force(job, atom, far);
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        sum[a] += dot3(job->gradient[a], far);
+    sum[POTENTIAL_ROW] +=
+        far[MESH_VALUE] - job->spread * job->control->charges.sum;
+    if (job->long_range)
+        sum[POTENTIAL_ROW] -= M_2_SQRTPI * job->sharpness * atom.charge;
+    if (near->partners.first && (near->own || near->target_source)) {
+        const int32_t index = near->targets.order[slot];
+
+        near_sq = fmax(
+            near_sq,
+            remove_partners(job, near->own ? index : near->target_source[index],
+                            sum, potentials ? totals + TOTAL_VIRIAL : NULL));
+    }
+    store_rows(job->far, wide, slot, sum);
+
+    const double weight = near->own ? square(atom.charge) : 1.0;
+
+    totals[TOTAL_FIELD_SQ] += dot3(sum, sum);
+    totals[TOTAL_FORCE_SQ] += weight * dot3(sum, sum);
+    totals[TOTAL_NOISE] += weight * field_noise(job, near_sq, far[MESH_VALUE]);
+    totals[TOTAL_CROWD] += weight * crowd_around(job, atom);
+    if (!potentials)
+        return;
+    totals[TOTAL_POTENTIAL_SQ] += square(sum[POTENTIAL_ROW]);
+    totals[TOTAL_POTENTIAL_NOISE] +=
+        square(wide ? DBL_EPSILON : FLT_EPSILON) *
+            (square(near_potential) + 4 * square(far[MESH_VALUE])) +
+        square(job->position_error) * near_sq;
+    totals[TOTAL_ENERGY] += atom.charge * sum[POTENTIAL_ROW];
+    totals[TOTAL_ENERGY_ABS] += fabs(atom.charge * sum[POTENTIAL_ROW]);
+    for (int k = 0; k < SYMMETRIC && slot % CLUSTER == 0 && !job->long_range;
+         k++)
+        totals[TOTAL_VIRIAL + k] +=
+            near->virials[slot / CLUSTER * SYMMETRIC + k];
+}
+
+SHARED double bulk_potential_unit(const struct bulk_job *job)
+{
+    return job->contract.prefactor * job->control->charge_unit / job->cutoff;
+}
+
+/* Adds the results of the caller's particle i, and with 0 those of the system.
+ */
+SHARED void deliver_particle(const struct bulk_job *job, int64_t i)
+{
+    const struct accumulators *to = &job->request.add_to;
+    const struct report *verdict = &job->control->verdict;
+    const double unit = bulk_potential_unit(job);
+    double result[MESH_ROWS];
+
+    load_rows(job->far, job->near.targets.wide, job->near.targets.place[i],
+              result);
+    add_field(to, i, job->lattice.axis, result, unit / job->cutoff,
+              to->force ? job->charge[i] : 0.0);
+    if (to->potential)
+        to->potential[i] += unit * result[POTENTIAL_ROW];
+    if (i == 0)
+        add_system_results(to, verdict->energy, verdict->virial);
+}
+
+#endif

@@ -1,0 +1,272 @@
+/* Ewald and P3M as methods: which pipeline runs a request, and when a plan has
+ * to go. */
+#include "coulomb/bulk_method.h"
+
+#include "coulomb/bulk_sum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The error of the tightest sum, over the field of a neighbour. */
+#define TIGHTEST_ERROR 1e-14
+
+/* A plan follows its cell while the mesh stays this near to its design. */
+#define RATIO_TOLERANCE 1.2
+
+struct bulk_engine {
+    struct cell cell;
+    struct lattice lattice; /* of that cell, if it is periodic */
+    struct bulk_sum *planned, *tightest;
+    svante_coulomb_plan tightest_plan;
+    int64_t tightest_count, tightest_targets;
+};
+
+static svante_status start_engine(svante_coulomb *solver)
+{
+    const struct cell *cell = &solver->particles->cell;
+    struct message *message = &solver->context->message;
+
+    if (!solver->bulk)
+        solver->bulk = calloc(1, sizeof *solver->bulk);
+    if (!solver->bulk)
+        return FAIL_HOST_MEMORY(message, sizeof *solver->bulk);
+
+    struct bulk_engine *engine = solver->bulk;
+
+    if (engine->cell.periodic &&
+        same_bytes(engine->cell.vector, cell->vector, sizeof cell->vector))
+        return SVANTE_OK;
+    engine->cell.periodic = 0;
+    engine->tightest_plan.method = NULL;
+    TRY(cell_lattice(cell, &engine->lattice, message));
+    engine->cell = *cell;
+    return SVANTE_OK;
+}
+
+static struct workload uniform_workload(const svante_coulomb *solver)
+{
+    const struct lattice *lattice = &solver->bulk->lattice;
+    const double count = (double)larger(solver->particles->count, 1);
+
+    return (struct workload){*lattice,
+                             {.density = count / lattice->volume},
+                             count,
+                             solver->context->backend.module != NULL};
+}
+
+svante_status bulk_new_proposer(svante_coulomb *solver,
+                                struct proposer **proposer)
+{
+    TRY(start_engine(solver));
+
+    struct proposer *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return FAIL_HOST_MEMORY(&solver->context->message, sizeof *made);
+    made->workload = uniform_workload(solver);
+    made->charge_rms = 1.0;
+    made->ewald = made->p3m = true;
+    made->precision = SVANTE_PRECISION_DOUBLE;
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        made->fixed[i] = NAN;
+    *proposer = made;
+    return SVANTE_OK;
+}
+
+/* Ewald for a few targets, and for many whatever is cheapest. */
+static svante_status plan_tightest(svante_coulomb *solver, int64_t targets)
+{
+    struct bulk_engine *engine = solver->bulk;
+    struct message *message = &solver->context->message;
+    const struct workload workload = uniform_workload(solver);
+    struct proposer *proposer = NULL;
+    struct proposals proposals;
+
+    if (engine->tightest_plan.method &&
+        engine->tightest_count == solver->particles->count &&
+        engine->tightest_targets == targets)
+        return SVANTE_OK;
+    engine->tightest_count = solver->particles->count;
+    engine->tightest_targets = targets;
+    engine->tightest_plan.method = NULL;
+    if (targets <= MAX_SAMPLE)
+        return propose_yardstick(&workload, (double)targets, 0.0,
+                                 &engine->tightest_plan, message);
+    TRY(bulk_new_proposer(solver, &proposer));
+
+    const svante_status status = propose_bulk(
+        proposer, TIGHTEST_ERROR * pow(workload.profile.density, 2.0 / 3),
+        &proposals, message);
+
+    free(proposer);
+    TRY(status);
+    engine->tightest_plan = proposals.plan[0];
+    return SVANTE_OK;
+}
+
+static svante_status run_in(struct bulk_sum **sum, svante_coulomb *solver,
+                            const svante_coulomb_plan *plan,
+                            const struct request *request,
+                            struct report *report)
+{
+    svante_particles *particles = solver->particles;
+    struct bulk_order order;
+
+    if (!*sum)
+        TRY(bulk_sum_create(&solver->context->backend, sum));
+    TRY(store_require(particles, SVANTE_CHARGE));
+    memset(&order, 0, sizeof order);
+    TRY(exclusions_resolve(&solver->exclusions, particles, &order.partners));
+    order.plan = *plan;
+    memset(order.plan.figure, 0, sizeof order.plan.figure);
+    order.request = *request;
+    order.contract = solver->contract;
+    order.position = particles->values[SVANTE_POSITION].data;
+    order.charge = particles->values[SVANTE_CHARGE].data;
+    order.count = particles->count;
+    order.cell = solver->bulk->cell;
+    return bulk_sum_run(*sum, particles, &solver->bulk->lattice, &order,
+                        report);
+}
+
+/* Its memory is given back at once: a tuning has no other use for it. */
+static svante_status run_yardstick(svante_coulomb *solver,
+                                   const struct request *request,
+                                   struct report *report)
+{
+    const struct workload workload = uniform_workload(solver);
+    struct bulk_sum *sum = NULL;
+    svante_coulomb_plan plan;
+
+    TRY(propose_yardstick(&workload, (double)request->probe_count,
+                          request->tolerance, &plan,
+                          &solver->context->message));
+
+    const svante_status status = run_in(&sum, solver, &plan, request, report);
+
+    bulk_sum_destroy(&solver->context->backend, sum);
+    return status;
+}
+
+static svante_status evaluate(svante_coulomb *solver,
+                              const svante_coulomb_plan *plan,
+                              const struct request *request,
+                              struct report *report)
+{
+    const int64_t count = solver->particles->count;
+    const int64_t targets =
+        request->targets == TARGET_PARTICLES ? count : request->probe_count;
+
+    if (count == 0 || targets == 0) {
+        *report = empty_report();
+        return SVANTE_OK;
+    }
+    TRY(start_engine(solver));
+    if (plan)
+        return run_in(&solver->bulk->planned, solver, plan, request, report);
+    if (request->targets == TARGET_SAMPLE)
+        return run_yardstick(solver, request, report);
+    TRY(plan_tightest(solver, targets));
+    return run_in(&solver->bulk->tightest, solver, &solver->bulk->tightest_plan,
+                  request, report);
+}
+
+/* Its lengths stretch with the cell, unless the caller relies on them. */
+static const char *adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
+{
+    static const int lengths[] = {SVANTE_COULOMB_CUTOFF, SVANTE_COULOMB_ALPHA,
+                                  SVANTE_EWALD_WAVE_CUTOFF};
+    bool stretches = solver->part == SVANTE_COULOMB_WHOLE;
+    int32_t points[3];
+
+    if (start_engine(solver) != SVANTE_OK)
+        return "the cell is out of range";
+
+    const struct lattice *lattice = &solver->bulk->lattice;
+
+    for (int n = 0; n < COUNT_OF(lengths); n++)
+        stretches &= !is_fixed(solver, lengths[n]);
+    if (stretches)
+        plan->stretch = cbrt(lattice->volume) / plan->period;
+    if (plan->method->id == SVANTE_COULOMB_EWALD)
+        return bulk_limit(plan, lattice)
+                   ? "the cell is too unlike the one that it was tuned on"
+                   : NULL;
+    if (solver->part != SVANTE_COULOMB_WHOLE &&
+        plan->value[SVANTE_COULOMB_ALPHA] == 0.0)
+        return "its splitting is not a Gaussian";
+    plan_mesh(plan, points);
+
+    const double drift = bulk_cutoff(plan) /
+                         effective_spacing(lattice, points) /
+                         plan->value[P3M_RATIO];
+
+    return drift < RATIO_TOLERANCE && drift * RATIO_TOLERANCE > 1.0
+               ? NULL
+               : "the cell is too unlike the one that it was tuned on";
+}
+
+static svante_status check(const svante_coulomb_plan *plan,
+                           struct message *message)
+{
+    const double *value = plan->value;
+    const bool gaussian =
+        plan->method->id == SVANTE_COULOMB_EWALD ||
+        value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN;
+
+    if (!(plan->period >= SHORTEST_EDGE && plan->period <= LONGEST_EDGE))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the period is out of range");
+    if (gaussian != (value[SVANTE_COULOMB_ALPHA] > 0.0) ||
+        gaussian != (value[P3M_DEGREE] == 0.0))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "a Gaussian splitting has an alpha and a polynomial one a "
+                    "degree; the other is 0");
+    if (plan->method->id == SVANTE_COULOMB_EWALD)
+        return SVANTE_OK;
+    if (value[P3M_BETA] > 2 * M_PI * (value[SVANTE_P3M_ORDER] - 1) ||
+        (value[P3M_BETA] > 0.0 &&
+         value[SVANTE_P3M_WINDOW] != SVANTE_WINDOW_KAISER))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "beta does not suit the window and its order");
+    return check_p3m_values(value, message);
+}
+
+static void fetch_report(svante_coulomb *solver, struct report *report)
+{
+    *report = solver->bulk->planned->reports->enqueued;
+}
+
+static bool was_outgrown(svante_coulomb *solver)
+{
+    struct bulk_sum *sum = solver->bulk ? solver->bulk->planned : NULL;
+
+    if (!sum || !sum->reports->outgrown)
+        return false;
+    sum->reports->outgrown = 0;
+    return true;
+}
+
+static void release(svante_coulomb *solver)
+{
+    if (!solver->bulk)
+        return;
+    bulk_sum_destroy(&solver->context->backend, solver->bulk->planned);
+    bulk_sum_destroy(&solver->context->backend, solver->bulk->tightest);
+    free(solver->bulk);
+    solver->bulk = NULL;
+}
+
+#define BULK_METHOD                                                  \
+    .periodic_axes = 3, .search = bulk_search,                       \
+    .recalibrate = bulk_recalibrate, .adapt = adapt, .check = check, \
+    .evaluate = evaluate, .fetch_report = fetch_report,              \
+    .was_outgrown = was_outgrown, .release = release
+
+const struct method ewald_method = {.id = SVANTE_COULOMB_EWALD,
+                                    .key = "ewald",
+                                    .name = "the Ewald sum",
+                                    BULK_METHOD};
+
+const struct method p3m_method = {
+    .id = SVANTE_COULOMB_P3M, .key = "p3m", .name = "P3M", BULK_METHOD};

@@ -1,0 +1,20 @@
+/* What Ewald and P3M share as methods of a solver. */
+#ifndef SVANTE_COULOMB_BULK_METHOD_H
+#define SVANTE_COULOMB_BULK_METHOD_H
+
+#include "coulomb/bulk_propose.h"
+#include "coulomb/tuning.h"
+
+/* For uniform particles with charges of 1 and nothing fixed; the caller frees
+ * it. */
+svante_status bulk_new_proposer(svante_coulomb *solver,
+                                struct proposer **proposer);
+
+svante_status bulk_search(struct tuning *tuning);
+
+/* Makes a plan's estimate follow a measurement. Returns whether the plan meets
+ * the accuracy. */
+bool bulk_recalibrate(svante_coulomb_plan *plan,
+                      const struct measurement *measured);
+
+#endif

@@ -1,0 +1,342 @@
+/* From a plan, a cell and a request to the jobs of a sum in bulk. */
+#include "coulomb/bulk_sum.h"
+
+#include <string.h>
+
+/* Without a mesh to follow. */
+#define LAYERS_PER_WIDTH 3
+#define MOST_BINS_ALONG 16384
+#define MOST_BINS_PER_ATOM 8
+
+/* Rounding, in machine epsilons: one to two times what the tests' systems show.
+ */
+#define POSITION_ROUNDING 0.25
+#define MESH_ROUNDING 0.7
+
+double bulk_cutoff(const svante_coulomb_plan *plan)
+{
+    return fmin(plan_value(plan, SVANTE_COULOMB_CUTOFF),
+                MAX_SHARPNESS / plan_value(plan, SVANTE_COULOMB_ALPHA));
+}
+
+static bool has_mesh(const svante_coulomb_plan *plan)
+{
+    return plan->method->id == SVANTE_COULOMB_P3M;
+}
+
+/* Stretching the cell leaves these products of a plan's values as they are. */
+static double sharpness_of(const svante_coulomb_plan *plan)
+{
+    return fmin(plan->value[SVANTE_COULOMB_ALPHA] *
+                    plan->value[SVANTE_COULOMB_CUTOFF],
+                MAX_SHARPNESS);
+}
+
+static struct wave_set waves_of(const svante_coulomb_plan *plan,
+                                const struct lattice *in_cutoffs)
+{
+    return wave_set_of(in_cutoffs, sharpness_of(plan),
+                       plan_value(plan, SVANTE_EWALD_WAVE_CUTOFF) *
+                           bulk_cutoff(plan));
+}
+
+const char *bulk_limit(const svante_coulomb_plan *plan,
+                       const struct lattice *lattice)
+{
+    const struct lattice in_cutoffs =
+        lattice_in_unit(*lattice, bulk_cutoff(plan));
+
+    if (!near_can_reach(&in_cutoffs, 1.0))
+        return "the cutoff reaches more than 250 images of the cell each way";
+    if (!(most_of(in_cutoffs.length) < 1e6))
+        return "the cell is more than a million cutoffs long";
+    if (plan->value[SVANTE_COULOMB_ALPHA] > 0.0 && !(sharpness_of(plan) > 1e-3))
+        return "alpha is below a thousandth of the inverse cutoff";
+    if (!has_mesh(plan) &&
+        !(waves_of(plan, &in_cutoffs).segments <= MAX_SEGMENTS))
+        return "the Ewald sum would need more than 64 million waves";
+    return NULL;
+}
+
+static bool same_scheme(const struct bulk_tables *a,
+                        const struct bulk_tables *b)
+{
+    return a->scheme.splitting.sharpness == b->scheme.splitting.sharpness &&
+           a->scheme.splitting.degree == b->scheme.splitting.degree &&
+           a->scheme.window.order == b->scheme.window.order &&
+           a->scheme.window.beta == b->scheme.window.beta &&
+           a->scheme.ik == b->scheme.ik && a->ratio == b->ratio &&
+           a->wide == b->wide && a->has_mesh == b->has_mesh;
+}
+
+static void make_tables(struct bulk_sum *sum)
+{
+    const svante_coulomb_plan *plan = &sum->order.plan;
+    const double *value = plan->value;
+    const struct bulk_tables wanted = {
+        .scheme = {.splitting = {.sharpness = sharpness_of(plan),
+                                 .degree = (int)value[P3M_DEGREE]},
+                   .window = {(int32_t)value[SVANTE_P3M_ORDER],
+                              value[P3M_BETA]},
+                   .ik = has_mesh(plan) && value[SVANTE_P3M_DIFFERENTIATION] ==
+                                               SVANTE_DIFFERENTIATION_IK},
+        .ratio = value[P3M_RATIO],
+        .wide = plan->precision == SVANTE_PRECISION_DOUBLE,
+        .has_mesh = has_mesh(plan)};
+    struct bulk_tables *tables = &sum->tables;
+
+    if (sum->has_tables && same_scheme(tables, &wanted))
+        return;
+    *tables = wanted;
+    if (tables->scheme.splitting.sharpness == 0.0)
+        restore_series(&tables->scheme, tables->ratio);
+    tabulate_law(&tables->scheme.splitting, tables->wide, &tables->law);
+    if (tables->has_mesh) {
+        model_scheme(&tables->scheme, &tables->model);
+        tabulate_window(tables->scheme.window, &tables->window);
+    }
+    sum->has_tables = true;
+    sum->has_rows = false;
+}
+
+static void choose_bins(const struct bulk_order *order,
+                        const struct lattice *lattice, int32_t bins[3])
+{
+    const double most =
+        MOST_BINS_PER_ATOM * (double)smaller(order->count + 512, 1 << 24);
+    double width = plan_value(&order->plan, BULK_COLUMN_WIDTH);
+    int32_t points[3];
+
+    plan_mesh(&order->plan, points);
+    for (;; width *= 2) {
+        for (int i = 0; i < 3; i++)
+            bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width *
+                                               (i == 2 ? LAYERS_PER_WIDTH : 1)),
+                                         1),
+                                    MOST_BINS_ALONG);
+        if (has_mesh(&order->plan) ||
+            (double)bins[0] * bins[1] * bins[2] <= most)
+            break;
+    }
+    for (int i = 0; i < 3 && has_mesh(&order->plan); i++)
+        bins[i] = i == 2 ? points[i]
+                         : (int32_t)smaller(
+                               larger(bins[i], mesh_fewest_columns(points[i])),
+                               points[i]);
+}
+
+static svante_status prepare_sorts(struct backend *backend,
+                                   struct bulk_sum *sum,
+                                   const struct lattice *lattice)
+{
+    const struct bulk_order *order = &sum->order;
+    struct bulk_control *control = sum->memory[BULK_CONTROL].data;
+
+    sum->sources = (struct sort_job){
+        .to = {.count = (int32_t)order->count, .wide = sum->tables.wide},
+        .lattice = *lattice,
+        .position = order->position,
+        .charge = order->charge,
+        .charge_unit = &control->charge_unit,
+        .alarms = &control->alarms};
+    choose_bins(order, lattice, sum->sources.to.bins);
+    TRY(sort_reserve(backend, sum->bins_ops, &sum->source_memory,
+                     &sum->sources));
+    if (order->request.targets == TARGET_PARTICLES)
+        return SVANTE_OK;
+    sum->probes = sum->sources;
+    sum->probes.to.count = (int32_t)order->request.probe_count;
+    sum->probes.position = order->request.probe_position;
+    sum->probes.charge = NULL;
+    return sort_reserve(backend, sum->bins_ops, &sum->probe_memory,
+                        &sum->probes);
+}
+
+static svante_status prepare_pairs(struct backend *backend,
+                                   struct bulk_sum *sum)
+{
+    const struct request *request = &sum->order.request;
+    const bool own = request->targets == TARGET_PARTICLES;
+    struct near_job *near = &sum->job.near;
+    struct buffer *memory = sum->memory;
+
+    *near = (struct near_job){.sources = sum->sources.to,
+                              .targets = own ? sum->sources.to : sum->probes.to,
+                              .partners = sum->order.partners,
+                              .target_source = request->probe_source,
+                              .own = own,
+                              .potentials = request->potentials,
+                              .alarms = sum->sources.alarms};
+    near_lay_out(near, sum->near_ops, &sum->job.lattice);
+
+    const size_t targets = (size_t)near->targets.count;
+
+    TRY(buffer_reserve(backend, &memory[BULK_FAR],
+                       targets * MESH_ROWS * value_bytes(sum->tables.wide)));
+    sum->job.far = memory[BULK_FAR].data;
+    if (request->long_range)
+        return SVANTE_OK;
+    TRY(buffer_reserve_zeroed(backend, &memory[BULK_NEAR_SUMS],
+                              targets * NEAR_ROWS * sizeof(double)));
+    TRY(buffer_reserve(backend, &memory[BULK_VIRIALS],
+                       (targets / CLUSTER + 1) * SYMMETRIC * sizeof(double)));
+    near->sums = memory[BULK_NEAR_SUMS].data;
+    near->virials = memory[BULK_VIRIALS].data;
+    return SVANTE_OK;
+}
+
+static svante_status prepare_ewald(struct backend *backend,
+                                   struct bulk_sum *sum)
+{
+    struct ewald_job *ewald = &sum->ewald;
+
+    mesh_release(backend, &sum->mesh);
+    *ewald = (struct ewald_job){
+        .waves = waves_of(&sum->order.plan, &sum->job.lattice),
+        .sources = sum->job.near.sources,
+        .targets = sum->job.near.targets,
+        .source_parts = 1,
+        .to = sum->job.far,
+        .virial = sum->job.control->wave_virial,
+        .scratch = sum->job.scratch};
+    if (sum->ewald_ops->source_parts)
+        ewald->source_parts = sum->ewald_ops->source_parts(backend, ewald);
+    TRY(buffer_reserve(backend, &sum->memory[BULK_BLOCKS],
+                       (size_t)ewald->waves.segments *
+                           (size_t)ewald->source_parts *
+                           sizeof *ewald->blocks));
+    ewald->blocks = sum->memory[BULK_BLOCKS].data;
+    sum->job.expected.integral = tail_integral(&sum->tables.scheme.splitting,
+                                               sqrt(ewald->waves.limit_sq));
+    return SVANTE_OK;
+}
+
+/* What depends on the mesh and the tables, but not on the cell. */
+static svante_status prepare_rows(struct backend *backend, struct bulk_sum *sum,
+                                  double farthest)
+{
+    const struct mesh_shape *shape = &sum->mesh.job.shape;
+    struct modes_job *modes = &sum->modes;
+    struct buffer *memory = sum->memory;
+    const size_t bytes = (size_t)(shape->points[0] * shape->wave_plane) *
+                         value_bytes(shape->wide);
+
+    sum->has_rows = sum->has_influence = false;
+    *modes = (struct modes_job){.shape = *shape,
+                                .window = sum->tables.scheme.window,
+                                .ik = sum->tables.scheme.ik,
+                                .reach = {1, 1, 1},
+                                .limit_sq = square(farthest),
+                                .scratch = sum->job.scratch};
+    if (memory[BULK_INFLUENCE].bytes != bytes) {
+        buffer_release(backend, &memory[BULK_INFLUENCE]);
+        buffer_release(backend, &memory[BULK_SPARE_WAVES]);
+    }
+    TRY(buffer_reserve_zeroed(backend, &memory[BULK_INFLUENCE], bytes));
+    TRY(buffer_reserve_zeroed(backend, &memory[BULK_SPARE_WAVES],
+                              modes->ik ? 2 * bytes : 0));
+    TRY(buffer_reserve(backend, &memory[BULK_ROWS],
+                       (size_t)alias_row_count(shape->points, 3) *
+                           sizeof *modes->rows));
+    TRY(screening_upload(backend, &sum->tables.scheme.splitting, farthest,
+                         &memory[BULK_SCREENING], &modes->screening));
+    modes->rows = memory[BULK_ROWS].data;
+    modes->influence = memory[BULK_INFLUENCE].data;
+    TRY(sum->modes_ops->tabulate(backend, modes));
+    sum->has_rows = true;
+    return SVANTE_OK;
+}
+
+static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
+{
+    const struct lattice *lattice = &sum->job.lattice;
+    struct modes_job *modes = &sum->modes;
+    int32_t points[3];
+
+    plan_mesh(&sum->order.plan, points);
+    TRY(mesh_prepare(backend, &sum->mesh, points,
+                     sum->tables.scheme.window.order, &sum->sources.to));
+
+    const double spacing = effective_spacing(lattice, points);
+
+    /* The mesh cannot represent waves beyond one period of its own, in any cell
+     * that the plan may follow. */
+    if (!sum->has_rows ||
+        !same_bytes(&modes->shape, &sum->mesh.job.shape, sizeof modes->shape))
+        TRY(prepare_rows(backend, sum, 2 * M_PI * 1.25 * sum->tables.ratio));
+    if (!sum->has_influence ||
+        !same_bytes(&modes->lattice, lattice, sizeof *lattice)) {
+        sum->has_influence = false;
+        modes->lattice = *lattice;
+        TRY(sum->modes_ops->influence(backend, modes, sum->job.control->self));
+        sum->has_influence = true;
+    }
+    sum->job.expected.integral = mesh_integral(&sum->tables.model, 1 / spacing);
+    sum->job.mesh_noise = MESH_ROUNDING *
+                          (sum->tables.wide ? DBL_EPSILON : FLT_EPSILON) /
+                          spacing;
+    sum->job.order = modes->ik ? 0 : modes->window.order;
+    memcpy(sum->job.points, points, sizeof points);
+    return SVANTE_OK;
+}
+
+static void describe_errors(struct bulk_job *job)
+{
+    const struct lattice *lattice = &job->lattice;
+    const struct sorted *sources = &job->near.sources;
+    const int32_t *bins = sources->bins;
+    const double widest =
+        fmax(lattice->length[0] / bins[0], lattice->length[1] / bins[1]);
+
+    job->expected.integral += cutoff_integral(job->sharpness);
+    job->field_floor = least_field(lattice, sources->count);
+    job->position_error = hypot(
+        POSITION_ROUNDING * (sources->wide ? DBL_EPSILON : FLT_EPSILON) *
+            fmin(widest, 2.0),
+        0.4 * most_of(lattice->length) * (sources->wide ? 0x1p-62 : 0x1p-32));
+    job->crowd_layers =
+        (int32_t)fmin(round(0.5 * bins[2] / lattice->height[2]), bins[2]);
+    job->crowd_expected = (double)sources->count / sources->bin_count *
+                          fmin(2 * job->crowd_layers + 1, bins[2]);
+}
+
+svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
+                               const struct lattice *lattice)
+{
+    const struct bulk_order *order = &sum->order;
+    const svante_coulomb_plan *plan = &order->plan;
+    const char *limit = bulk_limit(plan, lattice);
+    struct bulk_job *job = &sum->job;
+
+    if (limit)
+        return FAIL(backend->message, SVANTE_ERROR_UNSUPPORTED, "%s", limit);
+    make_tables(sum);
+    *job = (struct bulk_job){
+        .lattice = lattice_in_unit(*lattice, bulk_cutoff(plan)),
+        .request = order->request,
+        .contract = order->contract,
+        .expected = {0.0, plan->calibration, plan->value[BULK_CHARGES],
+                     plan->value[BULK_CROWDING],
+                     plan->value[BULK_POTENTIAL_SHARE],
+                     plan->value[BULK_FORCE_SCALE], plan->warning},
+        .cutoff = bulk_cutoff(plan),
+        .sharpness = sharpness_of(plan),
+        .points = {1, 1, 1},
+        .long_range = order->request.long_range,
+        .charge = order->charge,
+        .control = sum->memory[BULK_CONTROL].data,
+        .reports = sum->reports,
+        .first_fault = backend->fault,
+        .scratch = sum->memory[BULK_SCRATCH].data};
+    job->spread = 4 * M_PI * screening_spread(&sum->tables.scheme.splitting) /
+                  job->lattice.volume;
+    TRY(prepare_sorts(backend, sum, lattice));
+    TRY(prepare_pairs(backend, sum));
+    TRY(has_mesh(plan) ? prepare_mesh(backend, sum)
+                       : prepare_ewald(backend, sum));
+    for (int a = 0; a < 3; a++)
+        for (int i = 0; i < 3; i++)
+            job->gradient[a][i] = -job->points[i] * job->lattice.inverse[i][a];
+    describe_errors(job);
+    return SVANTE_OK;
+}

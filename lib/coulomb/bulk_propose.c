@@ -1,0 +1,516 @@
+#include "coulomb/bulk_propose.h"
+
+#include "coulomb/bulk_sum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Q is known on a geometric grid of ratios. */
+#define LEAST_RATIO 0.25
+#define RATIO_GROWTH 1.15
+#define LEAST_POLYNOMIAL_RATIO 1.5
+#define LEAST_SHARPNESS 1.5
+#define BISECTIONS 16
+
+/* The part of the error that each half of a Gaussian's sum may have. */
+#define HALF_SHARE 0.7
+
+#define MESH_GROWTH 1.03
+#define CUTOFF_GROWTH 1.12
+#define ORDERS_TRIED 6
+
+/* Unless it is fixed, a mesh has at most this many points, or so many for each
+ * particle. */
+#define AMPLE_POINTS 0x1p24
+#define POINTS_PER_PARTICLE 12
+
+/* Plans that are worth timing: so many, of which so many of one order, and
+ * within this factor of the cheapest. */
+#define CPU_PROPOSALS 4
+#define GPU_PROPOSALS_OF_A_KIND 3
+#define WORTH_TIMING 1.6
+
+static bool is_free(const struct proposer *proposer, int parameter)
+{
+    return isnan(proposer->fixed[parameter]);
+}
+
+static bool allows(const struct proposer *proposer, int parameter, double value)
+{
+    return is_free(proposer, parameter) || proposer->fixed[parameter] == value;
+}
+
+static bool is_gaussian(const svante_coulomb_plan *plan)
+{
+    return plan->method->id == SVANTE_COULOMB_EWALD ||
+           plan->value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN;
+}
+
+/* Designs a plan's scheme for this sharpness, if a Gaussian, and ratio. */
+static double design_for(const svante_coulomb_plan *plan, double sharpness,
+                         double ratio, struct scheme *scheme)
+{
+    *scheme = (struct scheme){
+        .splitting.sharpness = is_gaussian(plan) ? sharpness : 0.0,
+        .window.order = (int32_t)plan->value[SVANTE_P3M_ORDER],
+        .ik = plan->value[SVANTE_P3M_DIFFERENTIATION] ==
+              SVANTE_DIFFERENTIATION_IK};
+    return design_scheme(
+        scheme, plan->value[SVANTE_P3M_WINDOW] == SVANTE_WINDOW_KAISER, ratio);
+}
+
+/* A Gaussian's is for a sharpness of 1. */
+static double least_integral(struct proposer *proposer,
+                             const svante_coulomb_plan *plan, double ratio)
+{
+    const double *value = plan->value;
+    double *known = proposer->known[(int)value[SVANTE_P3M_SPLITTING]][(
+        int)value[SVANTE_P3M_WINDOW]][(int)value[SVANTE_P3M_DIFFERENTIATION]]
+                                   [(int)value[SVANTE_P3M_ORDER]];
+    const double place =
+        fmin(fmax(log(ratio / LEAST_RATIO) / log(RATIO_GROWTH), 0.0),
+             RATIO_POINTS - 1);
+    const int below = (int)fmin(place, RATIO_POINTS - 2);
+    struct scheme unused;
+
+    for (int n = below; n <= below + 1; n++)
+        if (known[n] == 0.0)
+            known[n] = log(design_for(
+                plan, 1.0, LEAST_RATIO * pow(RATIO_GROWTH, n), &unused));
+    return exp(known[below] +
+               (place - below) * (known[below + 1] - known[below]));
+}
+
+static double spacing_of(const struct proposer *proposer,
+                         const svante_coulomb_plan *plan)
+{
+    int32_t points[3];
+
+    plan_mesh(plan, points);
+    return effective_spacing(&proposer->workload.lattice, points);
+}
+
+/* A plan while its lengths are sought. */
+struct draft {
+    struct proposer *proposer;
+    svante_coulomb_plan *plan;
+    double spacing;
+};
+
+enum half {
+    PAIRS = 1,
+    WAVES = 2,
+    BOTH = PAIRS | WAVES
+};
+
+static double error_of(const struct draft *draft, enum half half)
+{
+    struct proposer *proposer = draft->proposer;
+    const double *value = draft->plan->value;
+    const double alpha = value[SVANTE_COULOMB_ALPHA];
+    const double cutoff =
+        fmin(value[SVANTE_COULOMB_CUTOFF], MAX_SHARPNESS / alpha);
+    const double sharpness = alpha * cutoff;
+    double integral = half & PAIRS ? cutoff_integral(sharpness) : 0.0;
+
+    if (half & WAVES && draft->plan->method->id == SVANTE_COULOMB_EWALD)
+        integral += tail_integral(&(struct splitting){.sharpness = sharpness},
+                                  value[SVANTE_EWALD_WAVE_CUTOFF] * cutoff);
+    else if (half & WAVES && sharpness > 0.0)
+        integral += sharpness * least_integral(proposer, draft->plan,
+                                               1 / (alpha * draft->spacing));
+    else if (half & WAVES)
+        integral +=
+            least_integral(proposer, draft->plan, cutoff / draft->spacing);
+    return proposer->charge_rms *
+           sqrt(integral * local_density(&proposer->workload.profile, cutoff) /
+                cutoff);
+}
+
+static struct draft draft_of(struct proposer *proposer,
+                             svante_coulomb_plan *plan)
+{
+    return (struct draft){proposer, plan,
+                          plan->method->id == SVANTE_COULOMB_P3M
+                              ? spacing_of(proposer, plan)
+                              : 0.0};
+}
+
+double modelled_error(struct proposer *proposer,
+                      const svante_coulomb_plan *plan)
+{
+    svante_coulomb_plan copy = *plan;
+    const struct draft draft = draft_of(proposer, &copy);
+
+    return error_of(&draft, BOTH);
+}
+
+/* Leaves a parameter as near to cheap as the error allows, or else at safe. */
+static void bisect(const struct draft *draft, int parameter, double cheap,
+                   double safe, enum half half, double error)
+{
+    double *value = &draft->plan->value[parameter];
+
+    for (int n = 0; n < BISECTIONS; n++) {
+        *value = sqrt(cheap) * sqrt(safe);
+        *(error_of(draft, half) <= error ? &safe : &cheap) = *value;
+    }
+    *value = safe;
+}
+
+/* What one half may have once the other has taken its part. */
+static double remainder_of(double error, double taken)
+{
+    return sqrt(
+        fmax(square(error) - square(taken), square(0.2 * fmax(error, taken))));
+}
+
+static void settle_gaussian(const struct draft *draft, double error)
+{
+    const struct proposer *proposer = draft->proposer;
+    double *value = draft->plan->value;
+    const bool meshed = draft->plan->method->id == SVANTE_COULOMB_P3M;
+    const bool cutoff_free = meshed && is_free(proposer, SVANTE_COULOMB_CUTOFF);
+
+    if (is_free(proposer, SVANTE_COULOMB_ALPHA) && cutoff_free) {
+        value[SVANTE_COULOMB_CUTOFF] = 6 * draft->spacing;
+        bisect(draft, SVANTE_COULOMB_ALPHA, 2 / draft->spacing,
+               0.05 / draft->spacing, WAVES, HALF_SHARE * error);
+    } else if (is_free(proposer, SVANTE_COULOMB_ALPHA)) {
+        const double cutoff = value[SVANTE_COULOMB_CUTOFF];
+
+        bisect(draft, SVANTE_COULOMB_ALPHA, LEAST_SHARPNESS / cutoff,
+               MAX_SHARPNESS / cutoff, PAIRS,
+               (meshed ? 0.5 : HALF_SHARE) * error);
+        /* If the mesh is too coarse for that, the least error is a balance. */
+        for (int n = 0;
+             n < 4 * BISECTIONS && meshed && error_of(draft, BOTH) > error &&
+             error_of(draft, PAIRS) < 0.5 * error_of(draft, WAVES) &&
+             value[SVANTE_COULOMB_ALPHA] * cutoff > LEAST_SHARPNESS;
+             n++)
+            value[SVANTE_COULOMB_ALPHA] /= 1.02;
+    }
+
+    const double alpha = value[SVANTE_COULOMB_ALPHA];
+
+    if (cutoff_free) {
+        value[SVANTE_COULOMB_CUTOFF] = 3 / alpha;
+        bisect(draft, SVANTE_COULOMB_CUTOFF, LEAST_SHARPNESS / alpha,
+               MAX_SHARPNESS / alpha, PAIRS,
+               0.97 * remainder_of(error, error_of(draft, WAVES)));
+    }
+    if (!meshed && is_free(proposer, SVANTE_EWALD_WAVE_CUTOFF))
+        bisect(draft, SVANTE_EWALD_WAVE_CUTOFF, 2 * LEAST_SHARPNESS * alpha,
+               2 * MAX_SHARPNESS * alpha, WAVES,
+               remainder_of(error, error_of(draft, PAIRS)));
+}
+
+/* Returns the error that the plan comes to. */
+static double settle(struct proposer *proposer, svante_coulomb_plan *plan,
+                     double error)
+{
+    const struct draft draft = draft_of(proposer, plan);
+
+    if (is_gaussian(plan))
+        settle_gaussian(&draft, error);
+    else if (is_free(proposer, SVANTE_COULOMB_CUTOFF))
+        bisect(&draft, SVANTE_COULOMB_CUTOFF,
+               LEAST_POLYNOMIAL_RATIO * draft.spacing,
+               MAX_DESIGN_RATIO * draft.spacing, BOTH, error);
+    if (plan->method->id == SVANTE_COULOMB_P3M)
+        plan->value[P3M_RATIO] = bulk_cutoff(plan) / draft.spacing;
+    return error_of(&draft, BOTH);
+}
+
+static svante_coulomb_plan first_draft(const struct workload *workload,
+                                       const struct method *method,
+                                       svante_precision precision)
+{
+    svante_coulomb_plan plan = blank_plan(method, precision);
+
+    plan.period = cbrt(workload->lattice.volume);
+    plan.value[BULK_CROWDING] = plan.value[BULK_FORCE_SCALE] = 1.0;
+    return plan;
+}
+
+/* The parts that are too slow to work out for every draft. */
+static void finish(const struct workload *workload, svante_coulomb_plan *plan)
+{
+    const double cutoff = bulk_cutoff(plan);
+    struct scheme scheme;
+
+    plan->value[BULK_COLUMN_WIDTH] = column_width(workload, cutoff);
+    if (plan->method->id != SVANTE_COULOMB_P3M)
+        return;
+    design_for(plan, plan->value[SVANTE_COULOMB_ALPHA] * cutoff,
+               plan->value[P3M_RATIO], &scheme);
+    plan->value[P3M_BETA] = scheme.window.beta;
+    plan->value[P3M_DEGREE] = scheme.splitting.degree;
+}
+
+bool retarget_plan(struct proposer *proposer, svante_coulomb_plan *plan,
+                   double error)
+{
+    svante_coulomb_plan moved = *plan;
+
+    settle(proposer, &moved, error);
+    if (same_bytes(moved.value, plan->value, sizeof moved.value) ||
+        bulk_limit(&moved, &proposer->workload.lattice))
+        return false;
+    finish(&proposer->workload, &moved);
+    *plan = moved;
+    return true;
+}
+
+/* The best offers so far, in order. Those that meet the error go by their cost,
+ * and come before the others, which go by their error. */
+struct ranking {
+    double error;
+    const char *limit; /* that ruled a plan out */
+    int count;
+    struct offer {
+        svante_coulomb_plan plan;
+        bool meets;
+        double rank;
+    } offer[MAX_PROPOSALS + 1];
+};
+
+static bool same_kind(const svante_coulomb_plan *a,
+                      const svante_coulomb_plan *b)
+{
+    return a->method == b->method && is_gaussian(a) == is_gaussian(b) &&
+           a->value[SVANTE_P3M_ORDER] == b->value[SVANTE_P3M_ORDER];
+}
+
+static bool ranks_before(const struct offer *a, const struct offer *b)
+{
+    return a->meets == b->meets ? a->rank < b->rank : a->meets;
+}
+
+static void enter(struct ranking *ranking, const struct offer *offer,
+                  int of_a_kind)
+{
+    int place = ranking->count++, kept = 0;
+
+    for (; place > 0 && ranks_before(offer, &ranking->offer[place - 1]);
+         place--)
+        ranking->offer[place] = ranking->offer[place - 1];
+    ranking->offer[place] = *offer;
+    for (int n = 0; n < ranking->count && kept < MAX_PROPOSALS; n++)
+        if (!same_kind(&ranking->offer[n].plan, &offer->plan) ||
+            of_a_kind-- > 0)
+            ranking->offer[kept++] = ranking->offer[n];
+    ranking->count = kept;
+}
+
+static void consider(struct proposer *proposer, svante_coulomb_plan plan,
+                     struct ranking *ranking)
+{
+    const struct workload *workload = &proposer->workload;
+
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        if (!is_free(proposer, i))
+            plan.value[i] = proposer->fixed[i];
+
+    const double error = settle(proposer, &plan, ranking->error);
+    const char *limit = bulk_limit(&plan, &workload->lattice);
+
+    if (limit || !isfinite(error)) {
+        ranking->limit = limit ? limit : ranking->limit;
+        return;
+    }
+
+    const double cost = plan_cost(workload, &plan);
+    const bool meets = error <= 1.01 * ranking->error;
+    const bool varied = workload->on_gpu &&
+                        plan.method->id == SVANTE_COULOMB_P3M &&
+                        (proposer->long_range || !is_gaussian(&plan));
+
+    /* Of two plans that err alike, the cheaper is the better. */
+    enter(ranking,
+          &(struct offer){plan, meets, meets ? cost : error * pow(cost, 0.1)},
+          varied ? GPU_PROPOSALS_OF_A_KIND : 1);
+}
+
+/* From well below the spacing of the particles to well beyond the cell. */
+static double next_cutoff(const struct workload *workload, double cutoff)
+{
+    const struct lattice *lattice = &workload->lattice;
+    const double next =
+        cutoff > 0.0 ? CUTOFF_GROWTH * cutoff
+                     : fmin(0.1 * cbrt(lattice->volume / workload->count),
+                            least_of(lattice->height));
+
+    return next < 4 * most_of(lattice->length) ? next : 0.0;
+}
+
+static void consider_ewald(struct proposer *proposer, struct ranking *ranking)
+{
+    const struct workload *workload = &proposer->workload;
+    svante_coulomb_plan plan =
+        first_draft(workload, &ewald_method, proposer->precision);
+    double *cutoff = &plan.value[SVANTE_COULOMB_CUTOFF];
+
+    if (!is_free(proposer, SVANTE_COULOMB_CUTOFF))
+        consider(proposer, plan, ranking);
+    else
+        while ((*cutoff = next_cutoff(workload, *cutoff)) > 0.0)
+            consider(proposer, plan, ranking);
+}
+
+/* Each digit takes about one more order. */
+static int lowest_order(const struct proposer *proposer, double error)
+{
+    const double field =
+        proposer->charge_rms * pow(proposer->workload.profile.density, 2.0 / 3);
+
+    return (int)fmin(fmax(0.8 * log10(field / error) + 0.5, 3),
+                     MAX_ORDER - ORDERS_TRIED / 2);
+}
+
+static void consider_schemes(struct proposer *proposer,
+                             svante_coulomb_plan plan, struct ranking *ranking)
+{
+    const bool free_order = is_free(proposer, SVANTE_P3M_ORDER);
+    const int first = free_order ? lowest_order(proposer, ranking->error)
+                                 : (int)proposer->fixed[SVANTE_P3M_ORDER];
+    const int end = free_order
+                        ? (int)smaller(first + ORDERS_TRIED, MAX_ORDER + 1)
+                        : first + 1;
+    const bool gaussian_only =
+        proposer->long_range || !is_free(proposer, SVANTE_COULOMB_ALPHA);
+
+    for (int order = first; order < end; order++)
+        for (int splitting = 0; splitting < (gaussian_only ? 1 : 2);
+             splitting++)
+            for (int window = 0; window < 2; window++) {
+                plan.value[SVANTE_P3M_ORDER] = order;
+                plan.value[SVANTE_P3M_SPLITTING] = splitting;
+                plan.value[SVANTE_P3M_WINDOW] = window;
+                plan.value[SVANTE_P3M_DIFFERENTIATION] =
+                    order > 1 ? SVANTE_DIFFERENTIATION_ANALYTIC
+                              : SVANTE_DIFFERENTIATION_IK;
+                if (allows(proposer, SVANTE_P3M_SPLITTING, splitting) &&
+                    allows(proposer, SVANTE_P3M_WINDOW, window))
+                    consider(proposer, plan, ranking);
+            }
+}
+
+/* Returns the number of points. */
+static double set_mesh(const struct proposer *proposer, double spacing,
+                       svante_coulomb_plan *plan)
+{
+    double points = 1.0;
+
+    for (int i = 0; i < 3; i++) {
+        const int side = SVANTE_P3M_MESH_A + i;
+
+        plan->value[side] =
+            is_free(proposer, side)
+                ? mesh_good_side(proposer->workload.lattice.length[i] / spacing)
+                : proposer->fixed[side];
+        points *= plan->value[side];
+    }
+    return points;
+}
+
+/* Once a mesh alone costs more than a whole plan, finer ones cannot win. */
+static bool is_outpriced(const struct proposer *proposer, double points,
+                         const struct ranking *ranking)
+{
+    return ranking->count > 0 && ranking->offer[0].meets &&
+           mesh_cost(&proposer->workload, points) >
+               WORTH_TIMING * ranking->offer[0].rank;
+}
+
+static void consider_meshes(struct proposer *proposer, struct ranking *ranking)
+{
+    const struct workload *workload = &proposer->workload;
+    const double longest = most_of(workload->lattice.length);
+    const double most =
+        fmin(fmax(AMPLE_POINTS, POINTS_PER_PARTICLE * workload->count),
+             MAX_MESH_POINTS);
+    /* A coarser one has hundreds of particles to a point. */
+    const double coarsest =
+        fmin(longest / 4, 6 * cbrt(workload->lattice.volume / workload->count));
+    svante_coulomb_plan plan =
+        first_draft(workload, &p3m_method, proposer->precision);
+    double before = 0.0;
+
+    for (int n = 0;
+         coarsest * MAX_MESH_SIDE > longest * pow(MESH_GROWTH, n - 1) || n == 0;
+         n++) {
+        const double points =
+            set_mesh(proposer, coarsest * pow(MESH_GROWTH, -n), &plan);
+
+        if (n > 0 && (points > most || is_outpriced(proposer, points, ranking)))
+            break;
+        if (points > before && points <= MAX_MESH_POINTS)
+            consider_schemes(proposer, plan, ranking);
+        before = points;
+    }
+}
+
+static svante_status refuse_all(const char *limit, struct message *message)
+{
+    return FAIL(message, SVANTE_ERROR_UNSUPPORTED, "no plan fits this cell: %s",
+                limit ? limit : "no estimate of the error is finite");
+}
+
+svante_status propose_bulk(struct proposer *proposer, double error,
+                           struct proposals *proposals, struct message *message)
+{
+    const struct workload *workload = &proposer->workload;
+    struct ranking ranking = {.error = error};
+    const struct offer *best = ranking.offer;
+
+    if (proposer->ewald)
+        consider_ewald(proposer, &ranking);
+    if (proposer->p3m &&
+        !(ranking.count > 0 && best->meets &&
+          WORTH_TIMING * best->rank < mesh_cost(workload, workload->count)))
+        consider_meshes(proposer, &ranking);
+    if (ranking.count == 0)
+        return refuse_all(ranking.limit, message);
+    proposals->count = 0;
+    for (int n = 0;
+         n < smaller(ranking.count,
+                     workload->on_gpu ? MAX_PROPOSALS : CPU_PROPOSALS);
+         n++)
+        if (n == 0 ||
+            (best[n].meets && best[n].rank < WORTH_TIMING * best->rank)) {
+            proposals->plan[proposals->count] = best[n].plan;
+            finish(workload, &proposals->plan[proposals->count++]);
+        }
+    return SVANTE_OK;
+}
+
+svante_status propose_yardstick(const struct workload *workload, double targets,
+                                double tolerance, svante_coulomb_plan *plan,
+                                struct message *message)
+{
+    svante_coulomb_plan draft =
+        first_draft(workload, &ewald_method, SVANTE_PRECISION_DOUBLE);
+    double *value = draft.value, least = HUGE_VAL, cutoff = 0.0;
+    const char *limit = NULL;
+
+    while ((cutoff = next_cutoff(workload, cutoff)) > 0.0) {
+        const double sharpness_sq =
+            sure_sharpness_sq(1.0, tolerance, cutoff, workload->lattice.volume);
+
+        value[SVANTE_COULOMB_CUTOFF] = cutoff;
+        value[SVANTE_COULOMB_ALPHA] = sqrt(sharpness_sq) / cutoff;
+        value[SVANTE_EWALD_WAVE_CUTOFF] = 2 * sharpness_sq / cutoff;
+        limit = bulk_limit(&draft, &workload->lattice);
+        if (!limit && sample_cost(workload, &draft, targets) < least) {
+            least = sample_cost(workload, &draft, targets);
+            *plan = draft;
+        }
+    }
+    if (least == HUGE_VAL)
+        return refuse_all(limit, message);
+    plan->value[BULK_COLUMN_WIDTH] =
+        fmax(cbrt(workload->lattice.volume / workload->count),
+             plan->value[SVANTE_COULOMB_CUTOFF] / 6);
+    return SVANTE_OK;
+}

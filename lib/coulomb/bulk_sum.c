@@ -1,0 +1,176 @@
+/* The order of the steps of a sum in bulk. */
+#include "coulomb/bulk_sum.h"
+
+#include <stdlib.h>
+
+/* An order that comes this often is worth recording. */
+#define RUNS_BEFORE_RECORDING 2
+
+#define FIND(field, cpu_table, symbol)                         \
+    do {                                                       \
+        const void *found = NULL;                              \
+        TRY(backend_find(backend, cpu_table, symbol, &found)); \
+        (field) = found;                                       \
+    } while (0)
+
+static svante_status start(struct backend *backend, struct bulk_sum *sum)
+{
+    void *reports = &sum->host_reports;
+
+    FIND(sum->bins_ops, &cpu_bins_ops, "svante_cuda_bins");
+    FIND(sum->near_ops, &cpu_near_ops, "svante_cuda_near");
+    FIND(sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
+    FIND(sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
+    FIND(sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
+    FIND(sum->bulk_ops, &cpu_bulk_ops, "svante_cuda_bulk");
+    FIND(sum->queue_ops, NULL, "svante_cuda_queue");
+    if (sum->queue_ops) {
+        TRY(sum->queue_ops->create(backend, &sum->queue));
+        TRY(sum->queue_ops->map(backend, sum->queue, sizeof *sum->reports,
+                                &reports));
+    }
+    sum->reports = reports;
+    sum->charge_revision = -1;
+    TRY(buffer_reserve_zeroed(backend, &sum->memory[BULK_SCRATCH],
+                              backend->module ? SUM_SCRATCH_BYTES : 0));
+    return buffer_reserve_zeroed(backend, &sum->memory[BULK_CONTROL],
+                                 sizeof(struct bulk_control));
+}
+
+svante_status bulk_sum_create(struct backend *backend, struct bulk_sum **sum)
+{
+    struct bulk_sum *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return FAIL_HOST_MEMORY(backend->message, sizeof *made);
+
+    const svante_status status = start(backend, made);
+
+    if (status == SVANTE_OK)
+        *sum = made;
+    else
+        bulk_sum_destroy(backend, made);
+    return status;
+}
+
+void bulk_sum_destroy(struct backend *backend, struct bulk_sum *sum)
+{
+    if (!sum)
+        return;
+    mesh_release(backend, &sum->mesh);
+    sort_release(backend, &sum->source_memory);
+    sort_release(backend, &sum->probe_memory);
+    for (int i = 0; i < BULK_BUFFERS; i++)
+        buffer_release(backend, &sum->memory[i]);
+    if (sum->queue)
+        sum->queue_ops->destroy(backend, sum->queue);
+    free(sum);
+}
+
+static svante_status sum_on_mesh(struct backend *backend, struct bulk_sum *sum)
+{
+    const struct mesh *mesh = &sum->mesh;
+    const struct bulk_job *job = &sum->job;
+    const struct window_table *window = &sum->tables.window;
+    void *spare = sum->memory[BULK_SPARE_WAVES].data;
+
+    TRY(mesh->ops->spread(backend, &mesh->job, window, &job->near.sources));
+    TRY(mesh->ops->forward(backend, mesh->transforms, &mesh->job));
+    TRY(sum->modes_ops->convolve(
+        backend, &sum->modes, mesh->job.waves,
+        job->request.potentials ? job->control->wave_virial : NULL));
+    for (int axis = 0; axis < 3 && sum->modes.ik; axis++) {
+        TRY(sum->modes_ops->differentiate(backend, &sum->modes, mesh->job.waves,
+                                          axis, spare));
+        TRY(mesh->ops->backward(backend, mesh->transforms, &mesh->job, spare));
+        TRY(mesh->ops->gather(backend, &mesh->job, window, &job->near.targets,
+                              axis, job->far));
+    }
+    TRY(mesh->ops->backward(backend, mesh->transforms, &mesh->job,
+                            mesh->job.waves));
+    return mesh->ops->gather(backend, &mesh->job, window, &job->near.targets,
+                             sum->modes.ik ? MESH_VALUE : MESH_ALL_ROWS,
+                             job->far);
+}
+
+static svante_status sum_waves(struct backend *backend, struct bulk_sum *sum)
+{
+    return sum->tables.has_mesh ? sum_on_mesh(backend, sum)
+                                : sum->ewald_ops->sum(backend, &sum->ewald);
+}
+
+static svante_status sum_both_halves(struct backend *backend,
+                                     struct bulk_sum *sum)
+{
+    const struct queue_ops *queue = getenv("X_SERIAL") ? NULL : sum->queue_ops;
+
+    if (queue)
+        TRY(queue->fork(backend, sum->queue));
+
+    svante_status status = sum_waves(backend, sum);
+
+    if (queue)
+        queue->resume(backend, sum->queue);
+    if (status == SVANTE_OK)
+        status = sum->near_ops->sum(backend, &sum->job.near, &sum->tables.law);
+    if (queue)
+        TRY(queue->join(backend, sum->queue));
+    return status;
+}
+
+static svante_status take_steps(struct backend *backend, struct bulk_sum *sum)
+{
+    TRY(sum->bins_ops->sort(backend, &sum->sources));
+    if (!sum->job.near.own)
+        TRY(sum->bins_ops->sort(backend, &sum->probes));
+    TRY(sum->job.long_range ? sum_waves(backend, sum)
+                            : sum_both_halves(backend, sum));
+    return sum->bulk_ops->conclude(backend, &sum->job);
+}
+
+static svante_status enqueue(struct backend *backend, struct bulk_sum *sum)
+{
+    const struct queue_ops *queue = sum->queue_ops;
+
+    if (!queue || sum->runs < RUNS_BEFORE_RECORDING) {
+        sum->runs += queue != NULL;
+        return take_steps(backend, sum);
+    }
+    if (sum->runs == RUNS_BEFORE_RECORDING) {
+        TRY(queue->start_recording(backend, sum->queue));
+        TRY(queue->stop_recording(backend, sum->queue,
+                                  take_steps(backend, sum)));
+        sum->runs++;
+    }
+    return queue->replay(backend, sum->queue);
+}
+
+svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
+                           const struct lattice *lattice,
+                           const struct bulk_order *order,
+                           struct report *report)
+{
+    struct backend *backend = &particles->context->backend;
+
+    if (!sum->prepared || !same_bytes(order, &sum->order, sizeof *order)) {
+        sum->prepared = false;
+        sum->runs = 0;
+        __builtin_memcpy(&sum->order, order, sizeof *order);
+        TRY(bulk_sum_prepare(backend, sum, lattice));
+        sum->prepared = true;
+    }
+    if (sum->charge_revision != particles->charge_revision) {
+        const struct survey_job survey = {order->count, order->charge,
+                                          particles->values[SVANTE_ID].data,
+                                          sum->job.control, sum->job.scratch};
+
+        TRY(sum->bulk_ops->survey(backend, &survey));
+        sum->charge_revision = particles->charge_revision;
+    }
+    TRY(enqueue(backend, sum));
+    if (order->request.enqueue_only)
+        return SVANTE_OK;
+    TRY(backend->ops->wait(backend));
+    *report = sum->reports->awaited;
+    return SVANTE_OK;
+}

@@ -1,0 +1,106 @@
+/* One pipeline for a sum in bulk: sort, then pairs and waves side by side, then
+ * the verdict. It keeps its tables and memory from one sum to the next. */
+#ifndef SVANTE_COULOMB_BULK_SUM_H
+#define SVANTE_COULOMB_BULK_SUM_H
+
+#include "core/queue.h"
+#include "coulomb/bulk.h"
+#include "coulomb/design.h"
+#include "coulomb/ewald.h"
+#include "coulomb/plan.h"
+
+/* All that a sum depends on, but for the values in the arrays. */
+struct bulk_order {
+    svante_coulomb_plan plan;
+    struct request request;
+    struct contract contract;
+    struct partners partners;
+    const double *position, *charge;
+    int64_t count;
+    struct cell cell;
+};
+
+/* What a plan's values come to, whatever the cell. */
+struct bulk_tables {
+    struct scheme scheme;
+    double ratio; /* that the polynomial was designed for */
+    bool wide, has_mesh;
+    struct error_model model;
+    struct pair_law law;
+    struct window_table window;
+};
+
+enum bulk_buffer {
+    BULK_CONTROL,
+    BULK_SCRATCH,
+    BULK_NEAR_SUMS,
+    BULK_VIRIALS,
+    BULK_FAR,
+    BULK_ROWS,
+    BULK_SCREENING,
+    BULK_INFLUENCE,
+    BULK_SPARE_WAVES,
+    BULK_BLOCKS,
+    BULK_BUFFERS
+};
+
+struct bulk_sum {
+    const struct bins_ops *bins_ops;
+    const struct near_ops *near_ops;
+    const struct modes_ops *modes_ops;
+    const struct ewald_ops *ewald_ops;
+    const struct bulk_ops *bulk_ops;
+    const struct queue_ops *queue_ops; /* NULL on the CPU */
+    struct queue *queue;
+
+    struct bulk_order order;
+    bool prepared; /* for that order */
+    int runs;      /* since then, up to the one that was recorded */
+    int64_t charge_revision;
+    struct bulk_tables tables;
+    bool has_tables, has_rows, has_influence;
+
+    struct sort_job sources, probes;
+    struct modes_job modes;
+    struct ewald_job ewald;
+    struct bulk_job job;
+
+    struct sort_memory source_memory, probe_memory;
+    struct mesh mesh;
+    struct buffer memory[BULK_BUFFERS];
+    struct bulk_reports *reports, host_reports;
+};
+
+svante_status bulk_sum_create(struct backend *backend, struct bulk_sum **sum);
+void bulk_sum_destroy(struct backend *backend, struct bulk_sum *sum);
+
+/* Makes the tables, the memory and the jobs for the sum's order. */
+svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
+                               const struct lattice *lattice);
+
+/* An enqueued sum leaves the report alone. */
+svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
+                           const struct lattice *lattice,
+                           const struct bulk_order *order,
+                           struct report *report);
+
+/* A plan's cutoff as the pairs use it. */
+double bulk_cutoff(const svante_coulomb_plan *plan);
+
+/* Why a plan is beyond the limits in this cell, or NULL. */
+const char *bulk_limit(const svante_coulomb_plan *plan,
+                       const struct lattice *lattice);
+
+static inline void plan_mesh(const svante_coulomb_plan *plan, int32_t points[3])
+{
+    for (int i = 0; i < 3; i++)
+        points[i] = (int32_t)plan->value[SVANTE_P3M_MESH_A + i];
+}
+
+/* Structs that differ only in their padding merely cost some work. */
+static inline bool same_bytes(const void *a, const void *b, size_t bytes)
+{
+    return __builtin_memcmp(a, b, bytes) == 0;
+}
+
+#endif

@@ -1,0 +1,216 @@
+/* A sum in bulk judges itself against the contract before it is added to
+ * anything.
+ *
+ * Truncation is the estimate for random charges, scaled by how crowded the
+ * particles are and by what the tuner measured. Rounding is modelled. */
+#ifndef SVANTE_COULOMB_BULK_VERDICT_MATH_H
+#define SVANTE_COULOMB_BULK_VERDICT_MATH_H
+
+#include "coulomb/bulk_math.h"
+
+/* Crowding moves this much by chance, as atoms cross the edges of bins. */
+#define CROWDING_SLACK 1.3
+
+/* Errors of a field, and of a potential. */
+struct error_sizes {
+    double truncation, rounding;
+};
+
+/* The top bits, as a number that a plan's text holds exactly. */
+SHARED double charges_label(const struct charge_survey *charges)
+{
+    return (double)(charges->hash >> 12);
+}
+
+/* Returns the relative error, and counts it towards the report's worst. */
+SHARED double count_error(struct report *report, struct error_sizes error,
+                          double scale)
+{
+    const double relative =
+        ratio(hypot(error.truncation, error.rounding), scale);
+
+    report->worst_rounding =
+        fmax(report->worst_rounding, ratio(error.rounding, scale));
+    report->worst_error = fmax(report->worst_error, relative);
+    return relative;
+}
+
+/* A measurement below the estimate may rest on the charges cancelling, as in
+ * molecules, so it counts only for the same charges. */
+SHARED double truncation_of(const struct bulk_job *job, struct report *report)
+{
+    const struct expectation *expected = &job->expected;
+    const double uniform =
+        sqrt(expected->integral * job->control->charges.sum_sq /
+             job->lattice.volume);
+    const bool as_measured =
+        job->near.own && report->charges == expected->charges;
+
+    report->modelled_error = uniform * sqrt(report->crowding);
+    return uniform * fmax(expected->calibration, as_measured ? 0.0 : 1.0) *
+           sqrt(fmax(expected->crowding, report->crowding / CROWDING_SLACK));
+}
+
+/* What rounding gives where the neighbours' fields cancel. */
+SHARED double background_noise(const struct bulk_job *job, double crowding,
+                               double charge_rms)
+{
+    const double density =
+        crowding * job->near.sources.count / job->lattice.volume;
+    const double epsilon = job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON;
+
+    return square(charge_rms * job->position_error * density) * 16 +
+           density *
+               (square(epsilon * charge_rms) * 64 + square(job->mesh_noise));
+}
+
+/* Forces are divided by an rms charge, so that they compare with the fields. */
+SHARED double judge_fields(const struct bulk_job *job, const double *totals,
+                           double charge_rms, struct report *report)
+{
+    const bool own = job->near.own;
+    const double count = job->near.targets.count;
+    const double weight = own ? job->control->charges.sum_sq : count;
+    const double force_rms = sqrt(ratio(totals[TOTAL_FORCE_SQ], weight));
+    const double lowest = own ? job->field_floor * charge_rms : 0.0;
+    const double unit = fabs(bulk_potential_unit(job)) / job->cutoff *
+                        job->control->charge_unit * charge_rms;
+    const double scale = job->long_range
+                             ? job->expected.force_scale * charge_rms
+                             : fmax(force_rms, lowest);
+
+    report->charges = charges_label(&job->control->charges);
+    report->crowding = fmax(
+        ratio(totals[TOTAL_CROWD], weight) / (1 + job->crowd_expected), 1.0);
+
+    const struct error_sizes error = {
+        truncation_of(job, report),
+        sqrt(ratio(totals[TOTAL_NOISE], weight) +
+             background_noise(job, report->crowding, charge_rms))};
+
+    report->rms_force = force_rms * unit;
+    report->force_scale = scale * unit;
+    report->reduced_force_scale = ratio(scale, charge_rms);
+    report->cutoff_potential = scale * fabs(bulk_potential_unit(job));
+    report->force_rounding = ratio(error.rounding, scale);
+    report->modelled_error = ratio(report->modelled_error, scale);
+    if (own)
+        report->force_error = count_error(report, error, scale);
+    if (!job->long_range)
+        count_error(report, error,
+                    SECONDARY_ALLOWANCE *
+                        fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest));
+    report->field_scale = fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest) *
+                          fabs(bulk_potential_unit(job)) / job->cutoff;
+    return error.truncation;
+}
+
+/* This covers the energy and the virial too. */
+SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
+                             double charge_rms, double field_error,
+                             struct report *report)
+{
+    const struct bulk_control *control = job->control;
+    const double count = job->near.targets.count;
+    const double rms = sqrt(totals[TOTAL_POTENTIAL_SQ] / count);
+    const double lowest =
+        POTENTIAL_FLOOR * charge_rms / cbrt(job->lattice.volume);
+    const double scale = job->near.own
+                             ? fmax(fmin(rms, ratio(totals[TOTAL_ENERGY_ABS],
+                                                    control->charges.sum_abs)),
+                                    lowest)
+                             : rms;
+    const struct error_sizes error = {
+        field_error *
+            fmax(job->expected.potential_share, job->near.own ? 0.0 : 0.2),
+        sqrt(totals[TOTAL_POTENTIAL_NOISE] / count)};
+    const double unit = bulk_potential_unit(job) * control->charge_unit;
+    double virial[SYMMETRIC];
+
+    if (!job->long_range)
+        count_error(report, error, SECONDARY_ALLOWANCE * scale);
+    report->potential_scale = scale * fabs(bulk_potential_unit(job));
+    report->energy = unit * totals[TOTAL_ENERGY] / 2;
+    for (int k = 0; k < SYMMETRIC; k++)
+        virial[k] =
+            totals[TOTAL_VIRIAL + k] + control->wave_virial[k] -
+            (k <= ZZ ? job->spread * square(control->charges.sum) / 2 : 0.0);
+    tensor_from_frame(job->lattice.axis, virial, unit, report->virial);
+}
+
+SHARED struct fault find_bulk_fault(const struct bulk_job *job,
+                                    const double *totals,
+                                    const struct report *report)
+{
+    const struct bulk_control *control = job->control;
+    const struct subject position = {"position"};
+    const double largest =
+        (report->rms_force + report->field_scale + report->potential_scale) *
+            sqrt((double)job->near.targets.count) +
+        fabs(report->energy) + totals[TOTAL_NOISE] + totals[TOTAL_FIELD_SQ] +
+        control->charges.sum_sq;
+
+    if (control->alarms.bad_position) {
+        struct fault fault =
+            make_fault(FAULT_NOT_FINITE, control->alarms.bad_position - 1, -1);
+
+        fault.subject = position;
+        return fault;
+    }
+    if (control->alarms.clash)
+        return clash_fault(control->alarms.clash,
+                           job->request.targets == TARGET_PROBES
+                               ? FAULT_PROBE_ON_CHARGE
+                               : FAULT_COINCIDENT);
+    if (!(control->alarms.excess < SAFE_EXCESS && largest <= DBL_MAX) ||
+        (control->charges.largest > 0.0 &&
+         square(control->charges.largest) < DBL_MIN))
+        return make_fault(FAULT_OVERFLOW, -1, -1);
+    return make_fault(FAULT_NONE, -1, -1);
+}
+
+SHARED struct report judge_bulk(const struct bulk_job *job,
+                                const double *totals, bool potentials)
+{
+    const double charge_rms =
+        sqrt(job->control->charges.sum_sq / job->near.sources.count);
+    struct report report = ALL_ZERO;
+    const double field_error = judge_fields(job, totals, charge_rms, &report);
+
+    if (potentials)
+        judge_potentials(job, totals, charge_rms, field_error, &report);
+    report.allowed_error = allowed_error(&job->contract, report.force_scale);
+    report.fault = find_bulk_fault(job, totals, &report);
+    report.accepted = report.fault.kind == FAULT_NONE &&
+                      report.worst_error <= report.allowed_error;
+    return report;
+}
+
+/* Makes the verdict known, and readies the alarms for the next sum. Returns the
+ * fault of an enqueued sum, for the caller's next wait. */
+SHARED struct fault publish_verdict(const struct bulk_job *job,
+                                    const double *totals, bool potentials)
+{
+    const struct alarms none = ALL_ZERO;
+    struct report verdict = judge_bulk(job, totals, potentials);
+    const bool delivered = is_deliverable(&verdict, job->request.unconditional);
+
+    job->control->alarms = none;
+    if (job->request.enqueue_only && job->near.own) {
+        /* What mixed precision cannot resolve, another plan may. */
+        if (!delivered && verdict.fault.kind != FAULT_NOT_FINITE &&
+            (verdict.fault.kind == FAULT_NONE || !job->near.sources.wide))
+            verdict.fault = make_fault(FAULT_OUTGROWN, -1, -1);
+        if (!delivered ||
+            verdict.worst_error > job->expected.warning * verdict.allowed_error)
+            job->reports->outgrown = 1;
+        job->reports->enqueued = verdict;
+    }
+    if (!job->request.enqueue_only)
+        job->reports->awaited = verdict;
+    job->control->verdict = verdict;
+    return job->request.enqueue_only ? verdict.fault
+                                     : make_fault(FAULT_NONE, -1, -1);
+}
+
+#endif

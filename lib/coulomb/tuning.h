@@ -1,0 +1,38 @@
+/* One tuning, and the steps that every method's search shares. */
+#ifndef SVANTE_COULOMB_TUNING_H
+#define SVANTE_COULOMB_TUNING_H
+
+#include "coulomb/measure.h"
+
+struct tuning {
+    svante_coulomb *solver;
+    const struct method *method; /* the first that fits */
+    struct sample *sample;
+    bool charges_vary; /* so a plan must not rely on how they cancel */
+    double done;       /* of the progress bar */
+
+    struct candidates candidates;
+    svante_coulomb_plan winner;
+    struct report report; /* the winner's */
+    double best_error;    /* that any plan could promise, */
+    double force_scale;   /* and what that refers to */
+};
+
+/* The number of steps is not known ahead, so each takes a part of what is left.
+ */
+svante_status tuning_step(struct tuning *tuning, double part);
+
+/* Sets the plan's seconds. */
+svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
+                          bool long_range);
+
+void tuning_log_candidate(const struct tuning *tuning,
+                          const svante_coulomb_plan *plan, bool accepted);
+
+/* A tuning that the caller did not ask for. */
+svante_status retune(svante_coulomb *solver, bool charges_vary);
+
+/* The search of the methods that sum all pairs. */
+svante_status allpairs_search(struct tuning *tuning);
+
+#endif

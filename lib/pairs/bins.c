@@ -1,0 +1,45 @@
+/* The memory of a sort. */
+#include "pairs/bins.h"
+
+svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
+                           struct sort_memory *memory, struct sort_job *job)
+{
+    struct sorted *to = &job->to;
+    const size_t count = (size_t)to->count, atom = atom_bytes(to->wide);
+
+    to->bin_count = to->bins[0] * to->bins[1] * to->bins[2];
+
+    const size_t bin_bytes = (size_t)(to->bin_count + 1) * sizeof(int32_t);
+
+    if (ops->scan_bytes)
+        TRY(ops->scan_bytes(backend, to->bin_count + 1, &job->scan_bytes));
+    TRY(buffer_reserve(backend, &memory->scan_space, job->scan_bytes));
+    TRY(buffer_reserve_zeroed(backend, &memory->atoms,
+                              (count + ATOM_OVERREAD) * atom));
+    TRY(buffer_reserve(backend, &memory->unsorted, count * atom));
+    TRY(buffer_reserve(backend, &memory->keys, count * sizeof *job->keys));
+    TRY(buffer_reserve(backend, &memory->order, count * sizeof(int32_t)));
+    TRY(buffer_reserve(backend, &memory->place, count * sizeof(int32_t)));
+    TRY(buffer_reserve(backend, &memory->start, bin_bytes));
+    TRY(buffer_reserve_zeroed(backend, &memory->bin_size, bin_bytes));
+    to->atoms = memory->atoms.data;
+    to->start = memory->start.data;
+    to->order = memory->order.data;
+    to->place = memory->place.data;
+    job->keys = memory->keys.data;
+    job->unsorted = memory->unsorted.data;
+    job->bin_size = memory->bin_size.data;
+    job->scan_space = memory->scan_space.data;
+    return SVANTE_OK;
+}
+
+void sort_release(struct backend *backend, struct sort_memory *memory)
+{
+    struct buffer *const buffers[] = {&memory->atoms,    &memory->start,
+                                      &memory->order,    &memory->place,
+                                      &memory->keys,     &memory->unsorted,
+                                      &memory->bin_size, &memory->scan_space};
+
+    for (int i = 0; i < COUNT_OF(buffers); i++)
+        buffer_release(backend, buffers[i]);
+}

@@ -1,0 +1,168 @@
+/* The sort of a periodic cell, which serves both the pairs and the mesh:
+ * columns along vector c, each cut into thin layers and ordered along c. A
+ * range of layers is then a range of atoms. */
+#ifndef SVANTE_PAIRS_BINS_H
+#define SVANTE_PAIRS_BINS_H
+
+#include "core/backend.h"
+#include "particles/lattice_math.h"
+
+/* Coordinates are words (lattice_math.h), cut to 32 bits in mixed precision. */
+struct atom32 {
+    uint32_t word[3];
+    float charge;
+} __attribute__((aligned(16)));
+
+struct atom64 {
+    uint64_t word[3];
+    double charge;
+} __attribute__((aligned(16)));
+
+/* A search loads whole groups of atoms, and so reads beyond the last. */
+#define ATOM_OVERREAD 16
+
+struct sorted {
+    int32_t count;
+    int32_t wide;
+    int32_t bins[3];
+    int32_t bin_count;
+    void *atoms;
+    int32_t *start; /* of each bin's atoms, and the end of the last */
+    int32_t *order; /* the caller's index of each slot */
+    int32_t *place; /* the slot of each of the caller's indices */
+};
+
+/* What kernels found amiss. All zeros is nothing. */
+struct alarms {
+    unsigned long long clash; /* see clash_code */
+    double excess;            /* the sizes of terms that might overflow a sum */
+    int32_t bad_position;     /* 1 + an index */
+};
+
+struct sort_job {
+    struct sorted to;
+    struct lattice lattice;
+    const double *position;
+    const double *charge;      /* NULL for none */
+    const double *charge_unit; /* in the back end's memory */
+    struct alarms *alarms;
+    struct sort_key *keys;
+    void *unsorted;
+    int32_t *bin_size; /* zeros, before and after */
+    void *scan_space;
+    size_t scan_bytes;
+};
+
+/* Atoms of a bin are ranked by this, so that no race decides their order. */
+struct sort_key {
+    uint32_t height;
+    int32_t index;
+} __attribute__((aligned(8)));
+
+struct bins_ops {
+    svante_status (*scan_bytes)(struct backend *backend, int32_t length,
+                                size_t *bytes);
+    svante_status (*sort)(struct backend *backend, const struct sort_job *job);
+};
+
+SHARED size_t atom_bytes(bool wide)
+{
+    return wide ? sizeof(struct atom64) : sizeof(struct atom32);
+}
+
+SHARED struct atom64 atom_at(const void *atoms, bool wide, int64_t slot)
+{
+    if (wide)
+        return ((const struct atom64 *)atoms)[slot];
+
+    const struct atom32 atom = ((const struct atom32 *)atoms)[slot];
+    const struct atom64 widened = {{(uint64_t)atom.word[0] << 32,
+                                    (uint64_t)atom.word[1] << 32,
+                                    (uint64_t)atom.word[2] << 32},
+                                   atom.charge};
+
+    return widened;
+}
+
+SHARED struct atom64 sorted_atom(const struct sorted *sorted, int64_t slot)
+{
+    return atom_at(sorted->atoms, sorted->wide, slot);
+}
+
+SHARED uint32_t top_of(uint64_t word)
+{
+    return (uint32_t)(word >> 32);
+}
+
+SHARED void store_atom(void *atoms, bool wide, int64_t slot, struct atom64 atom)
+{
+    const struct atom32 cut = {
+        {top_of(atom.word[0]), top_of(atom.word[1]), top_of(atom.word[2])},
+        (float)atom.charge};
+
+    if (wide)
+        ((struct atom64 *)atoms)[slot] = atom;
+    else
+        ((struct atom32 *)atoms)[slot] = cut;
+}
+
+/* Which of so many equal parts of a period holds a coordinate. */
+SHARED int32_t part_of(uint32_t top, int32_t parts)
+{
+    return (int32_t)((uint64_t)top * (uint32_t)parts >> 32);
+}
+
+SHARED int32_t column_start(const struct sorted *sorted, int32_t a, int32_t b)
+{
+    return (a * sorted->bins[1] + b) * sorted->bins[2];
+}
+
+SHARED int32_t bin_of(const struct sorted *sorted, struct atom64 atom)
+{
+    return column_start(sorted, part_of(top_of(atom.word[0]), sorted->bins[0]),
+                        part_of(top_of(atom.word[1]), sorted->bins[1])) +
+           part_of(top_of(atom.word[2]), sorted->bins[2]);
+}
+
+/* Rounding to 32 bits comes first, since it can change the bin. */
+SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
+                               bool *finite)
+{
+    const double position[3] = {job->position[3 * index],
+                                job->position[3 * index + 1],
+                                job->position[3 * index + 2]};
+    struct atom64 atom;
+
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        atom.word[i] = lattice_word(&job->lattice, position, i, job->to.wide);
+        if (!job->to.wide)
+            atom.word[i] = (atom.word[i] + (1ULL << 31)) >> 32 << 32;
+    }
+    atom.charge = job->charge ? job->charge[index] / *job->charge_unit : 0.0;
+    *finite =
+        isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
+    return atom;
+}
+
+SHARED bool comes_before(struct sort_key a, struct sort_key b)
+{
+    return ((uint64_t)a.height << 32 | (uint32_t)a.index) <
+           ((uint64_t)b.height << 32 | (uint32_t)b.index);
+}
+
+#ifndef __CUDACC__
+extern const struct bins_ops cpu_bins_ops;
+
+struct sort_memory {
+    struct buffer atoms, start, order, place;
+    struct buffer keys, unsorted, bin_size, scan_space;
+};
+
+/* Gives memory to a job whose count, precision and bins are set. */
+svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
+                           struct sort_memory *memory, struct sort_job *job);
+void sort_release(struct backend *backend, struct sort_memory *memory);
+#endif
+
+#endif

@@ -1,0 +1,90 @@
+// A counting sort on the device.
+#include "core/cuda.cuh"
+#include "pairs/bins.h"
+
+#include <cub/device/device_scan.cuh>
+
+namespace
+{
+
+constexpr int THREADS = 256;
+
+// Until the end, place holds each atom's order of arrival in its bin.
+__global__ void arrive(const __grid_constant__ sort_job job)
+{
+    const int64_t index = thread_index();
+    bool finite = true;
+
+    if (index >= job.to.count)
+        return;
+
+    const atom64 atom = make_atom(&job, index, &finite);
+
+    store_atom(job.unsorted, job.to.wide, index, atom);
+    job.to.place[index] = atomicAdd(&job.bin_size[bin_of(&job.to, atom)], 1);
+    if (!finite)
+        atomicMax(&job.alarms->bad_position, int(index) + 1);
+}
+
+__global__ void move_to_bins(const __grid_constant__ sort_job job)
+{
+    const int64_t index = thread_index();
+
+    if (index >= job.to.count)
+        return;
+
+    const atom64 atom = atom_at(job.unsorted, job.to.wide, index);
+    const int arrival = job.to.place[index], bin = bin_of(&job.to, atom);
+
+    job.keys[job.to.start[bin] + arrival] = {top_of(atom.word[2]), int(index)};
+    if (arrival == 0)
+        job.bin_size[bin] = 0;
+}
+
+__global__ void rank_within_bins(const __grid_constant__ sort_job job)
+{
+    const int64_t index = thread_index();
+
+    if (index >= job.to.count)
+        return;
+
+    const atom64 atom = atom_at(job.unsorted, job.to.wide, index);
+    const sort_key key = {top_of(atom.word[2]), int(index)};
+    const int bin = bin_of(&job.to, atom);
+    const int first = job.to.start[bin], end = job.to.start[bin + 1];
+    int slot = first;
+
+#pragma unroll 4
+    for (int other = first; other < end; other++)
+        slot += comes_before(job.keys[other], key);
+    store_atom(job.to.atoms, job.to.wide, slot, atom);
+    job.to.order[slot] = int(index);
+    job.to.place[index] = slot;
+}
+
+svante_status scan_bytes(backend *on, int32_t length, size_t *bytes)
+{
+    const DeviceScope scope(on);
+    int32_t *none = nullptr;
+
+    return cuda_check(
+        on, cub::DeviceScan::ExclusiveSum(nullptr, *bytes, none, none, length));
+}
+
+svante_status sort(backend *on, const sort_job *job)
+{
+    const DeviceScope scope(on);
+    const int64_t blocks = divide_up(job->to.count, THREADS);
+    size_t bytes = job->scan_bytes;
+
+    TRY(launch(on, arrive, blocks, THREADS, *job));
+    TRY(cuda_check(on, cub::DeviceScan::ExclusiveSum(
+                           job->scan_space, bytes, job->bin_size, job->to.start,
+                           job->to.bin_count + 1, stream_of(on))));
+    TRY(launch(on, move_to_bins, blocks, THREADS, *job));
+    return launch(on, rank_within_bins, blocks, THREADS, *job);
+}
+
+} // namespace
+
+extern "C" const bins_ops svante_cuda_bins = {scan_bytes, sort};

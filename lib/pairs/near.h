@@ -1,0 +1,123 @@
+/* The short-range sum over a sorted cell, for a law 1/u less a polynomial. */
+#ifndef SVANTE_PAIRS_NEAR_H
+#define SVANTE_PAIRS_NEAR_H
+
+#include "pairs/exclusions.h"
+#include "pairs/search_math.h"
+
+#define MAX_LAW_TERMS 40
+#define MAX_VANISHING_TERMS 10
+
+/* With u the distance over the cutoff, a pair within it has the potential
+ * 1/u - potential(x), and a field of 1/u^3 - force(x) times its separation. */
+struct pair_law {
+    int32_t terms;    /* of force; potential has one more */
+    int32_t vanishes; /* at the cutoff, and the terms fit in vanishing */
+    double force[MAX_LAW_TERMS], potential[MAX_LAW_TERMS + 1]; /* x = 1-2u^2 */
+    double vanishing[MAX_VANISHING_TERMS]; /* force, in powers of 1 - u^2 */
+};
+
+/* Rows of the sums. */
+enum {
+    POTENTIAL_ROW = 3,
+    NEAR_ROWS
+};
+
+#define CLUSTER 8
+
+/* Sums that several threads add to are integers, with this many to the unit. */
+#define NEAR_COUNTS 0x1p32
+
+/* A sum is safe while the terms that are too large to vouch for, over all
+ * sums, add up to less than this. */
+#define SAFE_EXCESS (0x1p62 / NEAR_COUNTS)
+
+struct near_job {
+    struct sorted sources, targets;
+    struct search search;
+    double edge[3][3];
+    struct partners partners;
+    /* For targets that are not the sources: the source that each of them is, or
+     * NULL for probes. */
+    const int32_t *target_source;
+    int32_t own;        /* the targets are the sources */
+    int32_t potentials; /* and the virial */
+    int32_t counted;    /* the sums are integers, and each pair is met once */
+    float ordinary;     /* terms up to this size cannot overflow together */
+    /* [NEAR_ROWS][targets], zeros beforehand. A source on top of a target gives
+     * just the polynomial, which makes the self term. */
+    void *sums;
+    double *virials; /* SYMMETRIC for each CLUSTER of targets */
+    struct alarms *alarms;
+};
+
+struct near_ops {
+    bool counts; /* in mixed precision, over the sources themselves */
+    svante_status (*sum)(struct backend *backend, const struct near_job *job,
+                         const struct pair_law *law);
+};
+
+/* For a target and a source that came out at no distance: the code of their
+ * clash, or 0 if they may well lie on each other. */
+SHARED unsigned long long judge_touch(const struct near_job *job,
+                                      int32_t target_slot, int32_t source_slot)
+{
+    const struct atom64 target = sorted_atom(&job->targets, target_slot),
+                        source = sorted_atom(&job->sources, source_slot);
+    const int32_t j = job->sources.order[source_slot];
+    int32_t i = job->targets.order[target_slot];
+
+    if (!job->own && !job->target_source)
+        return source.charge != 0.0 ? clash_code(i, j) : 0;
+    if (!job->own)
+        i = job->target_source[i];
+
+    const bool same = target.word[0] == source.word[0] &&
+                      target.word[1] == source.word[1] &&
+                      target.word[2] == source.word[2];
+    const bool charged =
+        sorted_atom(&job->sources, job->sources.place[i]).charge != 0.0;
+
+    if (i == j || source.charge == 0.0 ||
+        (same && (!charged || is_excluded(&job->partners, i, j))))
+        return 0;
+    return clash_code(smaller(i, j), larger(i, j));
+}
+
+/* Reads a target's sums and leaves zeros. */
+SHARED void take_near_sums(const struct near_job *job, int64_t slot,
+                           bool potentials, double sum[NEAR_ROWS])
+{
+    const int64_t stride = job->targets.count;
+    const int rows = potentials ? NEAR_ROWS : 3;
+
+    UNROLL
+    for (int row = 0; row < rows; row++)
+        sum[row] = job->counted
+                       ? (double)((int64_t *)job->sums)[row * stride + slot] /
+                             NEAR_COUNTS
+                       : ((double *)job->sums)[row * stride + slot];
+    UNROLL
+    for (int row = 0; row < rows; row++)
+        if (job->counted)
+            ((int64_t *)job->sums)[row * stride + slot] = 0;
+        else
+            ((double *)job->sums)[row * stride + slot] = 0.0;
+}
+
+#ifndef __CUDACC__
+extern const struct near_ops cpu_near_ops;
+
+/* Fills in the geometry of a job whose sorts and flags are set. The lattice is
+ * in units of the cutoff. */
+void near_lay_out(struct near_job *job, const struct near_ops *ops,
+                  const struct lattice *lattice);
+
+/* Whether a cutoff reaches few enough images. */
+static inline bool near_can_reach(const struct lattice *lattice, double cutoff)
+{
+    return cutoff <= (MAX_IMAGES - 5) * least_of(lattice->height);
+}
+#endif
+
+#endif

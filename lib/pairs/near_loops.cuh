@@ -1,0 +1,307 @@
+// The GPU's pair loop: each lane holds the whole cluster and meets one
+// neighbour at a time. A file defines REAL_BITS first.
+#pragma once
+
+#include "core/reduce.cuh"
+#include "math/real.cuh"
+#include "pairs/near_cuda.cuh"
+
+#include <type_traits>
+
+namespace
+{
+
+using scalar = std::conditional_t<REAL_BITS == 32, float, double>;
+using real = Pack<scalar>;
+using lane_sum = scalar;
+
+#include "pairs/law_math.h"
+#include "pairs/relative_math.h"
+
+#include "pairs/near_search.cuh"
+
+constexpr int PACKS = CLUSTER / PACK;
+constexpr int LANES_PER_TARGET = WARP / CLUSTER;
+
+// COUNTED sums meet each pair once. With TERMS, the law is a vanishing one of
+// that length.
+template <bool IS_COUNTED, bool HAS_IMAGES, bool HAS_POTENTIALS,
+          int LAW_TERMS = 0>
+struct Variant {
+    static constexpr bool COUNTED = IS_COUNTED, IMAGES = HAS_IMAGES,
+                          POTENTIALS = HAS_POTENTIALS;
+    static constexpr int TERMS = LAW_TERMS, ROWS = POTENTIALS ? NEAR_ROWS : 3;
+    static constexpr int BLOCKS = sizeof(scalar) == 8 ? (POTENTIALS ? 8 : 12)
+                                  : TERMS             ? 24
+                                  : POTENTIALS        ? 16
+                                                      : 20;
+};
+
+// Clamping u^2 to 1 makes a vanishing law exactly zero beyond the cutoff, with
+// no mask.
+template <int TERMS> HOT real vanishing_strength(const law &law, real u_sq)
+{
+    FOR_EACH_LANE (i)
+        u_sq.lane[i] = __saturatef(float(u_sq.lane[i]));
+
+    const real inverse = real_rsqrt(u_sq), t = splat(scalar(1)) - u_sq;
+    real smooth = splat(law.vanishing[TERMS - 1]);
+
+    UNROLL
+    for (int n = TERMS - 2; n >= 0; n--)
+        smooth = smooth * t + law.vanishing[n];
+    return inverse * inverse * inverse - smooth;
+}
+
+template <class V>
+HOT pair_terms terms_at(const law &law, real u_sq, bool spare)
+{
+    if constexpr (V::TERMS > 0)
+        return {vanishing_strength<V::TERMS>(law, u_sq), {}};
+    else
+        return pair_terms_at(&law, u_sq, V::POTENTIALS, spare);
+}
+
+// A term that is too large to vouch for, or is NaN, is made known.
+HOT void watch(const near_job &job, float size)
+{
+    if (!(size <= job.ordinary * float(NEAR_COUNTS)))
+        atomicAdd(&job.alarms->excess, size / NEAR_COUNTS);
+}
+
+HOT void add_counts(const near_job &job, int row, int slot, float counts)
+{
+    atomicAdd(static_cast<unsigned long long *>(job.sums) +
+                  (int64_t(row) * job.targets.count + slot),
+              static_cast<unsigned long long>(__float2ll_rn(counts)));
+}
+
+// Lane l keeps target n ^ (l / 4) at place n. Partners in a shuffle then hold
+// the same target in opposite halves, so 9 shuffles sum all 8 targets, where 40
+// are usual. Returns the total for target l / 4.
+HOT scalar sum_over_lanes(real (&packs)[PACKS])
+{
+    auto at = [&](int n) -> scalar & { return packs[n / PACK].lane[n % PACK]; };
+
+    UNROLL
+    for (int half = CLUSTER / 2; half > 0; half /= 2)
+        UNROLL
+    for (int n = 0; n < half; n++)
+        at(n) +=
+            __shfl_xor_sync(ALL_LANES, at(n + half), LANES_PER_TARGET * half);
+    at(0) += __shfl_xor_sync(ALL_LANES, at(0), 2);
+    return at(0) + __shfl_xor_sync(ALL_LANES, at(0), 1);
+}
+
+template <class V> struct Meeting {
+    const near_job &job;
+    const law &pair_law;
+    const Workspace &work;
+    const Range cluster;
+    real own[3][PACKS], own_charge[PACKS];
+    real sum[NEAR_ROWS][PACKS] = {};
+    scalar virial[SYMMETRIC] = {};
+
+    static constexpr scalar UNIT = V::COUNTED ? scalar(NEAR_COUNTS) : 1;
+
+    __device__ int target_at(int place) const
+    {
+        return place ^ int(threadIdx.x / LANES_PER_TARGET);
+    }
+
+    __device__ Meeting(const near_job &of, const law &by, const Workspace &in,
+                       Range targets)
+        : job(of), pair_law(by), work(in), cluster(targets)
+    {
+        UNROLL
+        for (int n = 0; n < CLUSTER; n++) {
+            const point target = work.cluster[target_at(n)];
+
+            own[0][n / PACK].lane[n % PACK] = target.x;
+            own[1][n / PACK].lane[n % PACK] = target.y;
+            own[2][n / PACK].lane[n % PACK] = target.z;
+            own_charge[n / PACK].lane[n % PACK] = UNIT * target.charge;
+        }
+    }
+
+    // The four lanes of a target take two sources each. A pair that touches,
+    // other than a charge and itself, spoils the sum on purpose.
+    __device__ void meet_own_cluster()
+    {
+        constexpr int EACH = CLUSTER / LANES_PER_TARGET;
+        const int target = target_at(0), size = cluster.end - cluster.first;
+        real d[3] = {}, charge = {}, u_sq = splat(scalar(1));
+
+        UNROLL
+        for (int n = 0; n < EACH; n++) {
+            const int source = int(threadIdx.x % LANES_PER_TARGET) * EACH + n;
+            const point other = work.cluster[source];
+
+            d[0].lane[n] = own[0][0].lane[0] - other.x;
+            d[1].lane[n] = own[1][0].lane[0] - other.y;
+            d[2].lane[n] = own[2][0].lane[0] - other.z;
+            charge.lane[n] = other.charge;
+            u_sq.lane[n] = d[0].lane[n] * d[0].lane[n] +
+                           d[1].lane[n] * d[1].lane[n] +
+                           d[2].lane[n] * d[2].lane[n];
+            if (source >= size || target >= size ||
+                (source == target && !V::POTENTIALS))
+                u_sq.lane[n] = 1;
+            else if (u_sq.lane[n] == 0 && source != target)
+                charge.lane[n] = scalar(NAN);
+        }
+
+        const pair_terms terms = terms_at<V>(pair_law, u_sq, V::POTENTIALS);
+        const real strength = terms.strength * charge;
+
+        UNROLL
+        for (int n = 0; n < EACH; n++) {
+            UNROLL
+            for (int a = 0; a < 3; a++)
+                sum[a][0].lane[0] += strength.lane[n] * d[a].lane[n];
+            if (V::POTENTIALS)
+                sum[POTENTIAL_ROW][0].lane[0] +=
+                    terms.potential.lane[n] * charge.lane[n];
+        }
+        if (V::POTENTIALS)
+            add_pair_virial(virial, strength * (own_charge[0].lane[0] / 2), d);
+    }
+
+    __device__ void judge_touches(real u_sq, int pack, int place) const
+    {
+        FOR_EACH_LANE (i) {
+            const int target = cluster.first + target_at(PACK * pack + i);
+
+            if (u_sq.lane[i] == 0 && target < cluster.end)
+                raise_clash(job, target, work.neighbour_slot[place]);
+        }
+    }
+
+    __device__ void meet(int place, bool is_padding)
+    {
+        const point other = work.neighbour[place];
+        scalar reaction[NEAR_ROWS] = {};
+
+        UNROLL
+        for (int pack = 0; pack < PACKS; pack++) {
+            const real d[3] = {own[0][pack] - other.x, own[1][pack] - other.y,
+                               own[2][pack] - other.z};
+            const real u_sq = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+            const pair_terms terms = terms_at<V>(pair_law, u_sq, !V::COUNTED);
+            const real on_own = terms.strength * other.charge,
+                       on_other = terms.strength * own_charge[pack];
+
+            if (!V::COUNTED)
+                judge_touches(u_sq, pack, place);
+            UNROLL
+            for (int a = 0; a < 3; a++) {
+                sum[a][pack] = sum[a][pack] + on_own * d[a];
+                reaction[a] = add_product(reaction[a], on_other, d[a]);
+            }
+            if (V::POTENTIALS) {
+                sum[POTENTIAL_ROW][pack] =
+                    sum[POTENTIAL_ROW][pack] + terms.potential * other.charge;
+                reaction[POTENTIAL_ROW] = add_product(
+                    reaction[POTENTIAL_ROW], terms.potential, own_charge[pack]);
+                add_pair_virial(virial, on_own * own_charge[pack], d);
+            }
+        }
+        if (V::COUNTED && !is_padding) {
+            const int slot = work.neighbour_slot[place];
+
+            watch(job,
+                  float(fabs(reaction[0]) + fabs(reaction[1]) +
+                        fabs(reaction[2]) + fabs(reaction[POTENTIAL_ROW])));
+            UNROLL
+            for (int row = 0; row < V::ROWS; row++)
+                add_counts(job, row, slot,
+                           float(row < 3 ? -reaction[row] : reaction[row]));
+        }
+    }
+
+    __device__ void add_to_sums()
+    {
+        const int slot = cluster.first + target_at(0);
+        const int own_row = int(threadIdx.x % LANES_PER_TARGET);
+        scalar total = 0;
+
+        UNROLL
+        for (int row = 0; row < V::ROWS; row++) {
+            const scalar of_row = sum_over_lanes(sum[row]);
+
+            total = row == own_row ? of_row : total;
+        }
+        if (own_row >= V::ROWS || slot >= cluster.end)
+            return;
+        if (V::COUNTED) {
+            watch(job, float(fabs(total * UNIT)));
+            add_counts(job, own_row, slot, float(total * UNIT));
+        } else {
+            static_cast<double *>(
+                job.sums)[int64_t(own_row) * job.targets.count + slot] += total;
+        }
+    }
+};
+
+template <class V>
+__global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
+                                                                : MOST_BLOCKS)
+    sum_near(const __grid_constant__ near_job job,
+             const __grid_constant__ word_edges edges,
+             const __grid_constant__ law pair_law)
+{
+    __shared__ Workspace work;
+    const int block_first = CLUSTER * int(blockIdx.x);
+    const int end = block_first + min(CLUSTER, job.targets.count - block_first);
+    double virial = 0.0; // lane k has component k
+
+    NO_UNROLL
+    for (Range cluster = {block_first, 0}; cluster.first < end;
+         cluster.first = cluster.end) {
+        cluster.end = load_cluster<V::IMAGES>(job, edges, {cluster.first, end},
+                                              V::COUNTED, work);
+        for_each_batch<V::COUNTED, V::IMAGES>(
+            job, edges, cluster.end, work, [&](int count, bool first) {
+                Meeting<V> meeting(job, pair_law, work, cluster);
+
+                if (V::COUNTED && first)
+                    meeting.meet_own_cluster();
+                NO_UNROLL
+                for (int start = 0; start < count; start += WARP)
+                    meeting.meet(start + int(threadIdx.x),
+                                 start + int(threadIdx.x) >= count);
+                meeting.add_to_sums();
+                UNROLL
+                for (unsigned k = 0; k < SYMMETRIC && V::POTENTIALS; k++) {
+                    const scalar total = warp_sum(meeting.virial[k]);
+
+                    virial += k == threadIdx.x ? total : 0;
+                }
+            });
+    }
+    if (V::POTENTIALS && threadIdx.x < SYMMETRIC)
+        job.virials[int64_t(blockIdx.x) * SYMMETRIC + threadIdx.x] =
+            virial * (V::COUNTED ? 1 / NEAR_COUNTS : 0.5);
+}
+
+template <class V>
+svante_status launch_near(backend *on, const near_job &job,
+                          const pair_law &exact)
+{
+    law rounded;
+
+    round_law(&rounded, &exact);
+    return launch(on, sum_near<V>, divide_up(job.targets.count, CLUSTER), WARP,
+                  job, word_edges_of(job.edge), rounded);
+}
+
+template <bool COUNTED, bool IMAGES>
+svante_status launch_any_law(backend *on, const near_job &job,
+                             const pair_law &law)
+{
+    return job.potentials
+               ? launch_near<Variant<COUNTED, IMAGES, true>>(on, job, law)
+               : launch_near<Variant<COUNTED, IMAGES, false>>(on, job, law);
+}
+
+} // namespace

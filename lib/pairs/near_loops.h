@@ -1,0 +1,243 @@
+/* The CPU's short-range sum. Each target sums over all its neighbours, so no
+ * two threads write to one place. */
+#include "core/parallel.h"
+#include "math/real.h"
+#include "pairs/law_math.h"
+#include "pairs/near_kernel.h"
+#include "pairs/relative_math.h"
+
+/* Candidates that are collected before the targets meet them. */
+#define BATCH 1024
+#define STRETCH 256
+
+struct points {
+    scalar x[BATCH + 2 * LANES], y[BATCH + 2 * LANES], z[BATCH + 2 * LANES];
+    scalar charge[BATCH + 2 * LANES];
+    int32_t slot[BATCH + 2 * LANES];
+    int count;
+    int32_t own_first,
+        own_end; /* the slots that it has of the cluster's column */
+};
+
+struct cluster {
+    int32_t first, count;
+    uint32_t centre[3];
+    float half[3];
+    struct point target[WIDE_CLUSTER];
+};
+
+struct sweep {
+    const struct near_job *job;
+    struct law law;
+    struct word_edges edges;
+    struct cluster cluster;
+    struct points batch;
+    double virial[SYMMETRIC];
+};
+
+static void load_cluster(struct sweep *sweep, int32_t first, int32_t end)
+{
+    static const int32_t no_image[3] = {0};
+    const struct near_job *job = sweep->job;
+    const atom_type *atoms = (const atom_type *)job->targets.atoms + first;
+    struct cluster *cluster = &sweep->cluster;
+    uint32_t leader[3], low[3], high[3];
+
+    *cluster = (struct cluster){.first = first};
+    for (int i = 0; i < 3; i++)
+        leader[i] = low[i] = high[i] = top_word(atoms->word[i]);
+    for (; first + cluster->count < end; cluster->count++) {
+        const word_type *word = atoms[cluster->count].word;
+        const uint32_t top[3] = {top_word(word[0]), top_word(word[1]),
+                                 top_word(word[2])};
+
+        if (!joins_cluster(&job->search, job->targets.bins, leader, top))
+            break;
+        for (int i = 0; i < 3; i++) {
+            low[i] = top[i] < low[i] ? top[i] : low[i];
+            high[i] = top[i] > high[i] ? top[i] : high[i];
+        }
+    }
+    for (int i = 0; i < 3; i++)
+        cluster->centre[i] = low[i] + (high[i] - low[i]) / 2;
+    for (int n = 0; n < cluster->count; n++) {
+        const struct point point = relative_point(
+            &sweep->edges, atoms[n], cluster->centre, true, no_image);
+        const float size[3] = {fabsf((float)point.x), fabsf((float)point.y),
+                               fabsf((float)point.z)};
+
+        cluster->target[n] = point;
+        for (int k = 0; k < 3; k++)
+            cluster->half[k] =
+                size[k] > cluster->half[k] ? size[k] : cluster->half[k];
+    }
+}
+
+static void judge_touches(const struct sweep *sweep, int n)
+{
+    const struct points *batch = &sweep->batch;
+    const struct point own = sweep->cluster.target[n];
+
+    for (int k = 0; k < batch->count; k++) {
+        const scalar dx = own.x - batch->x[k], dy = own.y - batch->y[k],
+                     dz = own.z - batch->z[k];
+
+        if (dx * dx + dy * dy + dz * dz == 0)
+            raise_to(&sweep->job->alarms->clash,
+                     judge_touch(sweep->job, sweep->cluster.first + n,
+                                 batch->slot[k]));
+    }
+}
+
+HOT void meet_batch(struct sweep *sweep, int n, bool potentials)
+{
+    const struct near_job *job = sweep->job;
+    const struct points *batch = &sweep->batch;
+    const struct point own = sweep->cluster.target[n];
+    const real zero = splat(0);
+    real sum[NEAR_ROWS] = {0}, virial[SYMMETRIC] = {0}, touches = zero;
+
+    for (int k = 0; k < batch->count; k += LANES) {
+        const real d[3] = {own.x - load_lanes(batch->x + k),
+                           own.y - load_lanes(batch->y + k),
+                           own.z - load_lanes(batch->z + k)};
+        const real charge = load_lanes(batch->charge + k);
+        const real u_sq = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+        const struct pair_terms terms =
+            pair_terms_at(&sweep->law, u_sq, potentials, true);
+        const real strength = terms.strength * charge;
+
+        touches += if_less(zero, u_sq, zero, splat(1));
+        UNROLL
+        for (int a = 0; a < 3; a++)
+            sum[a] += strength * d[a];
+        if (potentials) {
+            sum[POTENTIAL_ROW] += terms.potential * charge;
+            add_pair_virial(virial, strength, d);
+        }
+    }
+    for (int row = 0; row < (potentials ? NEAR_ROWS : 3); row++)
+        ((double *)job->sums)[row * (int64_t)job->targets.count +
+                              sweep->cluster.first + n] += sum_of(sum[row]);
+    for (int k = 0; k < SYMMETRIC && potentials; k++)
+        sweep->virial[k] += 0.5 * own.charge * sum_of(virial[k]);
+
+    /* A charge touches itself, in one of its batches. */
+    const int32_t slot = sweep->cluster.first + n;
+
+    if ((int)sum_of(touches) >
+        (slot >= batch->own_first && slot < batch->own_end))
+        judge_touches(sweep, n);
+}
+
+static void flush_batch(struct sweep *sweep)
+{
+    struct points *batch = &sweep->batch;
+
+    for (int k = batch->count; k < batch->count + LANES; k++) {
+        batch->x[k] = batch->y[k] = batch->charge[k] = 0;
+        batch->z[k] = 2 + (scalar)sweep->cluster.half[2];
+    }
+    for (int n = 0; n < sweep->cluster.count; n++)
+        if (sweep->job->potentials)
+            meet_batch(sweep, n, true);
+        else
+            meet_batch(sweep, n, false);
+    batch->count = 0;
+    batch->own_first = batch->own_end = 0;
+}
+
+/* Every candidate is written, but only one within reach is counted. */
+HOT void collect(struct sweep *sweep, struct run run, bool images)
+{
+    const atom_type *atoms = sweep->job->sources.atoms;
+    const struct word_edges edges = sweep->edges;
+    const struct cluster *cluster = &sweep->cluster;
+    const uint32_t centre[3] = {cluster->centre[0], cluster->centre[1],
+                                cluster->centre[2]};
+    const float half[3] = {cluster->half[0], cluster->half[1],
+                           cluster->half[2]};
+    struct points *batch = &sweep->batch;
+    int count = batch->count;
+
+    for (int32_t slot = run.first; slot < run.end; slot++) {
+        const struct point point =
+            relative_point(&edges, atoms[slot], centre, images, run.image);
+
+        batch->x[count] = point.x;
+        batch->y[count] = point.y;
+        batch->z[count] = point.z;
+        batch->charge[count] = point.charge;
+        batch->slot[count] = slot;
+        count += within_reach(point, half);
+    }
+    batch->count = count;
+}
+
+static void collect_run(struct sweep *sweep, struct run run, bool own_column)
+{
+    struct points *batch = &sweep->batch;
+
+    for (const int32_t end = run.end; run.first < end; run.first = run.end) {
+        run.end = end - run.first > STRETCH ? run.first + STRETCH : end;
+        if (batch->count + (run.end - run.first) > BATCH)
+            flush_batch(sweep);
+        if (own_column) {
+            batch->own_first = batch->own_end ? batch->own_first : run.first;
+            batch->own_end = run.end;
+        }
+        if (sweep->job->search.images)
+            collect(sweep, run, true);
+        else
+            collect(sweep, run, false);
+    }
+}
+
+static void sum_cluster(struct sweep *sweep)
+{
+    const struct near_job *job = sweep->job;
+    const struct surroundings around =
+        surround(&job->search, job->sources.bins, sweep->cluster.centre,
+                 sweep->cluster.half, false);
+
+    for (int32_t a = 0; a < around.count[0]; a++)
+        for (int32_t b = 0; b < around.count[1]; b++)
+            for (int32_t c = 0; c < around.count[2]; c++) {
+                const int32_t away[3] = {around.first[0] + a,
+                                         around.first[1] + b,
+                                         around.first[2] + c};
+
+                collect_run(sweep,
+                            run_at(&job->search, &job->sources, &around, away),
+                            job->own && !away[0] && !away[1] && !away[2]);
+            }
+    flush_batch(sweep);
+}
+
+static void sum_targets(const struct near_job *job, const struct pair_law *law,
+                        int32_t first, int32_t end)
+{
+    const unsigned mode = flush_subnormals();
+    struct sweep sweep;
+
+    sweep.job = job;
+    sweep.edges = word_edges_of(job->edge);
+    sweep.batch.count = sweep.batch.own_first = sweep.batch.own_end = 0;
+    memset(sweep.virial, 0, sizeof sweep.virial);
+    round_law(&sweep.law, law);
+    for (int32_t slot = first; slot < end; slot += sweep.cluster.count) {
+        load_cluster(&sweep, slot,
+                     end - slot > WIDE_CLUSTER ? slot + WIDE_CLUSTER : end);
+        sum_cluster(&sweep);
+    }
+    if (job->potentials) {
+        double *virials = job->virials + SYMMETRIC * (int64_t)(first / CLUSTER);
+
+        memset(virials, 0,
+               (size_t)divide_up(end - first, CLUSTER) * sizeof sweep.virial);
+        memcpy(virials, sweep.virial, sizeof sweep.virial);
+    }
+    restore_subnormals(mode);
+}
+
+const struct near_kernels OWN_KERNELS(near_kernels) = {sum_targets};
