@@ -58,6 +58,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/bulk_cost.c \
 	lib/coulomb/bulk_cost.h \
 	lib/coulomb/bulk_cpu.c \
+	lib/coulomb/bulk_gauge.c \
+	lib/coulomb/bulk_gauge.h \
 	lib/coulomb/bulk_math.h \
 	lib/coulomb/bulk_method.c \
 	lib/coulomb/bulk_method.h \

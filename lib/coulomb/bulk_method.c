@@ -65,10 +65,7 @@ svante_status bulk_new_proposer(svante_coulomb *solver,
         return FAIL_HOST_MEMORY(&solver->context->message, sizeof *made);
     made->workload = uniform_workload(solver);
     made->charge_rms = 1.0;
-    made->ewald = made->p3m = true;
-    made->precision = SVANTE_PRECISION_DOUBLE;
-    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
-        made->fixed[i] = NAN;
+    made->given = free_choices(SVANTE_PRECISION_DOUBLE);
     *proposer = made;
     return SVANTE_OK;
 }
@@ -80,7 +77,6 @@ static svante_status plan_tightest(svante_coulomb *solver, int64_t targets)
     struct message *message = &solver->context->message;
     const struct workload workload = uniform_workload(solver);
     struct proposer *proposer = NULL;
-    struct proposals proposals;
 
     if (engine->tightest_plan.method &&
         engine->tightest_count == solver->particles->count &&
@@ -94,14 +90,13 @@ static svante_status plan_tightest(svante_coulomb *solver, int64_t targets)
                                  &engine->tightest_plan, message);
     TRY(bulk_new_proposer(solver, &proposer));
 
-    const svante_status status = propose_bulk(
-        proposer, TIGHTEST_ERROR * pow(workload.profile.density, 2.0 / 3),
-        &proposals, message);
+    const svante_status status = propose_reference(
+        proposer, SVANTE_PRECISION_DOUBLE,
+        TIGHTEST_ERROR * pow(workload.profile.density, 2.0 / 3),
+        &engine->tightest_plan, message);
 
     free(proposer);
-    TRY(status);
-    engine->tightest_plan = proposals.plan[0];
-    return SVANTE_OK;
+    return status;
 }
 
 static svante_status run_in(struct bulk_sum **sum, svante_coulomb *solver,

@@ -12,9 +12,6 @@ svante_status bulk_new_proposer(svante_coulomb *solver,
 
 svante_status bulk_search(struct tuning *tuning);
 
-/* Makes a plan's estimate follow a measurement. Returns whether the plan meets
- * the accuracy. */
-bool bulk_recalibrate(svante_coulomb_plan *plan,
-                      const struct measurement *measured);
+svante_status bulk_recalibrate(svante_coulomb *solver, bool *holds);
 
 #endif

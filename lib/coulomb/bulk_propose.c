@@ -32,12 +32,13 @@
 
 static bool is_free(const struct proposer *proposer, int parameter)
 {
-    return isnan(proposer->fixed[parameter]);
+    return isnan(proposer->given.fixed[parameter]);
 }
 
 static bool allows(const struct proposer *proposer, int parameter, double value)
 {
-    return is_free(proposer, parameter) || proposer->fixed[parameter] == value;
+    return is_free(proposer, parameter) ||
+           proposer->given.fixed[parameter] == value;
 }
 
 static bool is_gaussian(const svante_coulomb_plan *plan)
@@ -140,6 +141,10 @@ double modelled_error(struct proposer *proposer,
                       const svante_coulomb_plan *plan)
 {
     svante_coulomb_plan copy = *plan;
+
+    for (int i = 0; i < PLAN_VALUES; i++)
+        copy.value[i] = plan_value(plan, i);
+
     const struct draft draft = draft_of(proposer, &copy);
 
     return error_of(&draft, BOTH);
@@ -310,7 +315,7 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
 
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         if (!is_free(proposer, i))
-            plan.value[i] = proposer->fixed[i];
+            plan.value[i] = proposer->given.fixed[i];
 
     const double error = settle(proposer, &plan, ranking->error);
     const char *limit = bulk_limit(&plan, &workload->lattice);
@@ -324,7 +329,7 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
     const bool meets = error <= 1.01 * ranking->error;
     const bool varied = workload->on_gpu &&
                         plan.method->id == SVANTE_COULOMB_P3M &&
-                        (proposer->long_range || !is_gaussian(&plan));
+                        (proposer->given.long_range || !is_gaussian(&plan));
 
     /* Of two plans that err alike, the cheaper is the better. */
     enter(ranking,
@@ -348,7 +353,7 @@ static void consider_ewald(struct proposer *proposer, struct ranking *ranking)
 {
     const struct workload *workload = &proposer->workload;
     svante_coulomb_plan plan =
-        first_draft(workload, &ewald_method, proposer->precision);
+        first_draft(workload, &ewald_method, proposer->given.precision);
     double *cutoff = &plan.value[SVANTE_COULOMB_CUTOFF];
 
     if (!is_free(proposer, SVANTE_COULOMB_CUTOFF))
@@ -373,12 +378,12 @@ static void consider_schemes(struct proposer *proposer,
 {
     const bool free_order = is_free(proposer, SVANTE_P3M_ORDER);
     const int first = free_order ? lowest_order(proposer, ranking->error)
-                                 : (int)proposer->fixed[SVANTE_P3M_ORDER];
+                                 : (int)proposer->given.fixed[SVANTE_P3M_ORDER];
     const int end = free_order
                         ? (int)smaller(first + ORDERS_TRIED, MAX_ORDER + 1)
                         : first + 1;
     const bool gaussian_only =
-        proposer->long_range || !is_free(proposer, SVANTE_COULOMB_ALPHA);
+        proposer->given.long_range || !is_free(proposer, SVANTE_COULOMB_ALPHA);
 
     for (int order = first; order < end; order++)
         for (int splitting = 0; splitting < (gaussian_only ? 1 : 2);
@@ -408,7 +413,7 @@ static double set_mesh(const struct proposer *proposer, double spacing,
         plan->value[side] =
             is_free(proposer, side)
                 ? mesh_good_side(proposer->workload.lattice.length[i] / spacing)
-                : proposer->fixed[side];
+                : proposer->given.fixed[side];
         points *= plan->value[side];
     }
     return points;
@@ -434,7 +439,7 @@ static void consider_meshes(struct proposer *proposer, struct ranking *ranking)
     const double coarsest =
         fmin(longest / 4, 6 * cbrt(workload->lattice.volume / workload->count));
     svante_coulomb_plan plan =
-        first_draft(workload, &p3m_method, proposer->precision);
+        first_draft(workload, &p3m_method, proposer->given.precision);
     double before = 0.0;
 
     for (int n = 0;
@@ -464,9 +469,9 @@ svante_status propose_bulk(struct proposer *proposer, double error,
     struct ranking ranking = {.error = error};
     const struct offer *best = ranking.offer;
 
-    if (proposer->ewald)
+    if (proposer->given.ewald)
         consider_ewald(proposer, &ranking);
-    if (proposer->p3m &&
+    if (proposer->given.p3m &&
         !(ranking.count > 0 && best->meets &&
           WORTH_TIMING * best->rank < mesh_cost(workload, workload->count)))
         consider_meshes(proposer, &ranking);
@@ -482,6 +487,35 @@ svante_status propose_bulk(struct proposer *proposer, double error,
             proposals->plan[proposals->count] = best[n].plan;
             finish(workload, &proposals->plan[proposals->count++]);
         }
+    return SVANTE_OK;
+}
+
+struct choices free_choices(svante_precision precision)
+{
+    struct choices choices = {
+        .ewald = true, .p3m = true, .precision = precision};
+
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        choices.fixed[i] = NAN;
+    return choices;
+}
+
+svante_status propose_reference(struct proposer *proposer,
+                                svante_precision precision, double error,
+                                svante_coulomb_plan *plan,
+                                struct message *message)
+{
+    const struct choices given = proposer->given;
+    struct proposals proposals;
+
+    proposer->given = free_choices(precision);
+
+    const svante_status status =
+        propose_bulk(proposer, error, &proposals, message);
+
+    proposer->given = given;
+    TRY(status);
+    *plan = proposals.plan[0];
     return SVANTE_OK;
 }
 

@@ -8,13 +8,19 @@
 
 #define RATIO_POINTS 48
 
-struct proposer {
-    struct workload workload;
-    double charge_rms;
+struct choices {
     double fixed[PUBLIC_PARAMETERS]; /* NaN where free */
     bool ewald, p3m;                 /* may be proposed */
     bool long_range;
     svante_precision precision;
+};
+
+struct choices free_choices(svante_precision precision);
+
+struct proposer {
+    struct workload workload;
+    double charge_rms;
+    struct choices given;
     /* The logarithm of the least Q, by splitting, window, differentiation,
      * order and ratio. 0 until it is needed. */
     double known[2][2][2][MAX_ORDER + 1][RATIO_POINTS];
@@ -27,6 +33,12 @@ double modelled_error(struct proposer *proposer,
 svante_status propose_bulk(struct proposer *proposer, double error,
                            struct proposals *proposals,
                            struct message *message);
+
+/* The cheapest plan for an error, whatever is fixed. */
+svante_status propose_reference(struct proposer *proposer,
+                                svante_precision precision, double error,
+                                svante_coulomb_plan *plan,
+                                struct message *message);
 
 /* Moves a plan's free lengths to suit another error, keeping its mesh. Returns
  * whether anything changed. */

@@ -71,6 +71,7 @@ static svante_status ensure_plan(svante_coulomb *solver)
 {
     const struct method *method = NULL;
     struct measurement measured;
+    bool holds = false;
 
     TRY(solver_method(solver, &method));
 
@@ -80,12 +81,15 @@ static svante_status ensure_plan(svante_coulomb *solver)
         return replan(solver, obstacle, &solver->report);
     if (!needs_measuring(solver))
         return SVANTE_OK;
-    TRY(measure_afresh(solver, &measured));
-    if (method->recalibrate
-            ? !method->recalibrate(&solver->plan, &measured)
-            : !(measured.worst_error <= measured.report.worst_error))
+    if (method->recalibrate) {
+        TRY(method->recalibrate(solver, &holds));
+    } else {
+        TRY(measure_afresh(solver, &measured));
+        holds = measured.worst_error <= measured.report.worst_error;
+    }
+    if (!holds)
         return replan(solver, "its measured error is too large",
-                      &measured.report);
+                      &solver->report);
     solver->measured_revision = solver->particles->revision;
     return SVANTE_OK;
 }

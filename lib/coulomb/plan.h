@@ -75,7 +75,6 @@ struct proposals {
     svante_coulomb_plan plan[MAX_PROPOSALS];
 };
 
-struct measurement;
 struct tuning;
 
 struct method {
@@ -87,9 +86,8 @@ struct method {
     /* Lets a plan follow the cell. Returns why it cannot, or NULL. */
     const char *(*adapt)(svante_coulomb *solver, svante_coulomb_plan *plan);
     /* If not NULL, every sum checks that its plan's calibration still applies,
-     * and only a loaded plan has to be measured and passed to this. */
-    bool (*recalibrate)(svante_coulomb_plan *plan,
-                        const struct measurement *measured);
+     * and only a loaded plan has to be measured, by this. */
+    svante_status (*recalibrate)(svante_coulomb *solver, bool *holds);
     /* This and the next serve allpairs_search. */
     svante_status (*propose)(svante_coulomb *solver,
                              const struct demand *demand,

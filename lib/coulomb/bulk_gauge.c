@@ -1,0 +1,245 @@
+#include "coulomb/bulk_gauge.h"
+
+#include "coulomb/bulk_sum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An enqueued sum asks for a new plan when it uses this part. */
+#define WARNING 0.92
+
+/* Between a sample's error and what is promised on the strength of it. */
+#define SAMPLE_MARGIN 1.08
+
+/* An error far below the estimate rests on a symmetry that may not last. */
+#define LEAST_CALIBRATION 0.4
+#define LEAST_POTENTIAL_SHARE 0.03
+
+/* The virial is one sum, and so varies more between configurations than an rms
+ * does. By chance alone it errs by about the field's error at this arm, in
+ * cutoffs, times the root of sum q^2. */
+#define VIRIAL_MARGIN 1.5
+#define VIRIAL_ARM 3.0
+
+/* The virial's reference is made this much tighter than a plan, and serves
+ * while it is still that much tighter. */
+#define TIGHTER 100.0
+#define TIGHT_ENOUGH 10.0
+
+svante_status start_gauge(struct gauge *gauge)
+{
+    svante_coulomb *solver = gauge->solver;
+    const struct sample *sample = gauge->sample;
+
+    TRY(bulk_new_proposer(solver, &gauge->proposer));
+
+    struct proposer *proposer = gauge->proposer;
+    const double *fixed = solver->fixed;
+
+    if (sample->count > 0)
+        proposer->workload.profile = sample->profile;
+    proposer->charge_rms = sample->charge_rms;
+    proposer->given.ewald = method_fits(solver, &ewald_method);
+    proposer->given.p3m = method_fits(solver, &p3m_method);
+    proposer->given.long_range = solver->part == SVANTE_COULOMB_LONG_RANGE;
+    memcpy(proposer->given.fixed, fixed, sizeof proposer->given.fixed);
+    if (proposer->given.long_range &&
+        fixed[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "the long-range part alone needs the Gaussian splitting");
+    return check_p3m_values(fixed, &solver->context->message);
+}
+
+static svante_status sum_virial(struct gauge *gauge, svante_precision precision,
+                                double error)
+{
+    const struct request request = {.targets = TARGET_PARTICLES,
+                                    .potentials = true};
+    struct proposer *proposer = gauge->proposer;
+    svante_coulomb *solver = gauge->solver;
+    svante_coulomb_plan plan;
+    struct report report;
+
+    TRY(propose_reference(proposer, precision, error, &plan,
+                          &solver->context->message));
+    TRY(plan.method->evaluate(solver, &plan, &request, &report));
+    /* Its wider cutoff may be too much for mixed precision. */
+    if (report.fault.kind != FAULT_NONE &&
+        precision == SVANTE_PRECISION_MIXED) {
+        plan.precision = SVANTE_PRECISION_DOUBLE;
+        TRY(plan.method->evaluate(solver, &plan, &request, &report));
+    }
+    TRY(fault_report(&report.fault, &solver->context->message));
+    memcpy(gauge->virial, report.virial, sizeof gauge->virial);
+    gauge->virial_plan_error = error;
+    gauge->virial_precision = precision;
+    return SVANTE_OK;
+}
+
+/* The virial's error counts as that of potentials whose energy errs as much. */
+static svante_status add_virial_error(struct gauge *gauge,
+                                      const svante_coulomb_plan *plan,
+                                      struct measurement *measured)
+{
+    const double error = modelled_error(gauge->proposer, plan);
+    const struct sample *sample = gauge->sample;
+    double miss = 0.0;
+
+    if (!(error > 0.0) || measured->report.fault.kind != FAULT_NONE)
+        return SVANTE_OK;
+    if (gauge->virial_precision != plan->precision ||
+        TIGHT_ENOUGH * gauge->virial_plan_error > error)
+        TRY(sum_virial(gauge, plan->precision, error / TIGHTER));
+    for (int k = 0; k < 9; k++)
+        miss = hypot(miss, measured->report.virial[k] - gauge->virial[k]);
+
+    const double by_chance = VIRIAL_ARM * bulk_cutoff(plan) * measured->force *
+                             sqrt(gauge->proposer->workload.count);
+
+    measured->potential =
+        fmax(measured->potential,
+             2 * fmax(VIRIAL_MARGIN * miss, by_chance) / sample->charge_abs);
+    return SVANTE_OK;
+}
+
+/* What a plan's sums will report as their worst error. */
+static double follow(svante_coulomb_plan *plan,
+                     const struct measurement *measured, double least)
+{
+    const struct report *report = &measured->report;
+    const double force =
+        fmax(ratio(measured->force, report->force_scale),
+             ratio(measured->field, SECONDARY_ALLOWANCE * report->field_scale));
+
+    if (report->fault.kind != FAULT_NONE)
+        return HUGE_VAL;
+    plan->calibration =
+        report->modelled_error > 0.0
+            ? fmax(SAMPLE_MARGIN * force / report->modelled_error, least)
+            : 1.0;
+
+    const double truncation = plan->calibration * report->modelled_error;
+    /* In the verdict's units, the field's error times the cutoff. */
+    const double potential_unit = truncation * report->cutoff_potential;
+    const double share =
+        fmax(potential_unit > 0.0
+                 ? SAMPLE_MARGIN * measured->potential / potential_unit
+                 : 0.0,
+             LEAST_POTENTIAL_SHARE);
+    const double secondary =
+        fmax(ratio(share * potential_unit, report->potential_scale),
+             truncation * ratio(report->cutoff_potential,
+                                report->field_scale *
+                                    plan_value(plan, SVANTE_COULOMB_CUTOFF)));
+    const double worst =
+        hypot(fmax(truncation, secondary / SECONDARY_ALLOWANCE),
+              report->worst_rounding);
+
+    plan->value[BULK_POTENTIAL_SHARE] = share;
+    plan->value[BULK_CROWDING] = fmax(report->crowding, 1.0);
+    plan->value[BULK_CHARGES] = report->charges;
+    plan->value[BULK_FORCE_SCALE] = report->reduced_force_scale;
+    plan->warning =
+        worst < (AIM + WARNING) / 2 * report->allowed_error ? WARNING : 1.0;
+    plan->figure[SVANTE_PLAN_ESTIMATED_ERROR] =
+        hypot(truncation, report->force_rounding);
+    plan->figure[SVANTE_PLAN_MEASURED_ERROR] = measured->force_error;
+    return isfinite(worst) ? worst : HUGE_VAL;
+}
+
+svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
+                             struct report *report, double *worst)
+{
+    struct measurement measured;
+
+    TRY(measure_plan(gauge->solver, plan, gauge->sample, &measured));
+    TRY(add_virial_error(gauge, plan, &measured));
+    *report = measured.report;
+    *worst =
+        follow(plan, &measured, gauge->charges_vary ? 1.0 : LEAST_CALIBRATION);
+    return SVANTE_OK;
+}
+
+/* Runs a step with a gauge on a new sample. */
+static svante_status with_gauge(svante_coulomb *solver,
+                                svante_status (*step)(struct gauge *gauge,
+                                                      double *result),
+                                double *result)
+{
+    struct gauge gauge = {.solver = solver};
+    svante_status status = draw_sample(solver, &gauge.sample);
+
+    backend_begin_step(&solver->context->backend, "measuring", 0.0, 1.0);
+    if (status == SVANTE_OK)
+        status = start_gauge(&gauge);
+    if (status == SVANTE_OK)
+        status = step(&gauge, result);
+    free(gauge.sample);
+    free(gauge.proposer);
+    return status;
+}
+
+/* Gives the part of the allowed error that the plan in use takes. */
+static svante_status recalibrate(struct gauge *gauge, double *usage)
+{
+    svante_coulomb_plan plan = gauge->solver->plan;
+    struct report report;
+
+    TRY(calibrate_plan(gauge, &plan, &report, usage));
+    *usage /= report.allowed_error;
+    if (*usage <= MOST_USAGE)
+        gauge->solver->plan = plan;
+    return SVANTE_OK;
+}
+
+svante_status bulk_recalibrate(svante_coulomb *solver, bool *holds)
+{
+    double usage = 0.0;
+
+    TRY(with_gauge(solver, recalibrate, &usage));
+    *holds = usage <= MOST_USAGE;
+    return SVANTE_OK;
+}
+
+static svante_status measure_fixed(struct gauge *gauge, double *error)
+{
+    svante_coulomb *solver = gauge->solver;
+    struct proposer *proposer = gauge->proposer;
+    struct proposals proposals;
+    struct measurement measured;
+
+    proposer->given.ewald = false;
+    if (solver->precision != SVANTE_PRECISION_AUTO)
+        proposer->given.precision = solver->precision;
+    TRY(propose_bulk(proposer, 0.0, &proposals, &solver->context->message));
+    gauge->sample->tolerance =
+        ratio(YARDSTICK_SHARE * modelled_error(proposer, &proposals.plan[0]),
+              gauge->sample->charge_abs);
+    TRY(measure_plan(solver, &proposals.plan[0], gauge->sample, &measured));
+    TRY(fault_report(&measured.report.fault, &solver->context->message));
+    *error = measured.force;
+    return SVANTE_OK;
+}
+
+svante_status svante_p3m_measure(svante_coulomb *solver, double *error)
+{
+    const struct method *method = NULL;
+
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!error)
+        return FAIL_NULL(&solver->context->message, error);
+    TRY(solver_method(solver, &method));
+    if (!method_fits(solver, &p3m_method))
+        return FAIL(
+            &solver->context->message, SVANTE_ERROR_UNSUPPORTED,
+            "P3M does not fit this solver's cell, method and fixed parameters");
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        if (has_parameter(SVANTE_COULOMB_P3M, i) && !is_fixed(solver, i) &&
+            (i != SVANTE_COULOMB_ALPHA ||
+             solver->fixed[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN))
+            return FAIL(&solver->context->message, SVANTE_ERROR_STATE,
+                        "every parameter has to be fixed, but the %s is not",
+                        parameter_infos[i].name);
+    return with_gauge(solver, measure_fixed, error);
+}
