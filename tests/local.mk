@@ -20,6 +20,10 @@ tests_libsupport_la_SOURCES = \
 check_PROGRAMS = \
 	tests/bulk-sweep \
 	tests/bulk-reference \
+	tests/bulk-shapes \
+	tests/bulk-tuner \
+	tests/bulk-parts \
+	tests/batch \
 	tests/p3m-error \
 	tests/shapes \
 	tests/solver \

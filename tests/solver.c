@@ -310,9 +310,9 @@ static void refusals(svante_context *context)
     tap_refused(context, svante_coulomb_compute(solver, 0), SVANTE_ERROR_DATA,
                 "overflows");
     MUST(svante_particles_set_cell(
-        setup.particles, (const double[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 7));
+        setup.particles, (const double[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 3));
     tap_refused(context, svante_coulomb_compute(solver, 0),
-                SVANTE_ERROR_UNSUPPORTED, "three periodic axes");
+                SVANTE_ERROR_UNSUPPORTED, "no method for a slab");
     setup_free(&setup);
     system_free(&system);
 }

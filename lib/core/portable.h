@@ -68,6 +68,15 @@ SHARED int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+SHARED double inverse_root(double x)
+{
+#ifdef __CUDA_ARCH__
+    return rsqrt(x);
+#else
+    return 1 / sqrt(x);
+#endif
+}
+
 SHARED double square(double x)
 {
     return x * x;

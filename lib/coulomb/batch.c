@@ -198,11 +198,29 @@ static svante_status report_alarm(const struct call *call, int alarm,
     return status;
 }
 
+/* Leaves the job marked if some structures have to be summed again. */
+static svante_status sum_structures(svante_coulomb *solver,
+                                    const struct call *call,
+                                    struct batch_job *job)
+{
+    struct backend *backend = &solver->context->backend;
+    unsigned long long alarms[NO_ALARM];
+
+    TRY(solver->batch->ops->sum(backend, job));
+    TRY(backend->ops->copy(backend, alarms, job->alarms, sizeof alarms));
+    TRY(backend_wait(backend));
+    for (int alarm = 0; alarm < ALARM_AGAIN; alarm++)
+        if (alarms[alarm])
+            return report_alarm(call, alarm, alarms[alarm], backend->message);
+    job->again = alarms[ALARM_AGAIN] != 0;
+    return SVANTE_OK;
+}
+
 static svante_status run(svante_coulomb *solver, const struct call *call,
                          unsigned outputs)
 {
     struct backend *backend = &solver->context->backend;
-    unsigned long long alarms[NO_ALARM];
+
     struct structure_result total = {0};
     struct accumulators add_to = {0};
     struct batch_job job;
@@ -214,12 +232,9 @@ static svante_status run(svante_coulomb *solver, const struct call *call,
     TRY(gather_accumulators(solver->particles, outputs, &add_to));
     TRY(make_job(solver, call, &job));
     backend_begin_step(backend, "summing", 0.0, 1.0);
-    TRY(solver->batch->ops->sum(backend, &job));
-    TRY(backend->ops->copy(backend, alarms, job.alarms, sizeof alarms));
-    TRY(backend_wait(backend));
-    for (int alarm = 0; alarm < NO_ALARM; alarm++)
-        if (alarms[alarm])
-            return report_alarm(call, alarm, alarms[alarm], backend->message);
+    TRY(sum_structures(solver, call, &job));
+    if (job.again)
+        TRY(sum_structures(solver, call, &job));
     TRY(backend->ops->copy(backend, call->results, job.results,
                            (size_t)call->structures * sizeof total));
     for (int64_t n = 0; n < call->structures; n++)

@@ -18,8 +18,14 @@ struct structure_plan {
     struct wave_set waves;
     double cutoff;
     double charge_sum;
-    double closest_sq; /* that two charges may be, for the rounding */
-    int32_t images[3]; /* of a pair; none if the structure is refused */
+    double tolerance;    /* the bound on the error of a field, as planned */
+    double least_energy; /* sum |q phi| / 2 for which that will do, for
+                            prefactor 1 */
+    double energy_floor; /* the least that is counted */
+    double tighter;      /* the tolerance for a second sum, if it needs one */
+    double closest_sq;   /* that two charges may be, for the rounding */
+    int32_t
+        images[3]; /* of a pair; none if the structure is not to be summed */
     int32_t rung;
     double virial[SYMMETRIC]; /* of the pairs */
 };
@@ -36,11 +42,13 @@ enum batch_alarm {
     ALARM_COINCIDENT,
     ALARM_TOO_CLOSE,
     ALARM_OVERFLOW,
-    NO_ALARM /* has a place too, which is never read */
+    ALARM_AGAIN, /* is no error */
+    NO_ALARM     /* has a place too, which is never read */
 };
 
 struct batch_job {
     int64_t structures, particles;
+    bool again;           /* only for the structures that asked for it */
     const int64_t *first; /* particle of each, and the end of the last */
     const double *cells, *position, *charge;
     struct contract contract;

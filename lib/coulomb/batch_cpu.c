@@ -24,31 +24,28 @@ static void sum_waves(const struct batch_job *job, int64_t number,
                                      job->first[number + 1]};
     const int32_t segments = (int32_t)plan->waves.segments;
     struct wave_block blocks[BLOCKS_AT_ONCE];
-    double virial[SYMMETRIC] = {0}, energy = 0.0;
+    double totals[STRUCTURE_TOTALS] = {0};
 
     for (int32_t first = 0; first < segments; first += BLOCKS_AT_ONCE) {
         const int32_t count =
             (int32_t)smaller(segments - first, BLOCKS_AT_ONCE);
 
-        kernel->fill_blocks(&plan->waves, atoms, first, count, blocks, virial);
+        kernel->fill_blocks(&plan->waves, atoms, first, count, blocks, totals);
         kernel->probe_blocks(&plan->waves, atoms, blocks, count,
                              job->waves[atoms.first]);
     }
     for (int64_t i = atoms.first; i < atoms.end; i++)
-        energy += finish_particle(job, plan, i);
-    if (!finish_structure(job, number, energy, virial))
-        raise_to(&job->alarms[ALARM_OVERFLOW], clash_code(number, 0));
+        finish_particle(job, plan, i, totals);
+    raise_to(&job->alarms[finish_structure(job, number, totals)],
+             clash_code(number, 0));
 }
 
 static void sum_structure(const struct batch_job *job, int64_t number,
                           enum vector_level level)
 {
-    const int alarm = plan_structure(job, number);
-
-    if (alarm != NO_ALARM) {
-        raise_to(&job->alarms[alarm], clash_code(number, 0));
+    raise_to(&job->alarms[plan_structure(job, number)], clash_code(number, 0));
+    if (job->plans[number].images[0] == 0)
         return;
-    }
     for (int64_t i = job->first[number]; i < job->first[number + 1]; i++)
         start_particle(job, &job->plans[number], i);
     pair_kernels[level]->sum_pairs(job, number);

@@ -167,7 +167,7 @@ __global__ void __launch_bounds__(WAVE_THREADS, 4)
     const int64_t number = blockIdx.x, end = job.first[number + 1];
     const structure_plan &plan = job.plans[number];
     const wave_set &waves = plan.waves;
-    Sums<SYMMETRIC + 1> totals = {}; // the virial, then the energy
+    Sums<STRUCTURE_TOTALS> totals = {};
 
     if (plan.images[0] == 0)
         return;
@@ -194,11 +194,11 @@ __global__ void __launch_bounds__(WAVE_THREADS, 4)
     }
     for (int64_t i = job.first[number] + threadIdx.x; i < end;
          i += WAVE_THREADS)
-        totals.value[SYMMETRIC] += finish_particle(&job, &plan, i);
+        finish_particle(&job, &plan, i, totals.value);
     block_reduce<WAVE_THREADS>(totals, AddSums{});
-    if (threadIdx.x == 0 &&
-        !finish_structure(&job, number, totals.value[SYMMETRIC], totals.value))
-        atomicMax(&job.alarms[ALARM_OVERFLOW], clash_code(number, 0));
+    if (threadIdx.x == 0)
+        atomicMax(&job.alarms[finish_structure(&job, number, totals.value)],
+                  clash_code(number, 0));
 }
 
 __global__ void

@@ -4,11 +4,17 @@
 
 #include "coulomb/batch.h"
 
-/* The part of the allowed error that truncation may have. */
-#define TRUNCATION_SHARE 0.7
+/* sure_sharpness_sq has every charge err the most, and the same way. Even in
+ * crystals, which come nearest to that, forces err 100 times less. The virial
+ * errs like that bound at this arm, in cutoffs. */
+#define BOUND_SLACK 8.0
+#define VIRIAL_ARM 0.5
+
+/* Potentials count as at least this part of an rms charge's across the cell. */
+#define LEAST_POTENTIAL 1e-4
 
 /* The cost of a pair's image and of a wave against an atom. */
-#define IMAGE_COST 70.0
+#define IMAGE_COST 100.0
 #define WAVE_COST 26.0
 #define MOST_COST 1e8
 
@@ -80,7 +86,11 @@ SHARED int plan_structure(const struct batch_job *job, int64_t number)
         (double)(job->first[number + 1] - job->first[number]), 0.0, 0.0, 0.0};
     struct lattice lattice = lattice_of(cell);
 
+    const double tighter = job->again ? job->plans[number].tighter : HUGE_VAL;
+
     job->plans[number] = plan;
+    if (tighter == 0.0)
+        return NO_ALARM;
     if (!lattice_in_range(&lattice) ||
         !(lattice.volume > FLAT_CELL * sqrt(dot3(cell, cell)) *
                                sqrt(dot3(cell + 3, cell + 3)) *
@@ -103,11 +113,18 @@ SHARED int plan_structure(const struct batch_job *job, int64_t number)
 
     if (allowed < BEST_ACCURACY / 2)
         return ALARM_ACCURACY;
-    if (!choose_cutoff(&plan, &lattice, &charges,
-                       fmax(TRUNCATION_SHARE * allowed * field, DBL_MIN)))
+    if (!choose_cutoff(
+            &plan, &lattice, &charges,
+            fmax(fmin(BOUND_SLACK * allowed * field, tighter), DBL_MIN)))
         return ALARM_CELL;
     plan.closest_sq =
         square(closest_allowed(job, &lattice, &charges) / plan.cutoff);
+    plan.tolerance = ewald_bound(charges.sum_abs, plan.cutoff, lattice.volume) *
+                     exp(-(double)plan.rung);
+    plan.least_energy = plan.tolerance * VIRIAL_ARM * plan.cutoff *
+                        charges.sum_abs / (2 * SECONDARY_ALLOWANCE * allowed);
+    plan.energy_floor =
+        LEAST_POTENTIAL * charges.rms * charges.sum_abs / cbrt(lattice.volume);
     plan.lattice = lattice_in_unit(lattice, plan.cutoff);
     plan.waves =
         wave_set_of(&plan.lattice, sqrt((double)plan.rung), 2.0 * plan.rung);
@@ -148,44 +165,63 @@ SHARED double background_potential(const struct structure_plan *plan)
            plan->lattice.volume;
 }
 
-/* Leaves a particle's results in its sums. Returns its energy, which is NaN if
- * they are not finite. */
-SHARED double finish_particle(const struct batch_job *job,
-                              const struct structure_plan *plan, int64_t i)
+/* Sums over a structure's waves and particles. */
+enum {
+    STRUCTURE_ENERGY = SYMMETRIC, /* after the waves' virial */
+    STRUCTURE_ENERGY_ABS,
+    STRUCTURE_SIZE, /* of the results, to see that they are finite */
+    STRUCTURE_TOTALS
+};
+
+/* Leaves a particle's results in its sums. */
+SHARED void finish_particle(const struct batch_job *job,
+                            const struct structure_plan *plan, int64_t i,
+                            double totals[STRUCTURE_TOTALS])
 {
-    const double *waves = job->waves[i];
     const double unit = job->contract.prefactor / plan->cutoff;
+    const double potential = job->sums[i][POTENTIAL_ROW] + job->waves[i][3] +
+                             background_potential(plan);
     double *sum = job->sums[i], field[3];
 
-    reciprocal_vector(&plan->lattice, waves, field);
+    reciprocal_vector(&plan->lattice, job->waves[i], field);
     for (int a = 0; a < 3; a++)
         field[a] = unit / plan->cutoff * (sum[a] - field[a]);
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < 3; a++) {
         sum[a] = from_frame(plan->lattice.axis, field, a);
-    sum[POTENTIAL_ROW] =
-        unit * (sum[POTENTIAL_ROW] + waves[3] + background_potential(plan));
-    return isfinite(job->charge[i] *
-                    (fabs(sum[0]) + fabs(sum[1]) + fabs(sum[2])))
-               ? job->charge[i] * sum[POTENTIAL_ROW] / 2
-               : NAN;
+        totals[STRUCTURE_SIZE] += fabs(job->charge[i] * sum[a]);
+    }
+    sum[POTENTIAL_ROW] = unit * potential;
+    totals[STRUCTURE_ENERGY] += job->charge[i] * potential / 2;
+    totals[STRUCTURE_ENERGY_ABS] += fabs(job->charge[i] * potential) / 2;
 }
 
-/* Returns whether the results are finite. */
-SHARED bool finish_structure(const struct batch_job *job, int64_t number,
-                             double energy, const double wave_virial[SYMMETRIC])
+/* Potentials can cancel by chance, and then need a tighter sum. Returns the
+ * alarm to raise. */
+SHARED int finish_structure(const struct batch_job *job, int64_t number,
+                            const double totals[STRUCTURE_TOTALS])
 {
-    const struct structure_plan *plan = &job->plans[number];
+    struct structure_plan *plan = &job->plans[number];
+    struct structure_result *result = &job->results[number];
+    const double unit = job->contract.prefactor / plan->cutoff;
+    /* The sum itself may be off by this much. */
+    const double doubt =
+        SECONDARY_ALLOWANCE * job->contract.relative * plan->least_energy;
+    const double scale =
+        fmax(totals[STRUCTURE_ENERGY_ABS] / plan->cutoff - doubt,
+             plan->energy_floor);
     double virial[SYMMETRIC];
 
     for (int k = 0; k < SYMMETRIC; k++)
-        virial[k] =
-            plan->virial[k] + wave_virial[k] +
-            (k <= ZZ ? plan->charge_sum * background_potential(plan) / 2 : 0.0);
-    job->results[number].energy = energy;
-    tensor_from_frame(plan->lattice.axis, virial,
-                      job->contract.prefactor / plan->cutoff,
-                      job->results[number].virial);
-    return isfinite(energy);
+        virial[k] = plan->virial[k] + totals[k];
+    set_trace(virial, totals[STRUCTURE_ENERGY]);
+    result->energy = unit * totals[STRUCTURE_ENERGY];
+    tensor_from_frame(plan->lattice.axis, virial, unit, result->virial);
+    if (!isfinite(result->energy + totals[STRUCTURE_SIZE]))
+        return ALARM_OVERFLOW;
+    if (scale >= plan->least_energy)
+        return NO_ALARM;
+    plan->tighter = plan->tolerance * scale / plan->least_energy / 4;
+    return ALARM_AGAIN;
 }
 
 SHARED void deliver_from_batch(const struct batch_job *job,

@@ -12,14 +12,22 @@ struct charge_survey {
     uint64_t hash; /* of which id has which charge */
 };
 
+struct delivery {
+    bool passed;
+    double field_unit, potential_unit;
+    double energy, virial[9];
+};
+
 /* In the back end's memory. */
 struct bulk_control {
     struct charge_survey charges; /* over the unit */
     double charge_unit;           /* a power of two that no charge exceeds */
+    double per_charge;            /* its inverse */
+    double per_rms_sq;            /* the inverse of the mean squared charge */
     struct alarms alarms;
     double self[SELF_TERMS];
     double wave_virial[SYMMETRIC];
-    struct report verdict;
+    struct delivery delivery;
 };
 
 /* In host memory, written by the back end. */
@@ -30,7 +38,7 @@ struct bulk_reports {
 
 /* What a plan expects of its error; plan.h describes each. */
 struct expectation {
-    double integral; /* Q, as in design.h */
+    double integral; /* Q, as in design.h, over the volume */
     double calibration, charges, crowding, potential_share, force_scale;
     double warning;
 };
@@ -41,10 +49,12 @@ struct bulk_job {
     struct request request;
     struct contract contract;
     struct expectation expected;
-    double cutoff;
+    double per_cutoff;
     double sharpness, spread; /* of the splitting */
     double field_floor;       /* the contract's, for an rms charge of 1 */
     double gradient[3][3];    /* what each row of far adds to the field */
+    double potential_floor;   /* likewise */
+    double density;           /* of the sources */
     double position_error;    /* rms, from rounding */
     double mesh_noise;     /* the rounding of a field, for a potential of 1 */
     double crowd_expected; /* neighbours of a random point */
@@ -52,7 +62,8 @@ struct bulk_job {
     int32_t points[3];     /* of the mesh, if its self force is removed */
     int32_t order;
     int32_t long_range; /* no pairs are summed */
-    void *far;          /* from the waves; and then the whole result */
+    void *far;          /* what the waves give */
+    void *result;       /* the field and the potential, laid out alike */
     const double *charge;
     struct bulk_control *control;
     struct bulk_reports *reports;

@@ -12,7 +12,7 @@ static svante_status survey(struct backend *backend,
     (void)backend;
     for (int64_t i = 0; i < job->count; i++)
         survey_charge(&charges, job, i);
-    publish_survey(charges, job->control);
+    publish_survey(charges, job);
     return SVANTE_OK;
 }
 
@@ -20,9 +20,10 @@ static void conclude_slots(const void *user, int64_t first, int64_t end,
                            double *totals)
 {
     const struct bulk_job *job = user;
+    const struct conclusion kind = conclusion_of(job);
 
     for (int64_t slot = first; slot < end; slot++)
-        conclude_slot(job, slot, job->request.potentials, totals);
+        conclude_slot(job, slot, kind, totals);
 }
 
 static svante_status conclude(struct backend *backend,
@@ -34,8 +35,6 @@ static svante_status conclude(struct backend *backend,
     parallel_sum(backend, conclude_slots, job, count, TARGETS_PER_THREAD,
                  ALL_TOTALS, totals);
     publish_verdict(job, totals, job->request.potentials);
-    if (!is_deliverable(&job->control->verdict, job->request.unconditional))
-        return SVANTE_OK;
 
 #pragma omp parallel for num_threads( \
     threads_for(backend, count, TARGETS_PER_THREAD))

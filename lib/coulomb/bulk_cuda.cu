@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(SUM_THREADS)
             },
             static_cast<GridReduction<charge_survey, MAX_SUM_BLOCKS> *>(
                 job.scratch)))
-        publish_survey(own, job.control);
+        publish_survey(own, &job);
 }
 
 // One thread runs this once, so it should not cost the others registers.
@@ -38,27 +38,56 @@ __noinline__ __device__ void publish(const bulk_job &job, Sums<WIDTH> totals)
         record_fault(job.first_fault, found);
 }
 
-template <int WIDTH>
-__global__ void __launch_bounds__(SUM_THREADS, WIDTH == ALL_TOTALS ? 2 : 4)
+template <bool WIDE, bool POTENTIALS, bool PARTNERS> struct Conclusion {
+    static constexpr int WIDTH = POTENTIALS ? ALL_TOTALS : FORCE_TOTALS;
+    static constexpr int BLOCKS = WIDE || POTENTIALS || PARTNERS ? 2 : 4;
+
+    static __device__ conclusion kind()
+    {
+        return {WIDE, POTENTIALS, PARTNERS};
+    }
+};
+
+template <class C>
+__global__ void __launch_bounds__(SUM_THREADS, C::BLOCKS)
     conclude_slots(const __grid_constant__ bulk_job job)
 {
     double own[ALL_TOTALS] = {};
-    Sums<WIDTH> totals;
+    Sums<C::WIDTH> totals;
 
     for (int64_t slot = thread_index(); slot < job.near.targets.count;
          slot += thread_count())
-        conclude_slot(&job, slot, WIDTH == ALL_TOTALS, own);
+        conclude_slot(&job, slot, C::kind(), own);
     UNROLL
-    for (int k = 0; k < WIDTH; k++)
+    for (int k = 0; k < C::WIDTH; k++)
         totals.value[k] = own[k];
     if (grid_sum(totals, job.scratch))
         publish(job, totals);
 }
 
+// Turns the flags into constants, one at a time.
+template <bool... KNOWN, class... Flags>
+svante_status launch_conclusion(backend *on, const bulk_job &job,
+                                Flags... flags)
+{
+    if constexpr (sizeof...(flags) == 0) {
+        using C = Conclusion<KNOWN...>;
+
+        return launch(on, conclude_slots<C>,
+                      smaller(sum_blocks(job.near.targets.count),
+                              C::BLOCKS * state_of(on)->multiprocessors),
+                      SUM_THREADS, job);
+    } else {
+        return [&](bool flag, auto... rest) {
+            return flag ? launch_conclusion<KNOWN..., true>(on, job, rest...)
+                        : launch_conclusion<KNOWN..., false>(on, job, rest...);
+        }(flags...);
+    }
+}
+
 __global__ void deliver(const __grid_constant__ bulk_job job)
 {
-    if (thread_index() < job.near.targets.count &&
-        is_deliverable(&job.control->verdict, job.request.unconditional))
+    if (thread_index() < job.near.targets.count)
         deliver_particle(&job, thread_index());
 }
 
@@ -74,12 +103,9 @@ svante_status conclude(backend *on, const bulk_job *job)
 {
     const DeviceScope scope(on);
     const int64_t count = job->near.targets.count;
-    const int64_t resident = 4 * int64_t(state_of(on)->multiprocessors);
+    const conclusion kind = conclusion_of(job);
 
-    TRY(launch(on,
-               job->request.potentials ? conclude_slots<ALL_TOTALS>
-                                       : conclude_slots<FORCE_TOTALS>,
-               smaller(sum_blocks(count), resident), SUM_THREADS, *job));
+    TRY(launch_conclusion(on, *job, kind.wide, kind.potentials, kind.partners));
     return launch(on, deliver, divide_up(count, SUM_THREADS), SUM_THREADS,
                   *job);
 }

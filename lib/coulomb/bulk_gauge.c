@@ -6,14 +6,18 @@
 #include <string.h>
 
 /* An enqueued sum asks for a new plan when it uses this part. */
-#define WARNING 0.92
+#define WARNING 0.95
 
 /* Between a sample's error and what is promised on the strength of it. */
-#define SAMPLE_MARGIN 1.08
+#define SAMPLE_MARGIN 1.06
 
 /* An error far below the estimate rests on a symmetry that may not last. */
 #define LEAST_CALIBRATION 0.4
 #define LEAST_POTENTIAL_SHARE 0.03
+
+/* A force that errs by more than this many times the model does so by the
+ * rounding of a close pair, which says nothing of potentials or the virial. */
+#define MOST_TRUNCATION 5.0
 
 /* The virial is one sum, and so varies more between configurations than an rms
  * does. By chance alone it errs by about the field's error at this arm, in
@@ -93,7 +97,10 @@ static svante_status add_virial_error(struct gauge *gauge,
     for (int k = 0; k < 9; k++)
         miss = hypot(miss, measured->report.virial[k] - gauge->virial[k]);
 
-    const double by_chance = VIRIAL_ARM * bulk_cutoff(plan) * measured->force *
+    const double force_error = fmin(
+        measured->force, MOST_TRUNCATION * measured->report.modelled_error *
+                             measured->report.force_scale);
+    const double by_chance = VIRIAL_ARM * bulk_cutoff(plan) * force_error *
                              sqrt(gauge->proposer->workload.count);
 
     measured->potential =
@@ -121,11 +128,11 @@ static double follow(svante_coulomb_plan *plan,
     const double truncation = plan->calibration * report->modelled_error;
     /* In the verdict's units, the field's error times the cutoff. */
     const double potential_unit = truncation * report->cutoff_potential;
-    const double share =
-        fmax(potential_unit > 0.0
-                 ? SAMPLE_MARGIN * measured->potential / potential_unit
-                 : 0.0,
-             LEAST_POTENTIAL_SHARE);
+    const double share = fmax(
+        potential_unit > 0.0
+            ? SAMPLE_MARGIN * measured->potential / potential_unit
+            : 0.0,
+        LEAST_POTENTIAL_SHARE * fmin(MOST_TRUNCATION / plan->calibration, 1.0));
     const double secondary =
         fmax(ratio(share * potential_unit, report->potential_scale),
              truncation * ratio(report->cutoff_potential,

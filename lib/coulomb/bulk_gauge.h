@@ -7,7 +7,7 @@
 
 /* The part of the allowed error that a new plan aims for; the rest lets the
  * particles move before it has to be replaced. */
-#define AIM 0.75
+#define AIM 0.82
 
 /* The most that it may use: a sum of the forces alone rounds a little
  * differently. */

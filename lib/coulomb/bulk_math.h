@@ -48,8 +48,9 @@ SHARED void survey_charge(struct charge_survey *survey,
 }
 
 SHARED void publish_survey(struct charge_survey survey,
-                           struct bulk_control *control)
+                           const struct survey_job *job)
 {
+    struct bulk_control *control = job->control;
     int exponent = 0;
     const double fraction = frexp(survey.largest, &exponent);
     const double unit = ldexp(fraction == 0.5 ? 0.5 : 1.0, exponent);
@@ -59,6 +60,9 @@ SHARED void publish_survey(struct charge_survey survey,
     survey.sum_sq = survey.sum_sq / unit / unit;
     control->charges = survey;
     control->charge_unit = unit;
+    control->per_charge = 1 / unit;
+    control->per_rms_sq =
+        survey.sum_sq > 0.0 ? (double)job->count / survey.sum_sq : 0.0;
 }
 
 /* cos and sin of 2 pi z for |z| <= 1/2, to 1e-4: enough to correct an error. */
@@ -66,7 +70,7 @@ SHARED void rough_turn(float z, float *cosine, float *sine)
 {
     const float a = (float)M_PI * z, s = a * a;
     const float half_sine =
-        a * (1 - s / 6 * (1 - s * 0.05F * (1 - s * (1.0F / 43))));
+        a * (1 - s * (1.0F / 6) * (1 - s * 0.05F * (1 - s * (1.0F / 43))));
     const float half_cosine =
         1 - s / 2 *
                 (1 - s * (1.0F / 12) *
@@ -98,21 +102,37 @@ SHARED void remove_self_force(const struct bulk_job *job, struct atom64 atom,
     far[MESH_VALUE] -= value;
 }
 
+/* As constants, these spare a GPU the registers for what it does not do. */
+struct conclusion {
+    bool wide, potentials, partners;
+};
+
+SHARED struct conclusion conclusion_of(const struct bulk_job *job)
+{
+    const struct conclusion kind = {
+        job->near.targets.wide != 0, job->request.potentials,
+        job->near.partners.first && (job->near.own || job->near.target_source)};
+
+    return kind;
+}
+
 /* Takes out what the scaled pairs of a source should not give it. Returns the
  * sum of those fields' squares. */
-SHARED double remove_partners(const struct bulk_job *job, int32_t index,
-                              double sum[NEAR_ROWS], double *virial)
+HOT double remove_partners(const struct bulk_job *job, int32_t index,
+                           struct conclusion kind, double sum[NEAR_ROWS],
+                           double *virial)
 {
     const struct sorted *sources = &job->near.sources;
     const struct partners *partners = &job->near.partners;
-    const struct atom64 own = sorted_atom(sources, sources->place[index]);
+    const struct atom64 own =
+        atom_at(sources->atoms, kind.wide, sources->place[index]);
     double field_sq = 0.0;
 
     for (int64_t k = partners->first[index]; k < partners->first[index + 1];
          k++) {
         const struct partner partner = partners->partner[k];
         const struct atom64 other =
-            sorted_atom(sources, sources->place[partner.index]);
+            atom_at(sources->atoms, kind.wide, sources->place[partner.index]);
         const double fraction[3] = {fraction_of(own.word[0] - other.word[0]),
                                     fraction_of(own.word[1] - other.word[1]),
                                     fraction_of(own.word[2] - other.word[2])};
@@ -121,7 +141,7 @@ SHARED double remove_partners(const struct bulk_job *job, int32_t index,
         nearest_image(&job->lattice, fraction, d);
 
         const double u_sq = dot3(d, d), charge = partner.removed * other.charge;
-        double potential = u_sq > 0.0 ? 1 / sqrt(u_sq) : 0.0;
+        double potential = u_sq > 0.0 ? inverse_root(u_sq) : 0.0;
         double strength = potential * potential * potential;
 
         if (job->long_range)
@@ -130,7 +150,7 @@ SHARED double remove_partners(const struct bulk_job *job, int32_t index,
             sum[a] -= charge * strength * d[a];
         sum[POTENTIAL_ROW] -= charge * potential;
         field_sq += square(charge * strength) * u_sq;
-        if (virial)
+        if (kind.potentials)
             add_dyad(virial, -own.charge * charge * strength / 2, d);
     }
     return field_sq;
@@ -152,95 +172,96 @@ SHARED int32_t crowd_around(const struct bulk_job *job, struct atom64 atom)
 /* The square of a target's rounding error in the field. A large field from the
  * pairs betrays a close neighbour, whose force turns on the last digits of the
  * positions; and the mesh differentiates a potential that may be large. */
-SHARED double field_noise(const struct bulk_job *job, double near_sq,
+SHARED double field_noise(const struct bulk_job *job, bool wide, double near_sq,
                           double far_potential)
 {
-    const double epsilon = job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON;
-    const double per_charge = (double)job->near.sources.count /
-                              fmax(job->control->charges.sum_sq, DBL_MIN);
-    const double slope_sq = 6 * near_sq * sqrt(near_sq * per_charge);
+    const double per_distance_sq =
+        wide ? sqrt(near_sq * job->control->per_rms_sq)
+             : rough_root((float)(near_sq * job->control->per_rms_sq));
 
-    return square(job->position_error) * slope_sq + square(epsilon) * near_sq +
+    return (6 * square(job->position_error) * per_distance_sq +
+            square(wide ? DBL_EPSILON : FLT_EPSILON)) *
+               near_sq +
            square(job->mesh_noise * far_potential);
 }
 
-SHARED void conclude_slot(const struct bulk_job *job, int64_t slot,
-                          bool potentials, double *totals)
+HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
+                       struct conclusion kind, double *totals)
 {
     const struct near_job *near = &job->near;
-    const bool wide = near->targets.wide;
-    const struct atom64 atom = sorted_atom(&near->targets, slot);
+    const struct atom64 atom = atom_at(near->targets.atoms, kind.wide, slot);
     double sum[NEAR_ROWS] = {0.0, 0.0, 0.0, 0.0}, far[MESH_ROWS];
 
-    load_rows(job->far, wide, slot, far);
-    if (!job->long_range)
-        take_near_sums(near, slot, potentials, sum);
+    load_rows(job->far, kind.wide, slot, far);
+    UNROLL
+    for (int row = 0; row < NEAR_ROWS; row++)
+        if (!job->long_range && (row < 3 || kind.potentials))
+            sum[row] = near_sum(near, row, slot);
 
+    const double weight = near->own ? square(atom.charge) : 1.0;
     const double near_potential = sum[POTENTIAL_ROW];
     double near_sq = dot3(sum, sum);
 
+    totals[TOTAL_CROWD] += weight * crowd_around(job, atom);
     if (job->order > 0 && near->own)
         remove_self_force(job, atom, far);
     UNROLL
     for (int a = 0; a < 3; a++)
         sum[a] += dot3(job->gradient[a], far);
-    sum[POTENTIAL_ROW] +=
-        far[MESH_VALUE] - job->spread * job->control->charges.sum;
-    if (job->long_range)
-        sum[POTENTIAL_ROW] -= M_2_SQRTPI * job->sharpness * atom.charge;
-    if (near->partners.first && (near->own || near->target_source)) {
+    if (kind.potentials)
+        sum[POTENTIAL_ROW] +=
+            far[MESH_VALUE] - job->spread * job->control->charges.sum -
+            (job->long_range ? M_2_SQRTPI * job->sharpness * atom.charge : 0.0);
+    if (kind.partners) {
         const int32_t index = near->targets.order[slot];
 
         near_sq = fmax(
             near_sq,
             remove_partners(job, near->own ? index : near->target_source[index],
-                            sum, potentials ? totals + TOTAL_VIRIAL : NULL));
+                            kind, sum, totals + TOTAL_VIRIAL));
     }
-    store_rows(job->far, wide, slot, sum);
-
-    const double weight = near->own ? square(atom.charge) : 1.0;
-
     totals[TOTAL_FIELD_SQ] += dot3(sum, sum);
     totals[TOTAL_FORCE_SQ] += weight * dot3(sum, sum);
-    totals[TOTAL_NOISE] += weight * field_noise(job, near_sq, far[MESH_VALUE]);
-    totals[TOTAL_CROWD] += weight * crowd_around(job, atom);
-    if (!potentials)
-        return;
-    totals[TOTAL_POTENTIAL_SQ] += square(sum[POTENTIAL_ROW]);
-    totals[TOTAL_POTENTIAL_NOISE] +=
-        square(wide ? DBL_EPSILON : FLT_EPSILON) *
-            (square(near_potential) + 4 * square(far[MESH_VALUE])) +
-        square(job->position_error) * near_sq;
-    totals[TOTAL_ENERGY] += atom.charge * sum[POTENTIAL_ROW];
-    totals[TOTAL_ENERGY_ABS] += fabs(atom.charge * sum[POTENTIAL_ROW]);
-    for (int k = 0; k < SYMMETRIC && slot % CLUSTER == 0 && !job->long_range;
-         k++)
-        totals[TOTAL_VIRIAL + k] +=
-            near->virials[slot / CLUSTER * SYMMETRIC + k];
+    totals[TOTAL_NOISE] +=
+        weight * field_noise(job, kind.wide, near_sq, far[MESH_VALUE]);
+    if (kind.potentials) {
+        totals[TOTAL_POTENTIAL_SQ] += square(sum[POTENTIAL_ROW]);
+        totals[TOTAL_POTENTIAL_NOISE] +=
+            square(kind.wide ? DBL_EPSILON : FLT_EPSILON) *
+                (square(near_potential) + 4 * square(far[MESH_VALUE])) +
+            square(job->position_error) * near_sq;
+        totals[TOTAL_ENERGY] += atom.charge * sum[POTENTIAL_ROW];
+        totals[TOTAL_ENERGY_ABS] += fabs(atom.charge * sum[POTENTIAL_ROW]);
+        UNROLL
+        for (int k = 0; k < SYMMETRIC; k++)
+            if (slot % CLUSTER == 0 && !job->long_range)
+                totals[TOTAL_VIRIAL + k] +=
+                    near->virials[slot / CLUSTER * SYMMETRIC + k];
+    }
+    store_rows(job->result, kind.wide, slot, sum);
 }
 
-SHARED double bulk_potential_unit(const struct bulk_job *job)
-{
-    return job->contract.prefactor * job->control->charge_unit / job->cutoff;
-}
-
-/* Adds the results of the caller's particle i, and with 0 those of the system.
- */
+/* Adds the results of the caller's particle i, and with 0 those of the system,
+ * if they have passed. In any case it clears the pairs' sums of slot i. */
 SHARED void deliver_particle(const struct bulk_job *job, int64_t i)
 {
     const struct accumulators *to = &job->request.add_to;
-    const struct report *verdict = &job->control->verdict;
-    const double unit = bulk_potential_unit(job);
+    const struct delivery *delivery = &job->control->delivery;
     double result[MESH_ROWS];
 
-    load_rows(job->far, job->near.targets.wide, job->near.targets.place[i],
+    load_rows(job->result, job->near.targets.wide, job->near.targets.place[i],
               result);
-    add_field(to, i, job->lattice.axis, result, unit / job->cutoff,
-              to->force ? job->charge[i] : 0.0);
-    if (to->potential)
-        to->potential[i] += unit * result[POTENTIAL_ROW];
-    if (i == 0)
-        add_system_results(to, verdict->energy, verdict->virial);
+    if (delivery->passed) {
+        add_field(to, i, job->lattice.axis, result, delivery->field_unit,
+                  to->force ? job->charge[i] : 0.0);
+        if (to->potential)
+            to->potential[i] +=
+                delivery->potential_unit * result[POTENTIAL_ROW];
+        if (i == 0)
+            add_system_results(to, delivery->energy, delivery->virial);
+    }
+    if (!job->long_range)
+        clear_near_sums(&job->near, i);
 }
 
 #endif

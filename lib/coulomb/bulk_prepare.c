@@ -137,7 +137,7 @@ static svante_status prepare_sorts(struct backend *backend,
         .lattice = *lattice,
         .position = order->position,
         .charge = order->charge,
-        .charge_unit = &control->charge_unit,
+        .per_charge = &control->per_charge,
         .alarms = &control->alarms};
     choose_bins(order, lattice, sum->sources.to.bins);
     TRY(sort_reserve(backend, sum->bins_ops, &sum->source_memory,
@@ -174,6 +174,8 @@ static svante_status prepare_pairs(struct backend *backend,
     TRY(buffer_reserve(backend, &memory[BULK_FAR],
                        targets * MESH_ROWS * value_bytes(sum->tables.wide)));
     sum->job.far = memory[BULK_FAR].data;
+    /* A result is as large as an atom, and the sort is done with these. */
+    sum->job.result = own ? sum->sources.unsorted : sum->probes.unsorted;
     if (request->long_range)
         return SVANTE_OK;
     TRY(buffer_reserve_zeroed(backend, &memory[BULK_NEAR_SUMS],
@@ -247,6 +249,40 @@ static svante_status prepare_rows(struct backend *backend, struct bulk_sum *sum,
     return SVANTE_OK;
 }
 
+static double round_to_bits(double x, int bits)
+{
+    int exponent = 0;
+    const double fraction = frexp(x, &exponent);
+
+    return ldexp(rint(ldexp(fraction, bits)), exponent - bits);
+}
+
+/* In units of a cutoff that stretches with it, a cell that only changes its
+ * size stays the same but for rounding. Dropping those bits spares the work. */
+static svante_status prepare_influence(struct backend *backend,
+                                       struct bulk_sum *sum)
+{
+    const int bits = sum->tables.wide ? DBL_MANT_DIG - 5 : FLT_MANT_DIG + 2;
+    struct lattice shape = {.volume =
+                                round_to_bits(sum->job.lattice.volume, bits)};
+
+    for (int k = 0; k < 9; k++)
+        shape.inverse[k / 3][k % 3] =
+            round_to_bits(sum->job.lattice.inverse[k / 3][k % 3], bits);
+    if (sum->has_influence &&
+        same_bytes(&sum->modes.lattice, &shape, sizeof shape))
+        return SVANTE_OK;
+    sum->has_influence = false;
+    sum->modes.lattice = shape;
+
+    struct modes_job octant = sum->modes;
+
+    octant.mirrored = is_orthorhombic(&sum->job.lattice);
+    TRY(sum->modes_ops->influence(backend, &octant, sum->job.control->self));
+    sum->has_influence = true;
+    return SVANTE_OK;
+}
+
 static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
 {
     const struct lattice *lattice = &sum->job.lattice;
@@ -264,13 +300,7 @@ static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
     if (!sum->has_rows ||
         !same_bytes(&modes->shape, &sum->mesh.job.shape, sizeof modes->shape))
         TRY(prepare_rows(backend, sum, 2 * M_PI * 1.25 * sum->tables.ratio));
-    if (!sum->has_influence ||
-        !same_bytes(&modes->lattice, lattice, sizeof *lattice)) {
-        sum->has_influence = false;
-        modes->lattice = *lattice;
-        TRY(sum->modes_ops->influence(backend, modes, sum->job.control->self));
-        sum->has_influence = true;
-    }
+    TRY(prepare_influence(backend, sum));
     sum->job.expected.integral = mesh_integral(&sum->tables.model, 1 / spacing);
     sum->job.mesh_noise = MESH_ROUNDING *
                           (sum->tables.wide ? DBL_EPSILON : FLT_EPSILON) /
@@ -288,7 +318,11 @@ static void describe_errors(struct bulk_job *job)
     const double widest =
         fmax(lattice->length[0] / bins[0], lattice->length[1] / bins[1]);
 
-    job->expected.integral += cutoff_integral(job->sharpness);
+    job->expected.integral =
+        (job->expected.integral + cutoff_integral(job->sharpness)) /
+        lattice->volume;
+    job->density = sources->count / lattice->volume;
+    job->potential_floor = POTENTIAL_FLOOR / cbrt(lattice->volume);
     job->field_floor = least_field(lattice, sources->count);
     job->position_error = hypot(
         POSITION_ROUNDING * (sources->wide ? DBL_EPSILON : FLT_EPSILON) *
@@ -319,7 +353,7 @@ svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
                      plan->value[BULK_CROWDING],
                      plan->value[BULK_POTENTIAL_SHARE],
                      plan->value[BULK_FORCE_SCALE], plan->warning},
-        .cutoff = bulk_cutoff(plan),
+        .per_cutoff = 1 / bulk_cutoff(plan),
         .sharpness = sharpness_of(plan),
         .points = {1, 1, 1},
         .long_range = order->request.long_range,

@@ -30,6 +30,9 @@
 #define GPU_PROPOSALS_OF_A_KIND 3
 #define WORTH_TIMING 1.6
 
+/* With fewer particles, launches take most of any plan's time. */
+#define FEW_FOR_A_GPU 10000
+
 static bool is_free(const struct proposer *proposer, int parameter)
 {
     return isnan(proposer->given.fixed[parameter]);
@@ -327,7 +330,7 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
 
     const double cost = plan_cost(workload, &plan);
     const bool meets = error <= 1.01 * ranking->error;
-    const bool varied = workload->on_gpu &&
+    const bool varied = workload->on_gpu && workload->count > FEW_FOR_A_GPU &&
                         plan.method->id == SVANTE_COULOMB_P3M &&
                         (proposer->given.long_range || !is_gaussian(&plan));
 
@@ -480,7 +483,9 @@ svante_status propose_bulk(struct proposer *proposer, double error,
     proposals->count = 0;
     for (int n = 0;
          n < smaller(ranking.count,
-                     workload->on_gpu ? MAX_PROPOSALS : CPU_PROPOSALS);
+                     workload->on_gpu && workload->count > FEW_FOR_A_GPU
+                         ? MAX_PROPOSALS
+                         : CPU_PROPOSALS);
          n++)
         if (n == 0 ||
             (best[n].meets && best[n].rank < WORTH_TIMING * best->rank)) {

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 /* A plan is moved until it uses this part of its aim. */
-#define NEAR_ENOUGH_BELOW 0.75
-#define NEAR_ENOUGH_ABOVE 1.1
+#define NEAR_ENOUGH_BELOW 0.9
+#define NEAR_ENOUGH_ABOVE 1.05
 #define MOST_LOOSENING 4.0
 #define MAX_MOVES 3
 #define MAX_ROUNDS 2
@@ -63,10 +63,30 @@ static svante_status run_trial(struct search *search, struct trial *trial)
                     fmin(room / truncation, MOST_LOOSENING);
     tuning->best_error = fmin(tuning->best_error, trial->worst);
     tuning->force_scale = trial->report.force_scale;
+    if (getenv("X_LOG2"))
+        fprintf(stderr,
+                "     trial mesh %.0f p %.0f c %.3f deg %.0f beta %.2f model "
+                "%.2e online %.2e cal %.2f pot %.2f worst %.2e round %.1e\n",
+                trial->plan.value[SVANTE_P3M_MESH_A],
+                trial->plan.value[SVANTE_P3M_ORDER],
+                trial->plan.value[SVANTE_COULOMB_CUTOFF],
+                trial->plan.value[P3M_DEGREE], trial->plan.value[P3M_BETA],
+                modelled_error(search->gauge.proposer, &trial->plan),
+                trial->report.modelled_error, trial->plan.calibration,
+                trial->plan.value[BULK_POTENTIAL_SHARE], trial->worst,
+                rounding); /*X_*/
     return SVANTE_OK;
 }
 
-/* Leaves the loosest version of the plan that passes, or else the last. */
+/* The looser, unless it is beyond the aim. */
+static bool is_better(const struct trial *trial, const struct trial *than)
+{
+    const double most = NEAR_ENOUGH_ABOVE * AIM * trial->report.allowed_error;
+
+    return than->worst > most
+               ? trial->worst < than->worst
+               : trial->worst > than->worst && trial->worst <= most;
+}
 static svante_status fit_plan(struct search *search, struct trial *trial)
 {
     struct trial next = *trial;
@@ -76,11 +96,11 @@ static svante_status fit_plan(struct search *search, struct trial *trial)
 
         const double usage = next.worst / (AIM * next.report.allowed_error);
 
-        if (move == 0 || !passes(trial) || usage < NEAR_ENOUGH_ABOVE)
+        if (move == 0 || is_better(&next, trial))
             *trial = next;
         if (move == MAX_MOVES || usage == 0.0 || usage == HUGE_VAL ||
             (usage < NEAR_ENOUGH_ABOVE &&
-             (usage > NEAR_ENOUGH_BELOW || move > 0)) ||
+             (usage > NEAR_ENOUGH_BELOW || move > 1)) ||
             !retarget_plan(search->gauge.proposer, &next.plan, search->error))
             return SVANTE_OK;
     }

@@ -16,6 +16,12 @@ struct error_sizes {
     double truncation, rounding;
 };
 
+SHARED double bulk_potential_unit(const struct bulk_job *job)
+{
+    return job->contract.prefactor * job->control->charge_unit *
+           job->per_cutoff;
+}
+
 /* The top bits, as a number that a plan's text holds exactly. */
 SHARED double charges_label(const struct charge_survey *charges)
 {
@@ -27,7 +33,7 @@ SHARED double count_error(struct report *report, struct error_sizes error,
                           double scale)
 {
     const double relative =
-        ratio(hypot(error.truncation, error.rounding), scale);
+        ratio(sqrt(square(error.truncation) + square(error.rounding)), scale);
 
     report->worst_rounding =
         fmax(report->worst_rounding, ratio(error.rounding, scale));
@@ -41,27 +47,32 @@ SHARED double truncation_of(const struct bulk_job *job, struct report *report)
 {
     const struct expectation *expected = &job->expected;
     const double uniform =
-        sqrt(expected->integral * job->control->charges.sum_sq /
-             job->lattice.volume);
+        sqrt(expected->integral * job->control->charges.sum_sq);
     const bool as_measured =
         job->near.own && report->charges == expected->charges;
 
     report->modelled_error = uniform * sqrt(report->crowding);
     return uniform * fmax(expected->calibration, as_measured ? 0.0 : 1.0) *
-           sqrt(fmax(expected->crowding, report->crowding / CROWDING_SLACK));
+           sqrt(fmax(expected->crowding,
+                     report->crowding * (1 / CROWDING_SLACK)));
 }
 
 /* What rounding gives where the neighbours' fields cancel. */
 SHARED double background_noise(const struct bulk_job *job, double crowding,
                                double charge_rms)
 {
-    const double density =
-        crowding * job->near.sources.count / job->lattice.volume;
+    const double density = crowding * job->density;
     const double epsilon = job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON;
+    const double of_each =
+        square(4 * job->position_error) * density + square(8 * epsilon);
+    /* Integer sums have their steps set by the largest charge. */
+    const double of_largest =
+        density * square(job->mesh_noise) +
+        (job->near.counted ? square(3 / NEAR_COUNTS) : 0.0);
 
-    return square(charge_rms * job->position_error * density) * 16 +
-           density *
-               (square(epsilon * charge_rms) * 64 + square(job->mesh_noise));
+    return charge_rms > 0.0
+               ? square(charge_rms) * density * of_each + of_largest
+               : 0.0;
 }
 
 /* Forces are divided by an rms charge, so that they compare with the fields. */
@@ -73,7 +84,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     const double weight = own ? job->control->charges.sum_sq : count;
     const double force_rms = sqrt(ratio(totals[TOTAL_FORCE_SQ], weight));
     const double lowest = own ? job->field_floor * charge_rms : 0.0;
-    const double unit = fabs(bulk_potential_unit(job)) / job->cutoff *
+    const double unit = fabs(bulk_potential_unit(job)) * job->per_cutoff *
                         job->control->charge_unit * charge_rms;
     const double scale = job->long_range
                              ? job->expected.force_scale * charge_rms
@@ -101,7 +112,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
                     SECONDARY_ALLOWANCE *
                         fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest));
     report->field_scale = fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest) *
-                          fabs(bulk_potential_unit(job)) / job->cutoff;
+                          fabs(bulk_potential_unit(job)) * job->per_cutoff;
     return error.truncation;
 }
 
@@ -113,8 +124,7 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
     const struct bulk_control *control = job->control;
     const double count = job->near.targets.count;
     const double rms = sqrt(totals[TOTAL_POTENTIAL_SQ] / count);
-    const double lowest =
-        POTENTIAL_FLOOR * charge_rms / cbrt(job->lattice.volume);
+    const double lowest = job->potential_floor * charge_rms;
     const double scale = job->near.own
                              ? fmax(fmin(rms, ratio(totals[TOTAL_ENERGY_ABS],
                                                     control->charges.sum_abs)),
@@ -135,6 +145,9 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
         virial[k] =
             totals[TOTAL_VIRIAL + k] + control->wave_virial[k] -
             (k <= ZZ ? job->spread * square(control->charges.sum) / 2 : 0.0);
+    /* The trace of a whole sum is its energy, which is known far better. */
+    if (!job->long_range)
+        set_trace(virial, totals[TOTAL_ENERGY] / 2);
     tensor_from_frame(job->lattice.axis, virial, unit, report->virial);
 }
 
@@ -208,7 +221,13 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     }
     if (!job->request.enqueue_only)
         job->reports->awaited = verdict;
-    job->control->verdict = verdict;
+    job->control->delivery.passed = delivered;
+    job->control->delivery.potential_unit = bulk_potential_unit(job);
+    job->control->delivery.field_unit =
+        bulk_potential_unit(job) * job->per_cutoff;
+    job->control->delivery.energy = verdict.energy;
+    for (int k = 0; k < 9 && potentials; k++)
+        job->control->delivery.virial[k] = verdict.virial[k];
     return job->request.enqueue_only ? verdict.fault
                                      : make_fault(FAULT_NONE, -1, -1);
 }

@@ -103,9 +103,10 @@ SHARED struct segment segment_at(const struct wave_set *set, int32_t number)
                        (segment.first[0] == 0 && segment.first[1] == 0
                             ? 1
                             : (int32_t)ceil(middle - sqrt(half_sq)));
-    segment.length = (int32_t)fmax(
-        fmin(floor(middle + sqrt(half_sq)) - segment.first[2] + 1, (double)SEGMENT),
-        0.0);
+    segment.length =
+        (int32_t)fmax(fmin(floor(middle + sqrt(half_sq)) - segment.first[2] + 1,
+                           (double)SEGMENT),
+                      0.0);
     return segment;
 }
 
@@ -131,16 +132,20 @@ SHARED void weigh_wave(const struct wave_set *set,
     factor[1] *= weight;
 }
 
-/* The sharpness squared at which neither half of the sum can put a field off by
- * more than the tolerance, even if all charges err the same way. The waves then
- * end at twice this. */
+/* Times exp(-sharpness^2), the most that both halves of the sum can put a field
+ * off by, even if all charges err the same way. The waves end at twice the
+ * sharpness squared. */
+SHARED double ewald_bound(double charge_abs, double cutoff, double volume)
+{
+    return charge_abs * (20 / square(cutoff) + 8 * cutoff / volume);
+}
+
 SHARED double sure_sharpness_sq(double charge_abs, double tolerance,
                                 double cutoff, double volume)
 {
-    const double bound =
-        charge_abs * (20 / square(cutoff) + 8 * cutoff / volume);
-
-    return fmin(fmax(log(bound / tolerance), 8.0), square(MAX_SHARPNESS));
+    return fmin(
+        fmax(log(ewald_bound(charge_abs, cutoff, volume) / tolerance), 8.0),
+        square(MAX_SHARPNESS));
 }
 
 #ifndef __CUDACC__

@@ -24,7 +24,7 @@ struct alias_row {
 };
 
 struct modes_job {
-    struct lattice lattice;
+    struct lattice lattice; /* only its inverse and its volume are read */
     struct mesh_shape shape;
     struct window window;
     struct screening screening;

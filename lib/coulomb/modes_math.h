@@ -10,6 +10,11 @@
 #define SPLINE_ALIASES 32
 #define KAISER_ALIASES 64
 
+/* In the corners of the spectrum a window may pass less than the mesh's
+ * rounding, in machine epsilons, and making up for it would only amplify that.
+ */
+#define MESH_NOISE 16.0
+
 SHARED void tabulate_row(const struct modes_job *job, int64_t number)
 {
     struct alias_row *row = job->rows + number;
@@ -253,9 +258,13 @@ SHARED double influence_scale(const struct modes_job *job,
 {
     const double size_sq = job->ik ? dot3(derivative, derivative)
                                    : mode->k_sq + excess_square(job, mode);
+    const double power = alias_power(mode),
+                 noise = square(MESH_NOISE *
+                                (job->shape.wide ? DBL_EPSILON : FLT_EPSILON));
 
     return size_sq > 0.0 && mode->k_sq > 0.0
-               ? 4 * M_PI / (job->lattice.volume * alias_power(mode) * size_sq)
+               ? 4 * M_PI * power /
+                     (job->lattice.volume * square(power + noise) * size_sq)
                : 0.0;
 }
 
@@ -274,7 +283,19 @@ SHARED void set_influence(const struct modes_job *job, int64_t count,
                     (alias_aim(job, mode.k, mode.k_sq, derivative, &unused) *
                          (1 - lost_weight(&mode)) +
                      sum_aliases(job, &mode, derivative).aim);
-    set_value(job->influence, job->shape.wide, place, influence);
+    for (int mirror = 0; mirror < (job->mirrored ? 4 : 1); mirror++) {
+        const int32_t *points = job->shape.points;
+        const int32_t a = mirror & 1 && mode.number[0]
+                              ? points[0] - 2 * mode.number[0]
+                              : 0,
+                      b = mirror & 2 && mode.number[1]
+                              ? points[1] - 2 * mode.number[1]
+                              : 0;
+
+        set_value(job->influence, job->shape.wide,
+                  place + a * job->shape.wave_plane + b * job->shape.wave_row,
+                  influence);
+    }
     UNROLL
     for (int k = 0; k < SELF_TERMS; k++)
         self[k] += 2 * mode.copies * influence * alias_power(&mode) *

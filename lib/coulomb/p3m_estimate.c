@@ -85,9 +85,7 @@ static svante_status answer(svante_context *context,
     struct modes_job job = {.lattice = *lattice,
                             .window = question->scheme.window,
                             .ik = question->scheme.ik,
-                            .mirrored = lattice->edge[1][0] == 0.0 &&
-                                        lattice->edge[2][0] == 0.0 &&
-                                        lattice->edge[2][1] == 0.0};
+                            .mirrored = is_orthorhombic(lattice)};
     struct buffer table = {0};
     double sum = 0.0;
 

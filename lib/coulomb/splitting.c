@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A Gaussian's fit may err by this part of the force that its cutoff drops. */
-#define FIT_SHARE 0.05
+#define FIT_SHARE 0.15
 
 void screening_basis(double x, int degree, double *basis)
 {

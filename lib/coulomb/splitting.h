@@ -72,9 +72,10 @@ SHARED void gaussian_part(double sharpness, double u_sq, double *potential,
         *strength = (*potential - peak) / u_sq;
         return;
     }
+    UNROLL
     for (int k = 0; k < 20; k++) {
         sum += term;
-        term *= 2 * z / (2 * k + 5);
+        term *= z * (2.0 / (2 * k + 5));
     }
     *strength = peak * square(sharpness) * sum;
     *potential = peak * (1 + z * sum);

@@ -17,18 +17,21 @@ svante_status tuning_step(struct tuning *tuning, double part)
     return backend_progress(backend, 0.0);
 }
 
-/* The least of a few runs, which is the least disturbed. A mesh's first runs on
- * a GPU come before its steps are recorded. */
+/* The least of a few runs, which is the least disturbed. In bulk the first may
+ * have tables to make, and a GPU's first few come before its steps are
+ * recorded. */
 svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
                           bool long_range)
 {
     const struct request request = {.targets = TARGET_PARTICLES,
                                     .long_range = long_range};
+    const int fewest = plan->method->periodic_axes == 3 ? 2 : 1;
     double least = HUGE_VAL, spent = 0.0;
     struct report unused;
 
-    for (int run = 0; run < TIMING_RUNS && (spent < TIMING_SECONDS ||
-                                            run * least < 2 * TIMING_SECONDS);
+    for (int run = 0;
+         run < TIMING_RUNS && (run < fewest || spent < TIMING_SECONDS ||
+                               run * least < TIMING_SECONDS);
          run++) {
         const double start = wall_seconds();
 
@@ -47,6 +50,16 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
 void tuning_log_candidate(const struct tuning *tuning,
                           const svante_coulomb_plan *plan, bool accepted)
 {
+    if (getenv("X_LOG"))
+        fprintf(stderr,
+                "  t=%.3f m%d mesh %.0f p %.0f c %.3f deg %.0f split %.0f win "
+                "%.0f cal %.2f pot %.3f ",
+                fmod(wall_seconds(), 100), plan->method->id,
+                plan->value[SVANTE_P3M_MESH_A], plan->value[SVANTE_P3M_ORDER],
+                plan->value[SVANTE_COULOMB_CUTOFF], plan->value[P3M_DEGREE],
+                plan->value[SVANTE_P3M_SPLITTING],
+                plan->value[SVANTE_P3M_WINDOW], plan->calibration,
+                plan->value[BULK_POTENTIAL_SHARE]); /*X_*/
     context_log(tuning->solver->context, SVANTE_LOG_DEBUG,
                 "candidate %d: %s precision, estimated error %.2e, %.3g ms%s",
                 tuning->candidates.count, precision_keys[plan->precision],

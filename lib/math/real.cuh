@@ -89,9 +89,24 @@ template <class T> HOT T multiply_add(T a, T b, T c)
     return fma(a, b, c);
 }
 
-HOT float positive_part(float x)
+// Under -ftz the compiler would spend a second instruction on saturating.
+HOT float positive_difference(float a, float b)
 {
-    return __saturatef(x);
+    float difference;
+
+    asm("sub.ftz.sat.f32 %0, %1, %2;" : "=f"(difference) : "f"(a), "f"(b));
+    return difference;
+}
+
+// a b + c, but at most 1.
+HOT float saturated_multiply_add(float a, float b, float c)
+{
+    float sum;
+
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;"
+        : "=f"(sum)
+        : "f"(a), "f"(b), "f"(c));
+    return sum;
 }
 
 // In float these are single instructions, good to about 2^-22.

@@ -129,10 +129,10 @@ HOT scalar multiply_add(scalar a, scalar b, scalar c)
 #endif
 }
 
-/* max(x, 0), but anything above 1 may come out as 1. */
-HOT float positive_part(float x)
+/* max(a - b, 0), but anything above 1 may come out as 1. */
+HOT float positive_difference(float a, float b)
 {
-    return 0.5F * (x + fabsf(x));
+    return 0.5F * (a - b + fabsf(a - b));
 }
 
 /* Newton's step doubles the digits of an estimate of x^(-1/2). */

@@ -158,7 +158,7 @@ static int32_t cover_axis(const struct mesh *mesh, int i, int32_t *filled,
             depth = larger(depth, ++filled[point]);
         }
     }
-    return (int32_t)depth;
+    return (int32_t)(depth + depth % 2);
 }
 
 static svante_status make_cover(struct backend *backend, struct mesh *mesh)

@@ -28,7 +28,7 @@ struct mesh_tiles {
     int32_t bins[3];            /* in a tile */
     int32_t count[3];           /* of tiles */
     int32_t row, plane, values; /* of a copy */
-    int32_t depth[3];           /* the most copies that cover a point */
+    int32_t depth[3]; /* the most copies that cover a point, made even */
     /* For each axis, [point][depth]: what that adds to the place of a value
      * among all the copies. Unused entries are -1. */
     const int64_t *cover[3];

@@ -133,23 +133,36 @@ __global__ void __launch_bounds__(ADDING_THREADS)
 
     if (place >= job.shape.plane)
         return;
-    for (int j = 0; j < tiles.depth[1]; j++)
-        for (int k = 0; k < tiles.depth[2]; k++) {
-            const int64_t of_b = __ldg(tiles.cover[1] + b * tiles.depth[1] + j),
-                          of_c = __ldg(tiles.cover[2] + c * tiles.depth[2] + k);
+    // Two copies along each axis at a time keep many loads in flight.
+    const auto two = [&](int axis, unsigned point, int n) {
+        return __ldg(reinterpret_cast<const longlong2 *>(
+            tiles.cover[axis] + (point * tiles.depth[axis] + n)));
+    };
 
-            if ((of_b | of_c) < 0)
-                break;
-            for (int i = 0; i < tiles.depth[0]; i++)
-                UNROLL
-            for (int n = 0; n < PLANES_PER_THREAD; n++) {
-                const int a = min(first + n, job.shape.points[0] - 1);
-                const int64_t of_a =
-                    __ldg(tiles.cover[0] + a * tiles.depth[0] + i);
+    NO_UNROLL
+    for (int j = 0; j < tiles.depth[1]; j += 2)
+        NO_UNROLL
+    for (int k = 0; k < tiles.depth[2]; k += 2) {
+        const longlong2 of_b = two(1, b, j), of_c = two(2, c, k);
+        const T *from[4] = {copies + of_b.x + of_c.x, copies + of_b.x + of_c.y,
+                            copies + of_b.y + of_c.x, copies + of_b.y + of_c.y};
+        const bool used[4] = {(of_b.x | of_c.x) >= 0, (of_b.x | of_c.y) >= 0,
+                              (of_b.y | of_c.x) >= 0, (of_b.y | of_c.y) >= 0};
 
-                sum[n] += of_a < 0 ? 0 : copies[of_a + of_b + of_c];
-            }
+        NO_UNROLL
+        for (int i = 0; i < tiles.depth[0]; i += 2)
+            UNROLL
+        for (int n = 0; n < PLANES_PER_THREAD; n++) {
+            const longlong2 of_a =
+                two(0, min(first + n, job.shape.points[0] - 1), i);
+
+            UNROLL
+            for (int m = 0; m < 4; m++)
+                sum[n] +=
+                    (used[m] && of_a.x >= 0 ? __ldg(from[m] + of_a.x) : 0) +
+                    (used[m] && of_a.y >= 0 ? __ldg(from[m] + of_a.y) : 0);
         }
+    }
     UNROLL
     for (int n = 0; n < PLANES_PER_THREAD; n++)
         if (first + n < job.shape.points[0])

@@ -43,8 +43,8 @@ struct sort_job {
     struct sorted to;
     struct lattice lattice;
     const double *position;
-    const double *charge;      /* NULL for none */
-    const double *charge_unit; /* in the back end's memory */
+    const double *charge;     /* NULL for none */
+    const double *per_charge; /* a factor for them, in the back end's memory */
     struct alarms *alarms;
     struct sort_key *keys;
     void *unsorted;
@@ -126,7 +126,7 @@ SHARED int32_t bin_of(const struct sorted *sorted, struct atom64 atom)
 
 /* Rounding to 32 bits comes first, since it can change the bin. */
 SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
-                               bool *finite)
+                               bool wide, bool *finite)
 {
     const double position[3] = {job->position[3 * index],
                                 job->position[3 * index + 1],
@@ -135,11 +135,11 @@ SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
 
     UNROLL
     for (int i = 0; i < 3; i++) {
-        atom.word[i] = lattice_word(&job->lattice, position, i, job->to.wide);
-        if (!job->to.wide)
+        atom.word[i] = lattice_word(&job->lattice, position, i, wide);
+        if (!wide)
             atom.word[i] = (atom.word[i] + (1ULL << 31)) >> 32 << 32;
     }
-    atom.charge = job->charge ? job->charge[index] / *job->charge_unit : 0.0;
+    atom.charge = job->charge ? job->charge[index] * *job->per_charge : 0.0;
     *finite =
         isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
     return atom;

@@ -34,7 +34,7 @@ static void order_keys(struct sort_key *keys, int32_t count)
 static void arrive(const struct sort_job *job, int32_t index, bool alone)
 {
     bool finite = true;
-    const struct atom64 atom = make_atom(job, index, &finite);
+    const struct atom64 atom = make_atom(job, index, job->to.wide, &finite);
     int32_t *size = &job->bin_size[bin_of(&job->to, atom)];
 
     store_atom(job->unsorted, job->to.wide, index, atom);

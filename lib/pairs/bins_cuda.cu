@@ -10,6 +10,7 @@ namespace
 constexpr int THREADS = 256;
 
 // Until the end, place holds each atom's order of arrival in its bin.
+template <bool WIDE>
 __global__ void arrive(const __grid_constant__ sort_job job)
 {
     const int64_t index = thread_index();
@@ -18,14 +19,15 @@ __global__ void arrive(const __grid_constant__ sort_job job)
     if (index >= job.to.count)
         return;
 
-    const atom64 atom = make_atom(&job, index, &finite);
+    const atom64 atom = make_atom(&job, index, WIDE, &finite);
 
-    store_atom(job.unsorted, job.to.wide, index, atom);
+    store_atom(job.unsorted, WIDE, index, atom);
     job.to.place[index] = atomicAdd(&job.bin_size[bin_of(&job.to, atom)], 1);
     if (!finite)
         atomicMax(&job.alarms->bad_position, int(index) + 1);
 }
 
+template <bool WIDE>
 __global__ void move_to_bins(const __grid_constant__ sort_job job)
 {
     const int64_t index = thread_index();
@@ -33,7 +35,7 @@ __global__ void move_to_bins(const __grid_constant__ sort_job job)
     if (index >= job.to.count)
         return;
 
-    const atom64 atom = atom_at(job.unsorted, job.to.wide, index);
+    const atom64 atom = atom_at(job.unsorted, WIDE, index);
     const int arrival = job.to.place[index], bin = bin_of(&job.to, atom);
 
     job.keys[job.to.start[bin] + arrival] = {top_of(atom.word[2]), int(index)};
@@ -41,6 +43,7 @@ __global__ void move_to_bins(const __grid_constant__ sort_job job)
         job.bin_size[bin] = 0;
 }
 
+template <bool WIDE>
 __global__ void rank_within_bins(const __grid_constant__ sort_job job)
 {
     const int64_t index = thread_index();
@@ -48,7 +51,7 @@ __global__ void rank_within_bins(const __grid_constant__ sort_job job)
     if (index >= job.to.count)
         return;
 
-    const atom64 atom = atom_at(job.unsorted, job.to.wide, index);
+    const atom64 atom = atom_at(job.unsorted, WIDE, index);
     const sort_key key = {top_of(atom.word[2]), int(index)};
     const int bin = bin_of(&job.to, atom);
     const int first = job.to.start[bin], end = job.to.start[bin + 1];
@@ -57,7 +60,7 @@ __global__ void rank_within_bins(const __grid_constant__ sort_job job)
 #pragma unroll 4
     for (int other = first; other < end; other++)
         slot += comes_before(job.keys[other], key);
-    store_atom(job.to.atoms, job.to.wide, slot, atom);
+    store_atom(job.to.atoms, WIDE, slot, atom);
     job.to.order[slot] = int(index);
     job.to.place[index] = slot;
 }
@@ -71,18 +74,23 @@ svante_status scan_bytes(backend *on, int32_t length, size_t *bytes)
         on, cub::DeviceScan::ExclusiveSum(nullptr, *bytes, none, none, length));
 }
 
-svante_status sort(backend *on, const sort_job *job)
+template <bool WIDE> svante_status sort_as(backend *on, const sort_job *job)
 {
     const DeviceScope scope(on);
     const int64_t blocks = divide_up(job->to.count, THREADS);
     size_t bytes = job->scan_bytes;
 
-    TRY(launch(on, arrive, blocks, THREADS, *job));
+    TRY(launch(on, arrive<WIDE>, blocks, THREADS, *job));
     TRY(cuda_check(on, cub::DeviceScan::ExclusiveSum(
                            job->scan_space, bytes, job->bin_size, job->to.start,
                            job->to.bin_count + 1, stream_of(on))));
-    TRY(launch(on, move_to_bins, blocks, THREADS, *job));
-    return launch(on, rank_within_bins, blocks, THREADS, *job);
+    TRY(launch(on, move_to_bins<WIDE>, blocks, THREADS, *job));
+    return launch(on, rank_within_bins<WIDE>, blocks, THREADS, *job);
+}
+
+svante_status sort(backend *on, const sort_job *job)
+{
+    return job->to.wide ? sort_as<true>(on, job) : sort_as<false>(on, job);
 }
 
 } // namespace

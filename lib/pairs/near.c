@@ -21,8 +21,10 @@ static struct search plan_search(const struct lattice *lattice,
         search.reach[i] =
             SEARCH_REACH * (float)(bins[i] / lattice->height[i]) + 1e-4F;
     }
-    /* A candidate beyond half a period would be taken for an image of itself,
-     * which a run of its own also has. */
+    for (int k = 0; k < 3; k++)
+        search.column_half[k] =
+            0.5001F * (fabsf(search.edge[k][0]) + fabsf(search.edge[k][1]));
+    /* Beyond half a period, a difference of words gives the wrong image. */
     for (int i = 0; i < 3; i++) {
         float farthest = reach_in_bins(&search, half, i) + 1;
 

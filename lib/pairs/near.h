@@ -5,6 +5,8 @@
 #include "pairs/exclusions.h"
 #include "pairs/search_math.h"
 
+#include <string.h>
+
 #define MAX_LAW_TERMS 40
 #define MAX_VANISHING_TERMS 10
 
@@ -26,7 +28,7 @@ enum {
 #define CLUSTER 8
 
 /* Sums that several threads add to are integers, with this many to the unit. */
-#define NEAR_COUNTS 0x1p32
+#define NEAR_COUNTS 0x1p28
 
 /* A sum is safe while the terms that are too large to vouch for, over all
  * sums, add up to less than this. */
@@ -84,25 +86,20 @@ SHARED unsigned long long judge_touch(const struct near_job *job,
     return clash_code(smaller(i, j), larger(i, j));
 }
 
-/* Reads a target's sums and leaves zeros. */
-SHARED void take_near_sums(const struct near_job *job, int64_t slot,
-                           bool potentials, double sum[NEAR_ROWS])
+SHARED double near_sum(const struct near_job *job, int row, int64_t slot)
 {
-    const int64_t stride = job->targets.count;
-    const int rows = potentials ? NEAR_ROWS : 3;
+    const int64_t place = row * (int64_t)job->targets.count + slot;
+    const int64_t word = ((const int64_t *)job->sums)[place];
+    double sum = 0.0;
 
-    UNROLL
-    for (int row = 0; row < rows; row++)
-        sum[row] = job->counted
-                       ? (double)((int64_t *)job->sums)[row * stride + slot] /
-                             NEAR_COUNTS
-                       : ((double *)job->sums)[row * stride + slot];
-    UNROLL
-    for (int row = 0; row < rows; row++)
-        if (job->counted)
-            ((int64_t *)job->sums)[row * stride + slot] = 0;
-        else
-            ((double *)job->sums)[row * stride + slot] = 0.0;
+    memcpy(&sum, &word, sizeof sum);
+    return job->counted ? (double)word / NEAR_COUNTS : sum;
+}
+
+SHARED void clear_near_sums(const struct near_job *job, int64_t slot)
+{
+    for (int row = 0; row < (job->potentials ? NEAR_ROWS : 3); row++)
+        ((int64_t *)job->sums)[row * (int64_t)job->targets.count + slot] = 0;
 }
 
 #ifndef __CUDACC__

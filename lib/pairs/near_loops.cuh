@@ -39,10 +39,21 @@ struct Variant {
 
 // Clamping u^2 to 1 makes a vanishing law exactly zero beyond the cutoff, with
 // no mask.
+template <class V> HOT real squared(const real d[3])
+{
+    real u_sq = d[0] * d[0] + d[1] * d[1];
+
+    FOR_EACH_LANE (i)
+        u_sq.lane[i] =
+            V::TERMS ? saturated_multiply_add(float(d[2].lane[i]),
+                                              float(d[2].lane[i]),
+                                              float(u_sq.lane[i]))
+                     : multiply_add(d[2].lane[i], d[2].lane[i], u_sq.lane[i]);
+    return u_sq;
+}
+
 template <int TERMS> HOT real vanishing_strength(const law &law, real u_sq)
 {
-    FOR_EACH_LANE (i)
-        u_sq.lane[i] = __saturatef(float(u_sq.lane[i]));
 
     const real inverse = real_rsqrt(u_sq), t = splat(scalar(1)) - u_sq;
     real smooth = splat(law.vanishing[TERMS - 1]);
@@ -62,18 +73,25 @@ HOT pair_terms terms_at(const law &law, real u_sq, bool spare)
         return pair_terms_at(&law, u_sq, V::POTENTIALS, spare);
 }
 
-// A term that is too large to vouch for, or is NaN, is made known.
+// Terms that are too large to vouch for, or are NaN, are made known.
 HOT void watch(const near_job &job, float size)
 {
     if (!(size <= job.ordinary * float(NEAR_COUNTS)))
         atomicAdd(&job.alarms->excess, size / NEAR_COUNTS);
 }
 
-HOT void add_counts(const near_job &job, int row, int slot, float counts)
+// The start of each row of counts.
+struct Rows {
+    unsigned long long *of[NEAR_ROWS];
+};
+
+// A predicate costs less than the branch that the compiler would make.
+HOT void add_counts(unsigned long long *sum, float counts, bool wanted)
 {
-    atomicAdd(static_cast<unsigned long long *>(job.sums) +
-                  (int64_t(row) * job.targets.count + slot),
-              static_cast<unsigned long long>(__float2ll_rn(counts)));
+    asm volatile("{ .reg .pred wanted; setp.ne.s32 wanted, %2, 0;"
+                 "@wanted red.global.add.u64 [%0], %1; }" ::"l"(
+                     __cvta_generic_to_global(sum)),
+                 "l"(__float2ll_rn(counts)), "r"(int(wanted)));
 }
 
 // Lane l keeps target n ^ (l / 4) at place n. Partners in a shuffle then hold
@@ -96,11 +114,13 @@ HOT scalar sum_over_lanes(real (&packs)[PACKS])
 template <class V> struct Meeting {
     const near_job &job;
     const law &pair_law;
+    const Rows &rows;
     const Workspace &work;
     const Range cluster;
     real own[3][PACKS], own_charge[PACKS];
     real sum[NEAR_ROWS][PACKS] = {};
     scalar virial[SYMMETRIC] = {};
+    float reactions = 0; // their sizes, added up
 
     static constexpr scalar UNIT = V::COUNTED ? scalar(NEAR_COUNTS) : 1;
 
@@ -109,9 +129,9 @@ template <class V> struct Meeting {
         return place ^ int(threadIdx.x / LANES_PER_TARGET);
     }
 
-    __device__ Meeting(const near_job &of, const law &by, const Workspace &in,
-                       Range targets)
-        : job(of), pair_law(by), work(in), cluster(targets)
+    __device__ Meeting(const near_job &of, const law &by, const Rows &to,
+                       const Workspace &in, Range targets)
+        : job(of), pair_law(by), rows(to), work(in), cluster(targets)
     {
         UNROLL
         for (int n = 0; n < CLUSTER; n++) {
@@ -130,7 +150,7 @@ template <class V> struct Meeting {
     {
         constexpr int EACH = CLUSTER / LANES_PER_TARGET;
         const int target = target_at(0), size = cluster.end - cluster.first;
-        real d[3] = {}, charge = {}, u_sq = splat(scalar(1));
+        real d[3] = {}, charge = {};
 
         UNROLL
         for (int n = 0; n < EACH; n++) {
@@ -141,13 +161,17 @@ template <class V> struct Meeting {
             d[1].lane[n] = own[1][0].lane[0] - other.y;
             d[2].lane[n] = own[2][0].lane[0] - other.z;
             charge.lane[n] = other.charge;
-            u_sq.lane[n] = d[0].lane[n] * d[0].lane[n] +
-                           d[1].lane[n] * d[1].lane[n] +
-                           d[2].lane[n] * d[2].lane[n];
-            if (source >= size || target >= size ||
-                (source == target && !V::POTENTIALS))
-                u_sq.lane[n] = 1;
-            else if (u_sq.lane[n] == 0 && source != target)
+        }
+
+        real u_sq = squared<V>(d);
+
+        FOR_EACH_LANE (n) {
+            const int source = int(threadIdx.x % LANES_PER_TARGET) * EACH + n;
+            const bool unused = (n >= EACH) | (max(source, target) >= size) |
+                                ((source == target) & !V::POTENTIALS);
+
+            u_sq.lane[n] = unused ? 1 : u_sq.lane[n];
+            if (V::POTENTIALS && u_sq.lane[n] == 0 && source != target)
                 charge.lane[n] = scalar(NAN);
         }
 
@@ -186,7 +210,7 @@ template <class V> struct Meeting {
         for (int pack = 0; pack < PACKS; pack++) {
             const real d[3] = {own[0][pack] - other.x, own[1][pack] - other.y,
                                own[2][pack] - other.z};
-            const real u_sq = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+            const real u_sq = squared<V>(d);
             const pair_terms terms = terms_at<V>(pair_law, u_sq, !V::COUNTED);
             const real on_own = terms.strength * other.charge,
                        on_other = terms.strength * own_charge[pack];
@@ -206,16 +230,17 @@ template <class V> struct Meeting {
                 add_pair_virial(virial, on_own * own_charge[pack], d);
             }
         }
-        if (V::COUNTED && !is_padding) {
-            const int slot = work.neighbour_slot[place];
+        if (!V::COUNTED)
+            return;
 
-            watch(job,
-                  float(fabs(reaction[0]) + fabs(reaction[1]) +
-                        fabs(reaction[2]) + fabs(reaction[POTENTIAL_ROW])));
-            UNROLL
-            for (int row = 0; row < V::ROWS; row++)
-                add_counts(job, row, slot,
-                           float(row < 3 ? -reaction[row] : reaction[row]));
+        const int slot = work.neighbour_slot[place];
+
+        UNROLL
+        for (int row = 0; row < V::ROWS; row++) {
+            reactions += float(fabs(reaction[row]));
+            add_counts(rows.of[row] + slot,
+                       float(row < 3 ? -reaction[row] : reaction[row]),
+                       !is_padding);
         }
     }
 
@@ -231,14 +256,15 @@ template <class V> struct Meeting {
 
             total = row == own_row ? of_row : total;
         }
-        if (own_row >= V::ROWS || slot >= cluster.end)
-            return;
+
+        const bool wanted = own_row < V::ROWS && slot < cluster.end;
+        const int64_t place = int64_t(own_row) * job.targets.count + slot;
+
         if (V::COUNTED) {
-            watch(job, float(fabs(total * UNIT)));
-            add_counts(job, own_row, slot, float(total * UNIT));
-        } else {
-            static_cast<double *>(
-                job.sums)[int64_t(own_row) * job.targets.count + slot] += total;
+            watch(job, reactions + float(fabs(total * UNIT)));
+            add_counts(rows.of[0] + place, float(total * UNIT), wanted);
+        } else if (wanted) {
+            static_cast<double *>(job.sums)[place] += total;
         }
     }
 };
@@ -248,7 +274,8 @@ __global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
                                                                 : MOST_BLOCKS)
     sum_near(const __grid_constant__ near_job job,
              const __grid_constant__ word_edges edges,
-             const __grid_constant__ law pair_law)
+             const __grid_constant__ law pair_law,
+             const __grid_constant__ Rows rows)
 {
     __shared__ Workspace work;
     const int block_first = CLUSTER * int(blockIdx.x);
@@ -262,7 +289,7 @@ __global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
                                               V::COUNTED, work);
         for_each_batch<V::COUNTED, V::IMAGES>(
             job, edges, cluster.end, work, [&](int count, bool first) {
-                Meeting<V> meeting(job, pair_law, work, cluster);
+                Meeting<V> meeting(job, pair_law, rows, work, cluster);
 
                 if (V::COUNTED && first)
                     meeting.meet_own_cluster();
@@ -289,10 +316,14 @@ svante_status launch_near(backend *on, const near_job &job,
                           const pair_law &exact)
 {
     law rounded;
+    Rows rows;
 
     round_law(&rounded, &exact);
+    for (int row = 0; row < NEAR_ROWS; row++)
+        rows.of[row] = static_cast<unsigned long long *>(job.sums) +
+                       int64_t(row) * job.targets.count;
     return launch(on, sum_near<V>, divide_up(job.targets.count, CLUSTER), WARP,
-                  job, word_edges_of(job.edge), rounded);
+                  job, word_edges_of(job.edge), rounded, rows);
 }
 
 template <bool COUNTED, bool IMAGES>

@@ -198,7 +198,7 @@ static void sum_cluster(struct sweep *sweep)
     const struct near_job *job = sweep->job;
     const struct surroundings around =
         surround(&job->search, job->sources.bins, sweep->cluster.centre,
-                 sweep->cluster.half, false);
+                 sweep->cluster.half, false, true);
 
     for (int32_t a = 0; a < around.count[0]; a++)
         for (int32_t b = 0; b < around.count[1]; b++)
@@ -207,9 +207,10 @@ static void sum_cluster(struct sweep *sweep)
                                          around.first[1] + b,
                                          around.first[2] + c};
 
-                collect_run(sweep,
-                            run_at(&job->search, &job->sources, &around, away),
-                            job->own && !away[0] && !away[1] && !away[2]);
+                collect_run(
+                    sweep,
+                    run_at(&job->search, &job->sources, &around, away, true),
+                    job->own && !away[0] && !away[1] && !away[2]);
             }
     flush_batch(sweep);
 }

@@ -56,7 +56,7 @@ HOT int load_cluster(const near_job &job, const word_edges &edges,
         top[i] = top_word(atom.word[i]);
     }
 
-    const bool joins = slot < targets.end &&
+    const bool joins = (slot < targets.end) &
                        joins_cluster(&job.search, job.targets.bins, first, top);
 
     if (!joins) {
@@ -78,7 +78,7 @@ HOT int load_cluster(const near_job &job, const word_edges &edges,
         __uint_as_float(cluster_max(__float_as_uint(fabsf(float(own.y))))),
         __uint_as_float(cluster_max(__float_as_uint(fabsf(float(own.z)))))};
     const surroundings around =
-        surround(&job.search, job.sources.bins, centre, half, forwards);
+        surround(&job.search, job.sources.bins, centre, half, forwards, IMAGES);
 
     if (threadIdx.x < CLUSTER)
         work.cluster[threadIdx.x] = own;
@@ -121,7 +121,7 @@ HOT run numbered_run(const near_job &job, const surroundings &around,
     if (image >= around.count[2] || (FORWARDS && side < 0))
         return {};
 
-    run found = run_at(&job.search, &job.sources, &around, away);
+    run found = run_at(&job.search, &job.sources, &around, away, IMAGES);
 
     if (FORWARDS && side == 0)
         found.first = cluster_end;

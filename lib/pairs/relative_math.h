@@ -82,9 +82,9 @@ HOT struct point relative_point(const struct word_edges *edges, atom_type atom,
 /* Whether a point is within the cutoff of a box about the centre. */
 HOT bool within_reach(struct point point, const float half[3])
 {
-    const float x = positive_part(fabsf((float)point.x) - half[0]),
-                y = positive_part(fabsf((float)point.y) - half[1]),
-                z = positive_part(fabsf((float)point.z) - half[2]);
+    const float x = positive_difference(fabsf((float)point.x), half[0]),
+                y = positive_difference(fabsf((float)point.y), half[1]),
+                z = positive_difference(fabsf((float)point.z), half[2]);
 
     return x * x + y * y + z * z < SEARCH_REACH;
 }

@@ -12,14 +12,14 @@
 
 /* Rounding must not lose a neighbour: the search reaches this much further. */
 #define SEARCH_REACH 1.0005F
-#define BIN_HALF 0.5001F
 
 struct search {
-    float edge[3][3];    /* of a bin, as in struct lattice */
-    float inverse[3][3]; /* likewise */
-    float reach[3];      /* the cutoff, in bins */
-    uint32_t span;       /* of a cluster along c, at most */
-    int32_t images;      /* a candidate may lie beyond its nearest image */
+    float edge[3][3];     /* of a bin, as in struct lattice */
+    float inverse[3][3];  /* likewise */
+    float column_half[3]; /* of the box around its cross section */
+    float reach[3];       /* the cutoff, in bins */
+    uint32_t span;        /* of a cluster along c, at most */
+    int32_t images;       /* a candidate may lie beyond its nearest image */
 };
 
 struct surroundings {
@@ -35,11 +35,21 @@ struct run {
     int32_t image[3];
 };
 
-SHARED int32_t floor_quotient(int32_t dividend, int32_t divisor)
+/* Without images, a search goes no further than the next cell. */
+SHARED int32_t floor_quotient(int32_t dividend, int32_t divisor, bool images)
 {
-    if (dividend >= -divisor && dividend < 2 * divisor)
+    if (!images || (dividend >= -divisor && dividend < 2 * divisor))
         return (dividend >= divisor) - (dividend < 0);
     return dividend / divisor - (dividend % divisor < 0);
+}
+
+SHARED float rough_root(float x)
+{
+#ifdef __CUDA_ARCH__
+    return x * rsqrtf(x + FLT_MIN);
+#else
+    return sqrtf(x);
+#endif
 }
 
 SHARED float reach_in_bins(const struct search *search, const float half[3],
@@ -56,7 +66,8 @@ SHARED float reach_in_bins(const struct search *search, const float half[3],
 SHARED struct surroundings surround(const struct search *search,
                                     const int32_t bins[3],
                                     const uint32_t centre[3],
-                                    const float half[3], bool forwards)
+                                    const float half[3], bool forwards,
+                                    bool images)
 {
     struct surroundings around;
 
@@ -74,8 +85,8 @@ SHARED struct surroundings surround(const struct search *search,
         if (i == 0 && forwards)
             low = 0;
         if (i == 2) {
-            low = floor_quotient(around.bin[i] + low, bins[i]);
-            high = floor_quotient(around.bin[i] + high, bins[i]);
+            low = floor_quotient(around.bin[i] + low, bins[i], images);
+            high = floor_quotient(around.bin[i] + high, bins[i], images);
         }
         around.first[i] = low;
         around.count[i] = high - low + 1;
@@ -87,7 +98,7 @@ SHARED struct surroundings surround(const struct search *search,
 SHARED struct run run_at(const struct search *search,
                          const struct sorted *sources,
                          const struct surroundings *around,
-                         const int32_t away[3])
+                         const int32_t away[3], bool images)
 {
     const float middle[2] = {(float)away[0] + 0.5F - around->within[0],
                              (float)away[1] + 0.5F - around->within[1]};
@@ -96,11 +107,9 @@ SHARED struct run run_at(const struct search *search,
 
     UNROLL
     for (int k = 0; k < 3; k++) {
-        const float *edge = search->edge[k];
-
-        offset[k] = edge[0] * middle[0] + edge[1] * middle[1];
-        slack[k] =
-            BIN_HALF * (fabsf(edge[0]) + fabsf(edge[1])) + around->half[k];
+        offset[k] = search->edge[k][0] * middle[0] +
+                    (k ? search->edge[k][1] * middle[1] : 0);
+        slack[k] = search->column_half[k] + around->half[k];
     }
 
     const float gap_x = fabsf(offset[0]) - slack[0],
@@ -113,7 +122,7 @@ SHARED struct run run_at(const struct search *search,
 
     const float per_layer = search->inverse[2][2];
     const float level = around->within[2] - offset[2] * per_layer;
-    const float reach = (slack[2] + sqrtf(height_sq)) * per_layer + 1e-4F;
+    const float reach = (slack[2] + rough_root(height_sq)) * per_layer + 1e-4F;
     const int32_t layers = sources->bins[2];
     const int32_t base = around->bin[2] - away[2] * layers;
     const int32_t low = base + (int32_t)floorf(level - reach),
@@ -125,15 +134,16 @@ SHARED struct run run_at(const struct search *search,
     UNROLL
     for (int i = 0; i < 2; i++) {
         column[i] = around->bin[i] + away[i];
-        run.image[i] = floor_quotient(column[i], sources->bins[i]);
+        run.image[i] = floor_quotient(column[i], sources->bins[i], images);
         column[i] -= run.image[i] * sources->bins[i];
     }
 
-    const int32_t *start =
-        sources->start + column_start(sources, column[0], column[1]);
+    const uint32_t bottom =
+        (uint32_t)column_start(sources, column[0], column[1]);
 
-    run.first = start[low > 0 ? low : 0];
-    run.end = start[high < layers ? high + 1 : layers];
+    run.first = sources->start[bottom + (uint32_t)(low > 0 ? low : 0)];
+    run.end =
+        sources->start[bottom + (uint32_t)(high < layers ? high + 1 : layers)];
     return run;
 }
 
@@ -141,9 +151,12 @@ SHARED struct run run_at(const struct search *search,
 SHARED bool joins_cluster(const struct search *search, const int32_t bins[3],
                           const uint32_t first[3], const uint32_t later[3])
 {
-    return part_of(later[0], bins[0]) == part_of(first[0], bins[0]) &&
-           part_of(later[1], bins[1]) == part_of(first[1], bins[1]) &&
-           later[2] - first[2] <= search->span;
+    const bool same_a =
+                   part_of(later[0], bins[0]) == part_of(first[0], bins[0]),
+               same_b =
+                   part_of(later[1], bins[1]) == part_of(first[1], bins[1]);
+
+    return same_a & same_b & (later[2] - first[2] <= search->span);
 }
 
 #endif

@@ -53,6 +53,14 @@ SHARED void add_dyad(double tensor[SYMMETRIC], double weight, const double v[3])
     tensor[YZ] += weight * v[1] * v[2];
 }
 
+SHARED void set_trace(double tensor[SYMMETRIC], double trace)
+{
+    const double missing = (trace - tensor[XX] - tensor[YY] - tensor[ZZ]) / 3;
+
+    for (int k = XX; k <= ZZ; k++)
+        tensor[k] += missing;
+}
+
 /* Two words a component keep the digits that a large shear would cancel. */
 struct basis {
     double high[3][3], low[3][3];
@@ -185,6 +193,12 @@ SHARED bool lattice_in_range(const struct lattice *lattice)
 {
     return least_of(lattice->height) >= SHORTEST_EDGE &&
            most_of(lattice->length) <= LONGEST_EDGE && lattice->volume > 0.0;
+}
+
+SHARED bool is_orthorhombic(const struct lattice *lattice)
+{
+    return lattice->edge[1][0] == 0.0 && lattice->edge[2][0] == 0.0 &&
+           lattice->edge[2][1] == 0.0;
 }
 
 /* The same lattice with its frame in another unit of length. */

@@ -1,0 +1,359 @@
+/* Plans in bulk: how they are chosen, kept, replaced and stored. */
+#include "support/bulk_system.h"
+#include "support/gpu.h"
+#include "support/image_sum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct system melt(uint64_t seed)
+{
+    return bulk_lattice((const int64_t[3]){8, 8, 10}, 0.5, seed);
+}
+
+static struct setup mesh_setup(svante_context *context,
+                               const struct system *system, double accuracy)
+{
+    const struct setup setup = setup_new(context, system, accuracy);
+
+    MUST(svante_coulomb_set_method(setup.solver, SVANTE_COULOMB_P3M));
+    return setup;
+}
+
+static int tunings(const struct setup *setup)
+{
+    return (int)solver_figure(setup->solver, SVANTE_COULOMB_TUNINGS);
+}
+
+static void store_and_check(const struct setup *setup,
+                            const struct system *system, double accuracy,
+                            const char *name)
+{
+    struct results exact = exact_results(system);
+
+    store_system(setup->particles, system);
+    check_contract(setup, system, &exact, accuracy, name);
+    results_free(&exact);
+}
+
+static void barostat(svante_context *context)
+{
+    struct system system = melt(1);
+    struct setup setup = mesh_setup(context, &system, 1e-5);
+
+    store_and_check(&setup, &system, 1e-5, "the cell that was tuned on");
+    strain_system(&system, (const double[3]){1.03, 1.03, 1.03});
+    store_and_check(&setup, &system, 1e-5, "a larger one");
+
+    const double before =
+        solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR);
+
+    strain_system(&system, (const double[3]){1.004, 0.997, 1.0});
+    system.cell[3] = 0.02;
+    store_and_check(&setup, &system, 1e-5, "a strained one");
+    tap_ok(tunings(&setup) == 1, "a small change of cell does not tune");
+    tap_ok(solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR) !=
+               before,
+           "the estimate follows it");
+    strain_system(&system, (const double[3]){2.0, 0.7, 1.0});
+    store_and_check(&setup, &system, 1e-5, "a very different one");
+    tap_ok(tunings(&setup) == 2, "which does");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+/* An absolute accuracy does not grow with the forces, as a relative one would.
+ */
+static void check_absolute(const struct setup *setup,
+                           const struct system *system, double accuracy,
+                           const char *name)
+{
+    struct results exact = exact_results(system);
+
+    store_system(setup->particles, system);
+
+    struct results got = compute_results(setup, SVANTE_OUTPUT_FORCE);
+
+    tap_at_most(rms(got.force, exact.force, system->count, 3), accuracy, "%s",
+                name);
+    results_free(&got);
+    results_free(&exact);
+}
+
+static void changes(svante_context *context)
+{
+    struct system system = melt(2);
+    struct setup setup = mesh_setup(context, &system, 1e-4);
+
+    for (int64_t i = 1; i < system.count; i += 2) {
+        memcpy(system.position[i], system.position[i - 1],
+               sizeof system.position[i]);
+        system.position[i][i % 3] += 0.3;
+        system.charge[i] = -system.charge[i - 1];
+    }
+    MUST(svante_coulomb_set_accuracy(setup.solver, 0.0, 1e-4));
+    check_absolute(&setup, &system, 1e-4, "neutral molecules");
+    for (int64_t i = 1; i < system.count; i += 2)
+        system.charge[i] = system.charge[i - 1];
+    check_absolute(&setup, &system, 1e-4,
+                   "the same charges, no longer cancelling");
+    for (int64_t i = 0; i < system.count; i++)
+        for (int a = 0; a < 3; a++)
+            system.position[i][a] *= 0.3;
+    check_absolute(&setup, &system, 1e-4,
+                   "the same particles, gathered in a corner");
+    tap_ok(tunings(&setup) == 3, "each took a new plan");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+static bool same_bits(const struct results *a, const struct results *b)
+{
+    return rms(a->force, b->force, a->count, 3) == 0.0 &&
+           a->energy == b->energy && rms(a->virial, b->virial, 1, 9) == 0.0;
+}
+
+static void saved_plans(svante_context *context)
+{
+    struct system system = bulk_lattice((const int64_t[3]){16, 16, 20}, 0.5, 3);
+
+    for (int k = 0; k < 3; k++) {
+        struct setup first = setup_new(context, &system, k == 1 ? 1e-8 : 1e-3),
+                     second = {first.particles, NULL};
+        const char *text = NULL;
+        bool same = true;
+
+        MUST(svante_coulomb_set_method(
+            first.solver, k == 2 ? SVANTE_COULOMB_EWALD : SVANTE_COULOMB_P3M));
+        MUST(svante_context_set_threads(context, 1));
+
+        struct results tuned = compute_results(&first, SVANTE_OUTPUT_ALL);
+
+        MUST(svante_coulomb_save_plan(first.solver, &text));
+        MUST(svante_coulomb_create(first.particles, &second.solver));
+        MUST(svante_coulomb_load_plan(second.solver, text, NULL));
+        MUST(svante_context_set_threads(context, 3));
+        for (int run = 0; run < 4; run++) {
+            struct results again = compute_results(&second, SVANTE_OUTPUT_ALL);
+
+            same &= same_bits(&tuned, &again);
+            results_free(&again);
+        }
+        tap_ok(same && tunings(&second) == 0,
+               "a saved plan repeats bit for bit, on any number of threads");
+        svante_coulomb_destroy(second.solver);
+        results_free(&tuned);
+        setup_free(&first);
+    }
+    system_free(&system);
+}
+
+/* The plan claims far more than it gives. */
+static const char boastful_plan[] =
+    "svante-plan 1\nmethod p3m\nprecision mixed\naccuracy 1e-5\nabs_accuracy "
+    "0\nperiod 17.235\nspacing 0\ncalibration 1e-6\n"
+    "r_cut 4\nalpha 0\nmesh_a 12\nmesh_b 12\nmesh_c 15\ncao 3\nsplitting "
+    "polynomial\nwindow kaiser\ndifferentiation analytic\nbeta 5\ndegree "
+    "3\nratio 3\n"
+    "column_width 4\ncrowding 1\ncharges 0\npotential_share 0\nforce_scale "
+    "1\nend\n";
+
+static svante_status load_changed(svante_coulomb *solver, const char *from,
+                                  const char *to)
+{
+    char text[sizeof boastful_plan];
+
+    memcpy(text, boastful_plan, sizeof text);
+    memcpy(strstr(text, from), to, strlen(from));
+    return svante_coulomb_load_plan(solver, text, NULL);
+}
+
+static void loaded_plans(svante_context *context)
+{
+    struct system system = melt(4);
+    struct setup setup = setup_new(context, &system, 1e-5);
+
+    tap_refused(context, load_changed(setup.solver, "kaiser", "keiser"),
+                SVANTE_ERROR_FORMAT, "plan:16: unknown window");
+    tap_refused(context, load_changed(setup.solver, "alpha 0", "alpha 1"),
+                SVANTE_ERROR_FORMAT, "the other is 0");
+    tap_refused(context, load_changed(setup.solver, "cao 3", "cao 1"),
+                SVANTE_ERROR_FORMAT, "beta does not suit");
+    tap_refused(context, load_changed(setup.solver, "mesh_a 12", "mesh_a  0"),
+                SVANTE_ERROR_FORMAT, "mesh side, 0,");
+    MUST(svante_coulomb_load_plan(setup.solver, boastful_plan, NULL));
+    store_and_check(&setup, &system, 1e-5,
+                    "a loaded plan is not taken on trust");
+    tap_ok(tunings(&setup) == 1, "it is replaced");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+static void fixed_parameters(svante_context *context)
+{
+    static const struct {
+        svante_coulomb_parameter parameter;
+        double value;
+    } cases[] = {{SVANTE_COULOMB_CUTOFF, 7.5},
+                 {SVANTE_COULOMB_ALPHA, 0.5},
+                 {SVANTE_EWALD_WAVE_CUTOFF, 2.5},
+                 {SVANTE_P3M_MESH_B, 37},
+                 {SVANTE_P3M_ORDER, 4},
+                 {SVANTE_P3M_SPLITTING, SVANTE_SPLITTING_GAUSSIAN},
+                 {SVANTE_P3M_WINDOW, SVANTE_WINDOW_BSPLINE},
+                 {SVANTE_P3M_DIFFERENTIATION, SVANTE_DIFFERENTIATION_IK}};
+    struct system system = melt(5);
+    struct results exact = exact_results(&system);
+    struct setup setup = setup_new(context, &system, 1e-4);
+
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        MUST(svante_coulomb_fix_parameter(setup.solver, cases[i].parameter,
+                                          cases[i].value));
+        check_contract(&setup, &system, &exact, 1e-4,
+                       "around a fixed parameter");
+        tap_ok(plan_parameter(setup.solver, cases[i].parameter) ==
+                   cases[i].value,
+               "parameter %d is held", (int)cases[i].parameter);
+        MUST(svante_coulomb_free_parameter(setup.solver, cases[i].parameter));
+    }
+    results_free(&exact);
+    setup_free(&setup);
+    system_free(&system);
+}
+
+/* Asking for the best that a refusal names has to succeed. */
+static void check_refusal(svante_context *context, const struct setup *setup,
+                          const struct system *system, const char *words)
+{
+    static const char lead[] = "relative error of ";
+
+    if (!tap_refused(context, svante_coulomb_tune(setup->solver),
+                     SVANTE_ERROR_ACCURACY, words))
+        return;
+
+    const char *figure = strstr(svante_context_message(context), lead);
+    const double best = figure ? strtod(figure + strlen(lead), NULL) : 0.0;
+
+    MUST(svante_coulomb_set_accuracy(setup->solver, best, 0.0));
+    store_and_check(setup, system, best, "the best that it names");
+}
+
+static void refusals(svante_context *context)
+{
+    struct system system = melt(6);
+    struct setup setup = mesh_setup(context, &system, 1e-9);
+    svante_coulomb *solver = setup.solver;
+
+    MUST(svante_coulomb_set_precision(solver, SVANTE_PRECISION_MIXED));
+    check_refusal(context, &setup, &system, "in mixed precision");
+    MUST(svante_coulomb_set_precision(solver, SVANTE_PRECISION_AUTO));
+    MUST(svante_coulomb_set_accuracy(solver, 1e-7, 0.0));
+    MUST(svante_coulomb_fix_parameter(solver, SVANTE_COULOMB_CUTOFF, 5));
+    MUST(svante_coulomb_fix_parameter(solver, SVANTE_COULOMB_ALPHA, 0.5));
+    check_refusal(context, &setup, &system, "with the fixed parameters");
+    MUST(svante_coulomb_fix_parameter(solver, SVANTE_P3M_SPLITTING,
+                                      SVANTE_SPLITTING_POLYNOMIAL));
+    tap_refused(context, svante_coulomb_tune(solver), SVANTE_ERROR_ARGUMENT,
+                "has no alpha");
+    MUST(svante_coulomb_free_parameter(solver, SVANTE_COULOMB_ALPHA));
+    MUST(svante_coulomb_fix_parameter(solver, SVANTE_COULOMB_CUTOFF, 1e6));
+    tap_refused(context, svante_coulomb_tune(solver), SVANTE_ERROR_UNSUPPORTED,
+                "250 images");
+    MUST(svante_coulomb_set_method(solver, SVANTE_COULOMB_EWALD));
+    tap_refused(context, svante_coulomb_tune(solver), SVANTE_ERROR_UNSUPPORTED,
+                "the Ewald sum has none");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+static void close_encounters(svante_context *context)
+{
+    struct system system = melt(7);
+    struct setup setup = mesh_setup(context, &system, 1e-4);
+
+    store_and_check(&setup, &system, 1e-4, "a melt");
+    tap_ok(plan_precision(setup.solver) == SVANTE_PRECISION_MIXED,
+           "takes mixed precision");
+    memcpy(system.position[400], system.position[7], sizeof system.position[7]);
+    system.position[400][1] += system.cell[4];
+    system.position[7][1] = system.position[400][1] - system.cell[4];
+    store_system(setup.particles, &system);
+    MUST(svante_particles_clear(setup.particles, SVANTE_OUTPUT_ALL));
+    tap_refused(context,
+                svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_ALL),
+                SVANTE_ERROR_DATA, "indices 7 and 400 coincide");
+
+    struct results got = read_results(setup.particles);
+
+    tap_ok(rms(got.force, NULL, got.count, 3) == 0.0 && got.energy == 0.0,
+           "and nothing is added");
+    system.position[400][0] += 1e-8;
+    store_and_check(&setup, &system, 1e-4,
+                    "a pair that floats cannot tell apart");
+    results_free(&got);
+    setup_free(&setup);
+    system_free(&system);
+}
+
+static void set_from_device(const struct setup *setup,
+                            const struct system *system, void *on_device)
+{
+    gpu_copy(on_device, system->position,
+             (size_t)system->count * sizeof *system->position);
+    MUST(svante_particles_set(setup->particles, SVANTE_POSITION, on_device,
+                              SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
+}
+
+static void enqueued(svante_context *context)
+{
+    struct system system = melt(8);
+    struct results exact = exact_results(&system);
+    struct setup setup = mesh_setup(context, &system, 1e-4);
+
+    gpu_start(context);
+
+    void *stream = gpu_stream_new(),
+         *position =
+             gpu_allocate(NULL, (size_t)system.count * sizeof *system.position);
+
+    MUST(svante_context_set_stream(context, stream));
+    set_from_device(&setup, &system, position);
+    check_contract(&setup, &system, &exact, 1e-4, "positions from the device");
+    gpu_hold(stream);
+    for (int run = 0; run < 6; run++) {
+        system.cell[0] *= run < 4 ? 1.0 : 1 + 1e-7;
+        MUST(svante_particles_set_cell(setup.particles, system.cell,
+                                       system.periodic));
+        MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
+    }
+    tap_ok(gpu_release(), "computing does not wait, even in a new cell");
+    MUST(svante_context_wait(context));
+    memcpy(system.position[9], system.position[300], sizeof system.position[9]);
+    system.position[9][0] += 1e-6;
+    set_from_device(&setup, &system, position);
+    MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
+    tap_refused(context, svante_context_wait(context), SVANTE_ERROR_ACCURACY,
+                "the next compute tunes again");
+    results_free(&exact);
+    exact = exact_results(&system);
+    check_contract(&setup, &system, &exact, 1e-4, "and it does");
+    results_free(&exact);
+    setup_free(&setup);
+    MUST(svante_context_set_stream(context, NULL));
+    gpu_stream_free(stream);
+    gpu_free(position);
+    system_free(&system);
+}
+
+int main(void)
+{
+    ON_BOTH(barostat);
+    ON_BOTH(changes);
+    ON_BOTH(saved_plans);
+    ON_BOTH(loaded_plans);
+    ON_BOTH(fixed_parameters);
+    ON_BOTH(refusals);
+    ON_BOTH(close_encounters);
+    ON_GPU(enqueued);
+    return tap_done();
+}
