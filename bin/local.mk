@@ -6,6 +6,8 @@ bin_libcommon_la_SOURCES = \
 	bin/common/flags.h \
 	bin/common/json.c \
 	bin/common/json.h \
+	bin/common/parameters.c \
+	bin/common/parameters.h \
 	bin/common/plot.c \
 	bin/common/plot.h \
 	bin/common/probes.c \
@@ -19,6 +21,11 @@ bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
 	bin/svante-tune
 utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
 
+bin_svante_estimate_error_SOURCES = \
+	bin/estimate/estimate.h \
+	bin/estimate/mmm1d.c \
+	bin/estimate/p3m.c \
+	bin/svante-estimate-error.c
 bin_svante_estimate_error_LDADD = $(utility_ldadd)
 bin_svante_estimate_error_LDFLAGS = $(relative_rpath)
 bin_svante_forces_LDADD = $(utility_ldadd)

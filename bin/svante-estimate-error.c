@@ -1,34 +1,31 @@
 /* svante-estimate-error(1) */
 #include "common/plot.h"
-#include "common/solver_flags.h"
 #include "core/number.h"
+#include "estimate/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_SCAN_POINTS 100000
 
-/* In the order of svante_coulomb_parameter. */
-#define SCANNABLE "switch-radius|bessel-cutoff|pair-error"
-
 /* Rough enough that the parameters alone decide the error of a measurement. */
 #define ANY_ACCURACY 0.1
 
-struct point {
-    struct parameters parameters;
-    double total_error, measured_error; /* absolute; NaN if unknown */
-};
+static const char *const error_keys[ERROR_KINDS] = {
+    "real_error", "kspace_error", "total_error", "measured_error"};
+static const char *const error_labels[ERROR_KINDS] = {"real space", "mesh",
+                                                      "total", "measured"};
 
 struct state {
     struct charges charges;
     struct parameters given;
     int method;
-    double box[3], sum_q2;
-    int64_t count;
+    double box[3], tilt[3];
     bool measure;
     const char *scan, *plot;
 
-    double period;
+    const struct estimator *estimator;
+    struct subject_system system;
     int scanned; /* a parameter, or -1 */
     double from, to;
     int64_t point_count;
@@ -36,21 +33,40 @@ struct state {
 };
 
 static const struct flag own_flags[] = {
-    {"--method", FLAG_CHOICE, offsetof(struct state, method), "mmm1d",
-     "the method"},
+    {"--method", FLAG_CHOICE, offsetof(struct state, method), "mmm1d|p3m",
+     "the method (that of the parameters)"},
     {"--box", FLAG_TRIPLE, offsetof(struct state, box), "X Y Z",
-     "the cell, in place of a file; periodic along z"},
-    {"--n", FLAG_COUNT, offsetof(struct state, count), "N",
+     "the cell, in place of a file"},
+    {"--tilt", FLAG_TRIPLE, offsetof(struct state, tilt), "XY XZ YZ",
+     "with --box: its shear, as LAMMPS gives it"},
+    {"--n", FLAG_COUNT, offsetof(struct state, system.count), "N",
      "with --box: the number of charges"},
-    {"--sum-q2", FLAG_REAL, offsetof(struct state, sum_q2), "Q",
+    {"--sum-q2", FLAG_REAL, offsetof(struct state, system.sum_q2), "Q",
      "with --box: the sum of their squares"},
     {"--measure", FLAG_SWITCH, offsetof(struct state, measure), "",
      "also measure the error on the file"},
     {"--scan", FLAG_TEXT, offsetof(struct state, scan), "PARAM=FROM:TO:COUNT",
-     "vary one of the three parameters"},
+     "vary one of the parameters"},
     {"--plot", FLAG_TEXT, offsetof(struct state, plot), "FILE.svg|png",
      "draw the scan"},
     {0}};
+
+/* A mesh keeps the proportions that it was given. */
+static void set_scanned(const struct state *state, double value,
+                        struct parameters *parameters)
+{
+    const int scanned = state->scanned;
+    const double *given = state->given.value + scanned;
+    const bool whole =
+        scanned == SVANTE_MMM1D_BESSEL_CUTOFF || scanned >= SVANTE_P3M_MESH_A;
+
+    for (int i = scanned == SVANTE_P3M_MESH_A ? 2 : 0; i >= 0; i--) {
+        const double scaled =
+            i && given[0] > 0 ? fmax(value * given[i] / given[0], 1.0) : value;
+
+        parameters->value[scanned + i] = whole ? round(scaled) : scaled;
+    }
+}
 
 static svante_status parse_scan(struct tool *tool, struct state *state)
 {
@@ -63,10 +79,15 @@ static svante_status parse_scan(struct tool *tool, struct state *state)
 
     for (char *c = name; (c = strchr(c, '_'));)
         *c = '-';
-    state->scanned = choice_index(SCANNABLE, name);
+    for (int i = SVANTE_P3M_ORDER; i >= 0; i--)
+        if (same_word(name, parameter_flag(i)))
+            state->scanned = i;
     if (state->scanned < 0)
-        return FAIL_USAGE(tool, "--scan: \"%.40s\" is not one of " SCANNABLE,
-                          name);
+        return FAIL_USAGE(
+            tool,
+            "--scan: \"%.40s\" is not one of switch-radius, bessel-cutoff, "
+            "pair-error, r-cut, alpha, mesh and cao",
+            name);
     if (!cursor || !parse_real(from, &state->from) ||
         !parse_real(to, &state->to) || !isfinite(state->to - state->from) ||
         !parse_integer(cursor, &state->point_count) || state->point_count < 1 ||
@@ -75,81 +96,102 @@ static svante_status parse_scan(struct tool *tool, struct state *state)
                           "--scan: \"%.60s\" is not PARAM=FROM:TO:COUNT with a "
                           "count from 1 to %d",
                           state->scan, MAX_SCAN_POINTS);
-    state->given.value[state->scanned] = state->from;
+    if (isnan(state->given.value[state->scanned]))
+        set_scanned(state, state->from, &state->given);
+    return SVANTE_OK;
+}
+
+static svante_status choose_estimator(struct tool *tool, struct state *state)
+{
+    const unsigned given = parameter_mask(&state->given);
+    const bool p3m = state->method < 0
+                         ? given >> p3m_estimator.first_parameter != 0
+                         : state->method == 1;
+    const struct estimator *estimator = state->estimator =
+        p3m ? &p3m_estimator : &mmm1d_estimator;
+
+    if (state->method < 0 && !given)
+        return FAIL_USAGE(tool,
+                          "give the parameters of P3M or of MMM1D; see --help");
+    for (int i = 0; i < PLAN_PARAMETERS; i++)
+        if (given >> i & 1 &&
+            (i < estimator->first_parameter || i > estimator->last_parameter))
+            return FAIL_USAGE(tool, "%s has no --%s", estimator->name,
+                              parameter_flag(i));
+    TRY(estimator->complete(tool, &state->given));
+    if (state->scanned >= 0 && isnan(state->given.value[state->scanned]))
+        return FAIL_USAGE(tool, "--scan: this scheme has no %s",
+                          parameter_flag(state->scanned));
     return SVANTE_OK;
 }
 
 static svante_status check_usage(struct tool *tool, const struct state *state)
 {
-    const double *given = state->given.value;
     const bool has_box = !isnan(state->box[0]);
 
     if (has_box == (tool->file != NULL))
         return FAIL_USAGE(tool,
                           "give either a file or --box X Y Z; see --help");
-    if (!has_box && (state->count >= 0 || !isnan(state->sum_q2)))
-        return FAIL_USAGE(tool,
-                          "--n and --sum-q2 go with --box; a file has its own");
-    if (state->sum_q2 < 0.0 || state->box[0] < 0.0 || state->box[1] < 0.0 ||
-        state->box[2] < 0.0)
+    if (!has_box && (state->system.count >= 0 || !isnan(state->system.sum_q2) ||
+                     !isnan(state->tilt[0])))
+        return FAIL_USAGE(
+            tool, "--n, --sum-q2 and --tilt go with --box; a file has its own");
+    if (state->system.sum_q2 < 0.0 || state->box[0] < 0.0 ||
+        state->box[1] < 0.0 || state->box[2] < 0.0)
         return FAIL_USAGE(tool, "--box and --sum-q2 cannot be negative");
-    if (has_box && state->measure)
-        return FAIL_USAGE(tool, "--measure needs a file");
-    if (isnan(given[SVANTE_MMM1D_SWITCH_RADIUS]))
-        return FAIL_USAGE(tool, "give --switch-radius");
-    if (isnan(given[SVANTE_MMM1D_BESSEL_CUTOFF]) ==
-        isnan(given[SVANTE_MMM1D_PAIR_ERROR]))
-        return FAIL_USAGE(tool, "give either --bessel-cutoff or --pair-error");
+    if (has_box && (state->measure || !isnan(state->charges.replicate[0])))
+        return FAIL_USAGE(tool, "%s needs a file",
+                          state->measure ? "--measure" : "--replicate");
     if (state->plot && !state->scan)
         return FAIL_USAGE(tool, "--plot needs --scan");
     return plot_check_name(tool, state->plot);
 }
 
+static bool suits_method(const struct state *state)
+{
+    return __builtin_popcount(state->system.periodic) ==
+           __builtin_popcount(state->estimator->periodic);
+}
+
 static svante_status describe_box(struct tool *tool, struct state *state)
 {
-    unsigned periodic = SVANTE_PERIODIC_C;
+    static const int tilted[3] = {3, 6, 7};
+    const struct estimator *estimator = state->estimator;
+    struct subject_system *system = &state->system;
 
+    system->periodic = estimator->periodic;
     TRY(charges_settle_units(tool, &state->charges));
-    TRY(charges_periodic(tool, &state->charges, &periodic));
-    if (__builtin_popcount(periodic) != 1)
-        return FAIL_USAGE(
-            tool,
-            "MMM1D needs exactly one periodic axis; give --pbc x, y or z");
-    state->period = state->box[__builtin_ctz(periodic)];
+    TRY(charges_periodic(tool, &state->charges, &system->periodic));
+    if (!suits_method(state))
+        return FAIL_USAGE(tool, "%s needs %s; give --pbc %s", estimator->name,
+                          estimator->periodic_need, estimator->periodic_hint);
+    for (int i = 0; i < 3; i++) {
+        system->cell[4 * (ptrdiff_t)i] = state->box[i];
+        system->cell[tilted[i]] = isnan(state->tilt[i]) ? 0.0 : state->tilt[i];
+    }
     return SVANTE_OK;
 }
 
 static svante_status describe_file(struct tool *tool, struct state *state)
 {
+    const struct estimator *estimator = state->estimator;
     const struct xyz_frame *frame = &state->charges.frame;
+    struct subject_system *system = &state->system;
 
     TRY(charges_open(tool, &state->charges));
     for (bool found = true; found;)
         TRY(charges_next(tool, &state->charges, &found));
-    if (__builtin_popcount(frame->periodic) != 1)
+    *system = (struct subject_system){.periodic = frame->periodic,
+                                      .count = frame->count};
+    if (!suits_method(state))
         return FAIL_IN_FRAME(frame, frame->comment_line,
-                             "MMM1D needs exactly one periodic axis, but the "
-                             "cell has %d; give --pbc x, y or z",
-                             __builtin_popcount(frame->periodic));
-
-    const double *vector =
-        frame->lattice + 3 * (ptrdiff_t)__builtin_ctz(frame->periodic);
-
-    state->period = hypot(hypot(vector[0], vector[1]), vector[2]);
-    state->count = frame->count;
-    state->sum_q2 = 0.0;
+                             "%s needs %s, but the cell has %d; give --pbc %s",
+                             estimator->name, estimator->periodic_need,
+                             __builtin_popcount(frame->periodic),
+                             estimator->periodic_hint);
+    memcpy(system->cell, frame->lattice, sizeof system->cell);
     for (int64_t i = 0; i < frame->count; i++)
-        state->sum_q2 += square(state->charges.charge[i]);
-    return SVANTE_OK;
-}
-
-static svante_status measure_with(svante_coulomb *solver, double *error)
-{
-    double scale = 0.0;
-
-    TRY(svante_coulomb_measure_error(solver, error));
-    TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_FORCE_SCALE, &scale));
-    *error *= scale;
+        system->sum_q2 += square(state->charges.charge[i]);
     return SVANTE_OK;
 }
 
@@ -157,74 +199,49 @@ static svante_status measure(struct tool *tool, struct state *state,
                              struct point *point)
 {
     struct solver_options options = {.accuracy = ANY_ACCURACY,
+                                     .method = (int)state->estimator->method,
                                      .precision = SVANTE_PRECISION_DOUBLE,
                                      .fixed = point->parameters};
     svante_coulomb *solver = NULL;
     double *pair_error = &options.fixed.value[SVANTE_MMM1D_PAIR_ERROR];
 
-    *pair_error = fmax(*pair_error, DBL_MIN);
+    if (*pair_error == 0.0)
+        *pair_error = DBL_MIN;
 
     svante_status status =
         start_solver(tool, &options, &state->charges, &solver);
 
     if (status == SVANTE_OK)
-        status = charges_check(tool, &state->charges, NULL,
-                               measure_with(solver, &point->measured_error));
+        status = charges_check(
+            tool, &state->charges, NULL,
+            state->estimator->measure(solver, &point->error[MEASURED_ERROR]));
     svante_coulomb_destroy(solver);
     return status;
-}
-
-static svante_status estimate(struct tool *tool, struct state *state,
-                              struct point *point)
-{
-    double *value = point->parameters.value;
-    const double radius = value[SVANTE_MMM1D_SWITCH_RADIUS],
-                 given = value[SVANTE_MMM1D_BESSEL_CUTOFF];
-    int64_t cutoff = 0;
-
-    if (isnan(given))
-        CALL(tool, svante_mmm1d_bessel_cutoff(
-                       tool->context, state->period, radius,
-                       value[SVANTE_MMM1D_PAIR_ERROR], &cutoff));
-    else if (given >= 0 && given <= INT32_MAX && given == floor(given))
-        cutoff = (int64_t)given;
-    else
-        return FAIL_USAGE(
-            tool, "the Bessel cutoff, %s, is not a whole number from 0 to %d",
-            format_real(given).text, INT32_MAX);
-    value[SVANTE_MMM1D_BESSEL_CUTOFF] = (double)cutoff;
-    CALL(tool,
-         svante_mmm1d_pair_error(tool->context, state->period, radius, cutoff,
-                                 &value[SVANTE_MMM1D_PAIR_ERROR]));
-    point->total_error = state->count > 0
-                             ? fabs(state->charges.units.prefactor) *
-                                   value[SVANTE_MMM1D_PAIR_ERROR] *
-                                   state->sum_q2 / sqrt((double)state->count)
-                             : NAN;
-    point->measured_error = NAN;
-    return state->measure ? measure(tool, state, point) : SVANTE_OK;
 }
 
 static svante_status estimate_all(struct tool *tool, struct state *state)
 {
     const size_t bytes = (size_t)state->point_count * sizeof *state->points;
 
+    state->system.prefactor = state->charges.units.prefactor;
     state->points = calloc(1, bytes);
     if (!state->points)
         return FAIL_HOST_MEMORY(&tool->message, bytes);
     for (int64_t i = 0; i < state->point_count; i++) {
         const double part =
             (double)i / (double)larger(state->point_count - 1, 1);
-        const double value =
-            part < 1.0 ? state->from + part * (state->to - state->from)
-                       : state->to;
+        struct point *point = &state->points[i];
 
-        state->points[i].parameters = state->given;
+        *point = (struct point){state->given, {NAN, NAN, NAN, NAN}};
         if (state->scanned >= 0)
-            state->points[i].parameters.value[state->scanned] =
-                state->scanned == SVANTE_MMM1D_BESSEL_CUTOFF ? round(value)
-                                                             : value;
-        TRY(estimate(tool, state, &state->points[i]));
+            set_scanned(state,
+                        part < 1.0
+                            ? state->from + part * (state->to - state->from)
+                            : state->to,
+                        &point->parameters);
+        TRY(state->estimator->estimate(tool, &state->system, point));
+        if (state->measure)
+            TRY(measure(tool, state, point));
     }
     return SVANTE_OK;
 }
@@ -232,19 +249,22 @@ static svante_status estimate_all(struct tool *tool, struct state *state)
 static void json_point(struct json *json, const struct point *point)
 {
     json_parameters(json, &point->parameters);
-    if (!isnan(point->total_error))
-        json_number(json, "total_error", point->total_error);
-    if (!isnan(point->measured_error))
-        json_number(json, "measured_error", point->measured_error);
+    for (int k = 0; k < ERROR_KINDS; k++)
+        if (!isnan(point->error[k]))
+            json_number(json, error_keys[k], point->error[k]);
 }
 
-static void print_json(FILE *stream, const struct state *state)
+static void print_json(FILE *stream, const struct tool *tool,
+                       const struct state *state)
 {
     struct json json = {.stream = stream};
 
     json_open(&json, NULL, '{');
-    json_text(&json, "method", "mmm1d");
-    json_number(&json, "period", state->period);
+    json_text(&json, "method", state->estimator->key);
+    if (state->estimator == &mmm1d_estimator)
+        json_number(&json, "period", wire_period(&state->system));
+    else
+        json_text(&json, "device", tool->device);
     json_point(&json, &state->points[state->point_count - 1]);
     if (state->scan) {
         json_open(&json, "scan", '[');
@@ -258,50 +278,62 @@ static void print_json(FILE *stream, const struct state *state)
     json_close(&json, '}');
 }
 
-static void print_summary(FILE *stream, const struct state *state)
+static void print_summary(FILE *stream, const struct tool *tool,
+                          const struct state *state)
 {
     const struct units *units = &state->charges.units;
+    const unsigned mask = parameter_mask(&state->points->parameters);
+    const bool wire = state->estimator == &mmm1d_estimator;
 
-    print_row(stream, "method", "mmm1d");
-    print_row(stream, "period", "%s%s", format_real(state->period).text,
-              units->length);
-    if (*units->force)
-        print_row(stream, "errors in", "%s; the pair error has prefactor 1",
-                  units->force + 1);
-    (void)fprintf(stream, "\n %15s %15s %15s %15s %15s\n", "switch radius",
-                  "Bessel cutoff", "pair error", "total error",
-                  "measured error");
-    for (int64_t i = 0; i < state->point_count; i++) {
-        const struct point *point = &state->points[i];
-
-        for (int k = 0; k < PLAN_PARAMETERS; k++)
-            print_cell(stream, k == SVANTE_MMM1D_PAIR_ERROR ? 6 : 10,
-                       point->parameters.value[k]);
-        print_cell(stream, 3, point->total_error);
-        print_cell(stream, 3, point->measured_error);
+    print_row(stream, "method", "%s", state->estimator->key);
+    if (wire)
+        print_row(stream, "period", "%s%s",
+                  format_real(wire_period(&state->system)).text, units->length);
+    else
+        print_row(stream, "device", "%s", tool->device);
+    print_row(stream, "errors", "rms, of the force%s%s%s",
+              *units->force ? ", in" : "", units->force,
+              wire ? "; the pair error has prefactor 1" : "");
+    (void)fputc('\n', stream);
+    for (int64_t i = -1; i < state->point_count; i++) {
+        print_parameter_cells(stream, mask,
+                              i < 0 ? NULL : &state->points[i].parameters);
+        for (int k = 0; k < ERROR_KINDS; k++)
+            if (!isnan(state->points->error[k]) && i < 0)
+                (void)fprintf(stream, " %10s", error_labels[k]);
+            else if (!isnan(state->points->error[k]))
+                (void)fprintf(stream, " %10.3e", state->points[i].error[k]);
         (void)fputc('\n', stream);
     }
 }
 
 static svante_status draw(struct tool *tool, const struct state *state)
 {
-    static const char *const labels[PLAN_PARAMETERS] = {
-        "switch radius", "Bessel cutoff", "pair error"};
     const struct point *first = state->points;
-    const double *x = &first->parameters.value[state->scanned];
-    const int64_t count = state->point_count;
-    const struct plot plot = {
-        .x_label = labels[state->scanned],
-        .y_label = "force error",
-        .log_x = state->scanned == SVANTE_MMM1D_PAIR_ERROR,
-        .series_count = 1 + !isnan(first->total_error) + state->measure,
-        .series = {
-            {"pair", true, count, x,
-             &first->parameters.value[SVANTE_MMM1D_PAIR_ERROR], sizeof *first},
-            {"total", true, count, x, &first->total_error, sizeof *first},
-            {"measured", true, count, x, &first->measured_error,
-             sizeof *first}}};
+    const struct series line = {
+        "pair",
+        true,
+        state->point_count,
+        &first->parameters.value[state->scanned],
+        &first->parameters.value[SVANTE_MMM1D_PAIR_ERROR],
+        sizeof *first};
+    struct plot plot = {.x_label = parameter_label(state->scanned),
+                        .y_label = "force error",
+                        .log_x = state->scanned == SVANTE_MMM1D_PAIR_ERROR,
+                        .series_count = !isnan(*line.y),
+                        .series = {line}};
 
+    /* A polynomial splitting has no error in real space to draw. */
+    for (int k = 0; k < ERROR_KINDS; k++)
+        if (k == REAL_ERROR
+                ? first->parameters.value[SVANTE_COULOMB_ALPHA] > 0.0
+                : !isnan(first->error[k])) {
+            struct series *series = &plot.series[plot.series_count++];
+
+            *series = line;
+            series->title = error_labels[k];
+            series->y = &first->error[k];
+        }
     return plot_draw(tool, state->plot, &plot);
 }
 
@@ -313,16 +345,18 @@ static svante_status run(struct tool *tool, void *user)
     if (state->scan)
         TRY(parse_scan(tool, state));
     TRY(check_usage(tool, state));
+    TRY(choose_estimator(tool, state));
     TRY(tool->file ? describe_file(tool, state) : describe_box(tool, state));
-    /* The bound needs no device, but one that was named must exist. */
-    if (strcmp(tool->device, "auto") != 0)
+    /* MMM1D's bound needs no device, but one that was named must exist. */
+    if (state->estimator != &mmm1d_estimator ||
+        strcmp(tool->device, "auto") != 0)
         TRY(tool_open_device(tool));
     TRY(estimate_all(tool, state));
     if (state->plot)
         TRY(draw(tool, state));
     TRY(tool_open_report(tool, &stream));
     if (stream)
-        (tool->json ? print_json : print_summary)(stream, state);
+        (tool->json ? print_json : print_summary)(stream, tool, state);
     return SVANTE_OK;
 }
 
@@ -337,17 +371,18 @@ static void clean_up(void *user)
 int main(int argc, char **argv)
 {
     struct state state = {.charges = CHARGES_DEFAULTS,
-                          .given = NO_PARAMETERS,
+                          .given = no_parameters(),
+                          .method = -1,
                           .box = {NAN, NAN, NAN},
-                          .sum_q2 = NAN,
-                          .count = -1,
+                          .tilt = {NAN, NAN, NAN},
+                          .system = {.count = -1, .sum_q2 = NAN},
                           .scanned = -1,
                           .point_count = 1};
     const struct tool_spec spec = {
         .name = "svante-estimate-error",
         .usage = "[FLAG]... FILE | --box X Y Z",
-        .purpose = "Bound the error that MMM1D's parameters leave, or find the "
-                   "cutoff for an error.",
+        .purpose =
+            "Give the force error that the parameters of P3M or MMM1D leave.",
         .takes_file = true,
         .groups = {{parameter_flags, &state.given},
                    {own_flags, &state},

@@ -106,6 +106,28 @@ static void print_json(const struct tool *tool, const struct state *state)
     json_close(&json, '}');
 }
 
+static void print_candidates(FILE *stream, const struct state *state)
+{
+    unsigned mask = 0;
+
+    for (int64_t i = 0; i < state->candidate_count; i++)
+        mask |= parameter_mask(&state->candidates[i].parameters);
+    (void)fprintf(stream, "\n%-6s %-9s", "method", "precision");
+    print_parameter_cells(stream, mask, NULL);
+    (void)fprintf(stream, " %9s %9s %9s\n", "estimated", "measured",
+                  "time, ms");
+    for (int64_t i = 0; i < state->candidate_count; i++) {
+        const struct plan_summary *plan = &state->candidates[i];
+
+        (void)fprintf(stream, "%-6s %-9s", plan->method, plan->precision);
+        print_parameter_cells(stream, mask, &plan->parameters);
+        print_cell(stream, 2, plan->estimated_error);
+        print_cell(stream, 2, plan->measured_error);
+        print_cell(stream, 3, 1e3 * plan->seconds);
+        (void)fputc('\n', stream);
+    }
+}
+
 static void print_summary(FILE *stream, const struct tool *tool,
                           const struct state *state)
 {
@@ -117,22 +139,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
     print_row(stream, "time", "%.3g ms, after %.3g ms of tuning",
               1e3 * state->chosen.seconds, 1e3 * state->tune_seconds);
     if (state->candidate_count > 0)
-        (void)fprintf(stream, "\n%-9s %15s %15s %15s %15s %15s\n", "precision",
-                      "switch radius", "Bessel cutoff", "estimated error",
-                      "measured error", "time, ms");
-    for (int64_t i = 0; i < state->candidate_count; i++) {
-        const struct plan_summary *plan = &state->candidates[i];
-
-        (void)fprintf(stream, "%-9s", plan->precision);
-        print_cell(stream, 6,
-                   plan->parameters.value[SVANTE_MMM1D_SWITCH_RADIUS]);
-        print_cell(stream, 6,
-                   plan->parameters.value[SVANTE_MMM1D_BESSEL_CUTOFF]);
-        print_cell(stream, 2, plan->estimated_error);
-        print_cell(stream, 2, plan->measured_error);
-        print_cell(stream, 3, 1e3 * plan->seconds);
-        (void)fputc('\n', stream);
-    }
+        print_candidates(stream, state);
 }
 
 static svante_status draw(struct tool *tool, const struct state *state)

@@ -18,6 +18,7 @@ lib_libio_la_SOURCES = \
 	lib/io/xyz.h \
 	lib/io/xyz_comment.c \
 	lib/io/xyz_read.c \
+	lib/io/xyz_replicate.c \
 	lib/io/xyz_write.c
 lib_libio_la_LIBADD = lib/libtext.la
 

@@ -13,16 +13,6 @@ my $tube  = "$EXAMPLES/bn-nanotube.xyz";
 my $wide  = "$DATA/wire-wide.xyz";
 my $chain = "$DATA/madelung-chain.xyz";
 
-sub relative_error {
-    my ($got, $exact) = map { [map {@$_} @$_] } @_;
-    my ($error, $size) = (0, 0);
-    for (0 .. $#$exact) {
-        $error += ($got->[$_] - $exact->[$_])**2;
-        $size  += $exact->[$_]**2;
-    }
-    return sqrt($error / $size);
-}
-
 for my $device (devices()) {
     for (['wire-wide', 'mmm1d', 1e-5], ['wire-on-axis', 'mmm1d', 1e-9], ['open-ball', 'direct', 1e-3]) {
         my ($name, $method, $accuracy) = @$_;
@@ -99,7 +89,7 @@ refused "forces $wide --accuracy -1", 2, 'not a positive number';
 refused "forces $wide --accuracy 1e-15", 2, 'the best is 1e-12';
 refused "forces $wide --accuracy 1e-10 --precision mixed", 1, 'out of reach in mixed precision';
 refused "forces $wide --method direct", 2, 'wire-wide.xyz:2: the direct sum is for a cell with no periodic axis';
-refused "forces $wide --pbc xyz", 2, 'three periodic axes';
+refused "forces $wide --pbc xy", 2, 'no method for a slab; --pbc sets';
 refused "forces $wide --units real --prefactor 2", 2, 'not both';
 refused "forces $wide --device cuda:99", 1, '';
 refused "forces $wide --json -o -", 2, 'both want standard output';
@@ -110,7 +100,7 @@ refused "forces $chain --probes $chain", 2, 'madelung-chain.xyz:3: this probe co
 refused "tune $wide --switch-radius 5", 2, 'at most the period, 4';
 refused "tune $wide --plot x.pdf", 2, 'must end in .svg or .png';
 refused 'estimate-error --box 1 1 1 --switch-radius 1', 2, 'either --bessel-cutoff or --pair-error';
-refused 'estimate-error --box 1 1 1 --scan mesh=1:2:3', 2, '"mesh" is not one of';
+refused 'estimate-error --box 1 1 1 --scan size=1:2:3', 2, '"size" is not one of';
 
 spew 'kept.xyz', 'precious';
 spew 'late.xyz', slurp($chain) . "2\n";

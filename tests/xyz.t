@@ -68,7 +68,7 @@ my @bad = (
     [$clean =~ s/2\.0/0/r,                   ':2: the cell is singular'],
     [$clean =~ s/ 2\.0//r,                   ':2: Lattice has 8 numbers'],
     [$clean =~ s/Lattice/Latice/r,           ':2: an axis is periodic, but there is no Lattice'],
-    [$clean =~ s/ pbc="F F T"//r =~ s/0 0 0 0 0/1 0 0 0 1/r, ':2: the cell has three periodic axes'],
+    [$clean =~ s/ pbc="F F T"//r,            ':2: the cell is singular: vector a is periodic'],
     [$clean =~ s/"F F T"/F F T/r,            ':2: pbc needs three values in quotes'],
     [$clean =~ s/F T"/F yes"/r,              ':2: pbc has "yes"'],
     [$clean =~ s/T"/T/r,                     ':2: the value of pbc has no closing "'],

@@ -12,8 +12,10 @@ static const struct units unit_systems[] = {
     {14.399645, " Å", " eV", " eV/Å"}};
 
 const struct flag charges_flags[] = {
-    {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "x|y|z|none",
-     "the periodic cell vector, in place of the file's"},
+    {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "xyz|z|none|...",
+     "the periodic cell vectors, in place of the file's"},
+    {"--replicate", FLAG_TRIPLE, offsetof(struct charges, replicate),
+     "NX NY NZ", "repeat the cell along its vectors"},
     {"--units", FLAG_CHOICE, offsetof(struct charges, unit_system),
      "lj|real|metal", "LAMMPS's unit systems (lj: prefactor 1)"},
     {"--prefactor", FLAG_REAL, offsetof(struct charges, prefactor), "X",
@@ -54,10 +56,7 @@ svante_status charges_settle_units(struct tool *tool, struct charges *charges)
 
 svante_status frame_positions(const struct xyz_frame *frame, double **position)
 {
-    const struct xyz_column *column = xyz_find_column(frame, "pos");
-
-    if (!column)
-        column = xyz_find_column(frame, "positions");
+    const struct xyz_column *column = xyz_position_column(frame);
     if (!column)
         return FAIL_IN_FRAME(frame, frame->comment_line,
                              "Properties has no column %s", "pos");
@@ -145,6 +144,34 @@ static svante_status refuse_dipoles(const struct xyz_frame *frame)
                                 "version sums only charges");
 }
 
+static svante_status replicate(struct tool *tool, struct charges *charges)
+{
+    struct xyz_frame *frame = &charges->frame;
+    const int64_t original = frame->count;
+    int64_t copies[3];
+
+    for (int i = 0; i < 3; i++) {
+        const double given = charges->replicate[i];
+
+        if (!(given >= 1 && given <= MAX_PARTICLES && given == floor(given)))
+            return FAIL_USAGE(
+                tool, "--replicate: %s is not a whole number from 1 to %d",
+                format_real(given).text, MAX_PARTICLES);
+        copies[i] = (int64_t)given;
+    }
+    TRY(xyz_replicate(frame, copies, &charges->position));
+
+    const size_t bytes = (size_t)(frame->count + 1) * sizeof(double);
+    double *charge = realloc(charges->charge, bytes);
+
+    if (!charge)
+        return FAIL_HOST_MEMORY(&tool->message, bytes);
+    for (int64_t i = original; i < frame->count; i++)
+        charge[i] = charge[i - original];
+    charges->charge = charge;
+    return SVANTE_OK;
+}
+
 svante_status charges_next(struct tool *tool, struct charges *charges,
                            bool *found)
 {
@@ -164,7 +191,8 @@ svante_status charges_next(struct tool *tool, struct charges *charges,
             "Lattice");
     TRY(frame_positions(frame, &charges->position));
     TRY(refuse_dipoles(frame));
-    return read_charges(tool, charges);
+    TRY(read_charges(tool, charges));
+    return isnan(charges->replicate[0]) ? SVANTE_OK : replicate(tool, charges);
 }
 
 svante_status charges_open(struct tool *tool, struct charges *charges)
@@ -243,10 +271,12 @@ svante_status charges_check(struct tool *tool, const struct charges *charges,
             xyz_row_line(frame, first),
             frame->periodic ? ", or with its image" : "");
     else
-        (void)FAIL_IN_FRAME(frame, frame->comment_line, "%.600s%s",
-                            svante_context_message(tool->context),
-                            status == SVANTE_ERROR_UNSUPPORTED
-                                ? "; --pbc sets the periodic axes"
-                                : "");
+        (void)FAIL_IN_FRAME(
+            frame, frame->comment_line, "%.600s%s",
+            svante_context_message(tool->context),
+            status == SVANTE_ERROR_UNSUPPORTED &&
+                    strstr(svante_context_message(tool->context), "periodic ax")
+                ? "; --pbc sets the periodic axes"
+                : "");
     return status;
 }

@@ -15,6 +15,7 @@ struct charges {
     const char *pbc, *charge_column;
     int unit_system;
     double prefactor;
+    double replicate[3]; /* NaN unless given */
 
     struct units units;
     struct text_reader reader;
@@ -24,9 +25,9 @@ struct charges {
     svante_particles *particles;
 };
 
-#define CHARGES_DEFAULTS                    \
-    {                                       \
-        .unit_system = -1, .prefactor = NAN \
+#define CHARGES_DEFAULTS                                                    \
+    {                                                                       \
+        .unit_system = -1, .prefactor = NAN, .replicate = { NAN, NAN, NAN } \
     }
 
 extern const struct flag charges_flags[];

@@ -74,9 +74,13 @@ static svante_status take_value(struct parser *parser, const struct flag *flag,
     case FLAG_TEXT:
         return take_operand(parser, flag, value);
     case FLAG_CHOICE:
+    case FLAG_REAL_CHOICE:
         TRY(take_operand(parser, flag, &text));
-        *(int *)value = choice_index(flag->operand, text);
-        return *(int *)value < 0
+        if (flag->kind == FLAG_CHOICE)
+            *(int *)value = choice_index(flag->operand, text);
+        else
+            *(double *)value = choice_index(flag->operand, text);
+        return choice_index(flag->operand, text) < 0
                    ? refuse(parser, flag, text, "one of ", flag->operand)
                    : SVANTE_OK;
     case FLAG_COUNT:

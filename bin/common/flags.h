@@ -5,13 +5,14 @@
 #include "core/message.h"
 
 enum flag_kind {
-    FLAG_SWITCH,   /* bool */
-    FLAG_TEXT,     /* const char * */
-    FLAG_CHOICE,   /* int: the index among the words of "a|b|c" */
-    FLAG_REAL,     /* double, finite */
-    FLAG_POSITIVE, /* double */
-    FLAG_COUNT,    /* int64_t, from 0 to 2^31 - 1 */
-    FLAG_TRIPLE    /* double[3], finite */
+    FLAG_SWITCH,      /* bool */
+    FLAG_TEXT,        /* const char * */
+    FLAG_CHOICE,      /* int: the index among the words of "a|b|c" */
+    FLAG_REAL_CHOICE, /* the same as a double */
+    FLAG_REAL,        /* double, finite */
+    FLAG_POSITIVE,    /* double */
+    FLAG_COUNT,       /* int64_t, from 0 to 2^31 - 1 */
+    FLAG_TRIPLE       /* double[3], finite */
 };
 
 /* A table ends with a NULL name. */

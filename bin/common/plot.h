@@ -18,7 +18,7 @@ struct plot {
     const char *x_label, *y_label;
     bool log_x;
     int series_count;
-    struct series series[3];
+    struct series series[4];
 };
 
 /* Refuses a name that ends in neither .svg nor .png. NULL is no plot. */

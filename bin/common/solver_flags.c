@@ -8,10 +8,9 @@
 /* No plan comes near this size. */
 #define MAX_PLAN_BYTES ((size_t)1 << 20)
 
-static const char *const method_words[] = {"auto", "direct", "mmm1d"};
+static const char *const method_words[] = {"auto", "direct", "mmm1d", "ewald",
+                                           "p3m"};
 static const char *const precision_words[] = {"auto", "mixed", "double"};
-static const char *const parameter_keys[PLAN_PARAMETERS] = {
-    "switch_radius", "bessel_cutoff", "pair_error"};
 
 const struct flag solver_flags[] = {
     {"--accuracy", FLAG_POSITIVE, offsetof(struct solver_options, accuracy),
@@ -20,25 +19,13 @@ const struct flag solver_flags[] = {
      offsetof(struct solver_options, abs_accuracy), "X",
      "the rms force error in the input's units"},
     {"--method", FLAG_CHOICE, offsetof(struct solver_options, method),
-     "auto|direct|mmm1d", "the method (auto)"},
+     "auto|direct|mmm1d|ewald|p3m", "the method (auto)"},
     {"--precision", FLAG_CHOICE, offsetof(struct solver_options, precision),
      "auto|mixed|double", "the arithmetic (auto)"},
     {"--plan", FLAG_TEXT, offsetof(struct solver_options, plan), "FILE",
      "use a saved plan in place of tuning"},
     {"--repeat", FLAG_COUNT, offsetof(struct solver_options, repeat), "N",
      "time N more evaluations of the forces"},
-    {0}};
-
-const struct flag parameter_flags[] = {
-    {"--switch-radius", FLAG_POSITIVE,
-     offsetof(struct parameters, value[SVANTE_MMM1D_SWITCH_RADIUS]), "R",
-     "MMM1D: where the far formula takes over"},
-    {"--bessel-cutoff", FLAG_REAL,
-     offsetof(struct parameters, value[SVANTE_MMM1D_BESSEL_CUTOFF]), "P",
-     "MMM1D: the last Bessel term"},
-    {"--pair-error", FLAG_POSITIVE,
-     offsetof(struct parameters, value[SVANTE_MMM1D_PAIR_ERROR]), "E",
-     "MMM1D: the force error that the cutoff may leave"},
     {0}};
 
 static svante_status read_lines(struct text_reader *reader,
@@ -140,7 +127,7 @@ svante_status time_forces(struct tool *tool, const struct charges *charges,
 
 struct plan_summary summarise_plan(const svante_coulomb_plan *plan)
 {
-    struct plan_summary summary = {.parameters = NO_PARAMETERS};
+    struct plan_summary summary = {.parameters = no_parameters()};
     svante_coulomb_method method = SVANTE_COULOMB_AUTO;
     svante_precision precision = SVANTE_PRECISION_AUTO;
 
@@ -162,13 +149,6 @@ struct plan_summary summarise_plan(const svante_coulomb_plan *plan)
     return summary;
 }
 
-void json_parameters(struct json *json, const struct parameters *parameters)
-{
-    for (int i = 0; i < PLAN_PARAMETERS; i++)
-        if (!isnan(parameters->value[i]))
-            json_number(json, parameter_keys[i], parameters->value[i]);
-}
-
 void json_plan(struct json *json, const struct plan_summary *plan)
 {
     json_text(json, "method", plan->method);
@@ -179,13 +159,8 @@ void json_plan(struct json *json, const struct plan_summary *plan)
 void print_plan(FILE *stream, const struct plan_summary *plan,
                 const struct units *units)
 {
-    const double *value = plan->parameters.value;
 
     print_row(stream, "method", "%s, %s precision", plan->method,
               plan->precision);
-    if (!isnan(value[SVANTE_MMM1D_SWITCH_RADIUS]))
-        print_row(stream, "parameters",
-                  "switch radius %.6g%s, Bessel cutoff %.0f",
-                  value[SVANTE_MMM1D_SWITCH_RADIUS], units->length,
-                  value[SVANTE_MMM1D_BESSEL_CUTOFF]);
+    print_parameters(stream, &plan->parameters, units->length);
 }

@@ -3,23 +3,7 @@
 #define SVANTE_BIN_SOLVER_FLAGS_H
 
 #include "common/charges.h"
-#include "common/json.h"
-
-enum {
-    PLAN_PARAMETERS = SVANTE_MMM1D_PAIR_ERROR + 1
-};
-
-/* NaN where not given, or not part of a plan. */
-struct parameters {
-    double value[PLAN_PARAMETERS];
-};
-
-#define NO_PARAMETERS     \
-    {                     \
-        {                 \
-            NAN, NAN, NAN \
-        }                 \
-    }
+#include "common/parameters.h"
 
 struct solver_options {
     double accuracy, abs_accuracy;
@@ -29,12 +13,12 @@ struct solver_options {
     struct parameters fixed;
 };
 
-#define SOLVER_DEFAULTS        \
-    {                          \
-        .fixed = NO_PARAMETERS \
+#define SOLVER_DEFAULTS          \
+    {                            \
+        .fixed = no_parameters() \
     }
 
-extern const struct flag solver_flags[], parameter_flags[];
+extern const struct flag solver_flags[];
 
 /* Opens the device, stores the frame that has been read, and makes its solver.
  */
@@ -57,8 +41,7 @@ struct plan_summary {
 
 struct plan_summary summarise_plan(const svante_coulomb_plan *plan);
 
-/* These write members, not whole objects. */
-void json_parameters(struct json *json, const struct parameters *parameters);
+/* Writes members, not a whole object. */
 void json_plan(struct json *json, const struct plan_summary *plan);
 void print_plan(FILE *stream, const struct plan_summary *plan,
                 const struct units *units);

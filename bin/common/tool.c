@@ -93,9 +93,9 @@ void print_row(FILE *stream, const char *label, const char *format, ...)
 void print_cell(FILE *stream, int digits, double value)
 {
     if (isnan(value))
-        (void)fprintf(stream, " %15s", "-");
+        (void)fprintf(stream, " %9s", "-");
     else
-        (void)fprintf(stream, " %15.*g", digits, value);
+        (void)fprintf(stream, " %9.*g", digits, value);
 }
 
 svante_status tool_check(struct tool *tool, svante_status status)

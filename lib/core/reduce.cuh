@@ -12,7 +12,7 @@ __device__ void warp_reduce(T &value, Merge merge)
     constexpr int WORDS = sizeof(T) / sizeof(int);
     static_assert(sizeof(T) == WORDS * sizeof(int), "shuffles move words");
 
-#pragma unroll 1
+#pragma unroll(WORDS <= 8 ? 5 : 1)
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
         int words[WORDS];
         T other;

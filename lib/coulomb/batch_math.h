@@ -5,10 +5,10 @@
 #include "coulomb/batch.h"
 
 /* sure_sharpness_sq has every charge err the most, and the same way. Even in
- * crystals, which come nearest to that, forces err 100 times less. The virial
+ * crystals, which come nearest to that, forces err 30 times less. The virial
  * errs like that bound at this arm, in cutoffs. */
 #define BOUND_SLACK 8.0
-#define VIRIAL_ARM 0.5
+#define VIRIAL_ARM 1.25
 
 /* Potentials count as at least this part of an rms charge's across the cell. */
 #define LEAST_POTENTIAL 1e-4

@@ -33,6 +33,7 @@ struct bulk_control {
 /* In host memory, written by the back end. */
 struct bulk_reports {
     struct report awaited, enqueued;
+    volatile int arrived;  /* the awaited one */
     volatile int outgrown; /* an enqueued sum came near the limit, or beyond */
 };
 

@@ -2,8 +2,6 @@
 
 #include "coulomb/bulk_sum.h"
 
-#include <stdlib.h>
-
 /* Seconds, for mixed and then double precision. */
 struct prices {
     double cluster;       /* the atoms of a cube as wide as a column */
@@ -31,7 +29,7 @@ static const struct prices cpu_prices = {
     .lone_candidate = 1.2e-8};
 
 static const struct prices gpu_prices = {
-    .cluster = 12,
+    .cluster = 16,
     .candidate = {8e-13, 5e-12},
     .term = {4e-14, 2.5e-13},
     .run = 1e-12,
@@ -53,8 +51,7 @@ static const struct prices *prices_of(const struct workload *workload)
 
 double column_width(const struct workload *workload, double cutoff)
 {
-    return fmax(cbrt((getenv("X_CL") ? atof(getenv("X_CL"))
-                                     : prices_of(workload)->cluster) /
+    return fmax(cbrt(prices_of(workload)->cluster /
                      local_density(&workload->profile, cutoff)),
                 cutoff / 3);
 }

@@ -36,6 +36,10 @@ __noinline__ __device__ void publish(const bulk_job &job, Sums<WIDTH> totals)
 
     if (found.kind != FAULT_NONE)
         record_fault(job.first_fault, found);
+    if (!job.request.enqueue_only) {
+        __threadfence_system();
+        job.reports->arrived = 1;
+    }
 }
 
 template <bool WIDE, bool POTENTIALS, bool PARTNERS> struct Conclusion {
@@ -55,6 +59,7 @@ __global__ void __launch_bounds__(SUM_THREADS, C::BLOCKS)
     double own[ALL_TOTALS] = {};
     Sums<C::WIDTH> totals;
 
+    release_next_kernel();
     for (int64_t slot = thread_index(); slot < job.near.targets.count;
          slot += thread_count())
         conclude_slot(&job, slot, C::kind(), own);
@@ -87,6 +92,7 @@ svante_status launch_conclusion(backend *on, const bulk_job &job,
 
 __global__ void deliver(const __grid_constant__ bulk_job job)
 {
+    await_previous_kernel();
     if (thread_index() < job.near.targets.count)
         deliver_particle(&job, thread_index());
 }
@@ -106,8 +112,9 @@ svante_status conclude(backend *on, const bulk_job *job)
     const conclusion kind = conclusion_of(job);
 
     TRY(launch_conclusion(on, *job, kind.wide, kind.potentials, kind.partners));
-    return launch(on, deliver, divide_up(count, SUM_THREADS), SUM_THREADS,
-                  *job);
+    return launch_early(on, deliver,
+                        {unsigned(divide_up(count, SUM_THREADS)), SUM_THREADS},
+                        *job);
 }
 
 } // namespace

@@ -102,7 +102,7 @@ static svante_status sum_waves(struct backend *backend, struct bulk_sum *sum)
 static svante_status sum_both_halves(struct backend *backend,
                                      struct bulk_sum *sum)
 {
-    const struct queue_ops *queue = getenv("X_SERIAL") ? NULL : sum->queue_ops;
+    const struct queue_ops *queue = sum->queue_ops;
 
     if (queue)
         TRY(queue->fork(backend, sum->queue));
@@ -167,10 +167,12 @@ svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
         TRY(sum->bulk_ops->survey(backend, &survey));
         sum->charge_revision = particles->charge_revision;
     }
+    sum->reports->arrived = 0;
     TRY(enqueue(backend, sum));
     if (order->request.enqueue_only)
         return SVANTE_OK;
-    TRY(backend->ops->wait(backend));
+    if (sum->queue_ops)
+        TRY(sum->queue_ops->await_flag(backend, &sum->reports->arrived));
     *report = sum->reports->awaited;
     return SVANTE_OK;
 }

@@ -1,6 +1,7 @@
 /* The tuner in bulk. An Ewald sum on a sample is the yardstick. Every plan that
  * the estimates propose is measured against it, moved until it meets the
  * accuracy with no waste, and then timed. */
+#include "core/clock.h"
 #include "coulomb/bulk_gauge.h"
 
 #include <stdlib.h>
@@ -16,14 +17,19 @@
 #define ROUNDING_SHARE 0.6
 #define BEST_MIXED_ACCURACY 2e-7
 
-/* Beyond so many seconds for a sum, only the likeliest plan is tried. */
-#define PATIENCE 5.0
+/* Once there is a winner, more plans are tried only within so many seconds, and
+ * so many for each particle. cuFFT can take a fifth of a second for a new size.
+ */
+#define PATIENCE 1.1
+#define GPU_PATIENCE 5e-6
+#define CPU_PATIENCE 1e-4
 
 struct search {
     struct tuning *tuning;
     struct gauge gauge;
     double error; /* that the model has to give for a plan to be on aim */
     double least_seconds;
+    double deadline;
 };
 
 struct trial {
@@ -160,8 +166,8 @@ static svante_status search_in(struct search *search,
         TRY(propose_bulk(search->gauge.proposer, search->error / (1 + round),
                          &proposals, message));
         for (int n = 0;
-             n < proposals.count && (n == 0 || !tuning->winner.method ||
-                                     search->least_seconds < PATIENCE);
+             n < proposals.count &&
+             (!tuning->winner.method || wall_seconds() < search->deadline);
              n++)
             TRY(try_candidate(search, &proposals.plan[n]));
     }
@@ -204,7 +210,13 @@ svante_status bulk_search(struct tuning *tuning)
                             .gauge = {.solver = tuning->solver,
                                       .sample = tuning->sample,
                                       .charges_vary = tuning->charges_vary},
-                            .least_seconds = HUGE_VAL};
+                            .least_seconds = HUGE_VAL,
+                            .deadline =
+                                wall_seconds() + PATIENCE +
+                                (double)tuning->solver->particles->count *
+                                    (tuning->solver->context->backend.module
+                                         ? GPU_PATIENCE
+                                         : CPU_PATIENCE)};
     const svante_status status = search_with(&search);
 
     free(search.gauge.proposer);

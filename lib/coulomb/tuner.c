@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define TIMING_SECONDS 0.005
-#define TIMING_RUNS 12
+#define TIMING_RUNS 30
 
 svante_status tuning_step(struct tuning *tuning, double part)
 {
@@ -37,6 +37,7 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
 
         TRY(tuning_step(tuning, run ? 0.0 : 0.1));
         TRY(plan->method->evaluate(tuning->solver, plan, &request, &unused));
+        TRY(backend_wait(&tuning->solver->context->backend));
 
         const double seconds = wall_seconds() - start;
 

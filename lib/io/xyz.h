@@ -31,6 +31,8 @@ struct xyz_frame {
     const char *file;
     struct message *message;
     int64_t count;
+    int64_t rows_read; /* fewer than the count if the frame was replicated */
+    const double *copied_positions; /* then those of all the copies */
     int64_t comment_line;
     double lattice[9];
     bool has_lattice;
@@ -70,6 +72,15 @@ svante_status xyz_key_reals(const struct xyz_frame *frame,
 svante_status xyz_column_reals(const struct xyz_frame *frame,
                                const struct xyz_column *column, int width,
                                double **values);
+
+/* pos, or else positions. */
+const struct xyz_column *xyz_position_column(const struct xyz_frame *frame);
+
+/* Repeats the frame along its cell vectors, fastest along the first, and
+ * extends its positions to match. The frame refers to those until the next is
+ * read. Columns have to be read beforehand. */
+svante_status xyz_replicate(struct xyz_frame *frame, const int64_t copies[3],
+                            double **position);
 
 int64_t xyz_row_line(const struct xyz_frame *frame, int64_t row);
 

@@ -139,6 +139,8 @@ svante_status xyz_read(struct text_reader *reader, struct xyz_frame *frame,
     frame->message = reader->message;
     frame->rows.used = frame->row_lines.used = 0;
     TRY(read_count(reader, &frame->count));
+    frame->rows_read = frame->count;
+    frame->copied_positions = NULL;
     TRY(read_comment(reader, frame, &on_row));
     for (int64_t row = 0; row < frame->count; row++) {
         if (row > 0 || !on_row)
@@ -155,7 +157,14 @@ svante_status xyz_read(struct text_reader *reader, struct xyz_frame *frame,
 
 int64_t xyz_row_line(const struct xyz_frame *frame, int64_t row)
 {
-    return ((const int64_t *)frame->row_lines.data)[row];
+    return ((const int64_t *)frame->row_lines.data)[row % frame->rows_read];
+}
+
+const struct xyz_column *xyz_position_column(const struct xyz_frame *frame)
+{
+    const struct xyz_column *column = xyz_find_column(frame, "pos");
+
+    return column ? column : xyz_find_column(frame, "positions");
 }
 
 static svante_status parse_column(const struct xyz_frame *frame,

@@ -85,13 +85,17 @@ void xyz_write(FILE *stream, const struct xyz_frame *frame,
                const struct xyz_addition *keys,
                const struct xyz_addition *columns)
 {
-    const char *word = frame->rows.data;
+    const struct xyz_column *moved =
+        frame->copied_positions ? xyz_position_column(frame) : NULL;
+    const char *word = NULL;
 
     (void)fprintf(stream, "%" PRId64 "\n", frame->count);
     write_comment(stream, frame, keys, columns);
     for (int64_t row = 0; row < frame->count; row++) {
         const char *separator = "";
 
+        if (row % frame->rows_read == 0)
+            word = frame->rows.data;
         for (const struct xyz_column *column = frame->columns;
              column < frame->columns + frame->column_count; column++) {
             const bool kept = !is_added(columns, column->name);
@@ -99,7 +103,11 @@ void xyz_write(FILE *stream, const struct xyz_frame *frame,
             for (int k = 0; k < column->width; k++, word += strlen(word) + 1)
                 if (kept) {
                     (void)fputs(separator, stream);
-                    write_word(stream, column, word);
+                    if (column == moved && row >= frame->rows_read)
+                        write_reals(stream,
+                                    frame->copied_positions + 3 * row + k, 1);
+                    else
+                        write_word(stream, column, word);
                     separator = " ";
                 }
         }

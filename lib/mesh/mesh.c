@@ -7,8 +7,7 @@
 /* In mesh spacings. */
 #define WIDEST_COLUMN 6
 
-/* A tile grows until it has this many atoms, while there are enough tiles. */
-#define ATOMS_PER_TILE 1024
+/* Tiles grow while there are this many. */
 #define GPU_TILES 256
 #define CPU_TILES 48
 
@@ -53,7 +52,7 @@ static struct mesh_shape shape_of(const int32_t points[3], bool wide, bool pads)
 static struct span points_of_tile(const struct mesh *mesh, int i, int32_t tile)
 {
     return points_met(
-        bins_of_tile(tile, mesh->job.tiles.bins[i], mesh->bins[i]),
+        bins_of_tile(tile, mesh->job.tiles.count[i], mesh->bins[i]),
         mesh->bins[i], mesh->job.shape.points[i], mesh->job.order);
 }
 
@@ -63,7 +62,9 @@ static void measure_tiles(struct mesh *mesh)
     struct mesh_tiles *tiles = &mesh->job.tiles;
     int64_t longest[3] = {0};
 
+    tiles->largest_share = 1.0;
     for (int i = 0; i < 3; i++) {
+        tiles->largest_share *= (double)tiles->bins[i] / mesh->bins[i];
         tiles->count[i] = (int32_t)divide_up(mesh->bins[i], tiles->bins[i]);
         for (int32_t tile = 0; tile < tiles->count[i]; tile++)
             longest[i] =
@@ -97,19 +98,15 @@ static int thinnest_axis(const struct mesh *mesh, const bool stuck[3])
 }
 
 /* Larger tiles have less margin to clear and add up. */
-static void grow_tiles(struct backend *backend, struct mesh *mesh,
-                       int64_t atoms)
+static void grow_tiles(struct backend *backend, struct mesh *mesh)
 {
     struct mesh_tiles *tiles = &mesh->job.tiles;
     const bool wide = mesh->job.shape.wide;
     size_t room = (size_t)GOOD_COPY_BYTES * (wide ? 2 : 1) *
                   (mesh->job.order > 8 ? 2 : 1);
-    int64_t fewest = larger(backend->module ? GPU_TILES : CPU_TILES, 1);
+    int64_t fewest = backend->module ? GPU_TILES : CPU_TILES;
     bool stuck[3] = {false};
 
-    (void)atoms;
-    if (getenv("X_ROOM"))
-        room = (size_t)atoi(getenv("X_ROOM")) << 10;
     if (getenv("X_TILES"))
         fewest = atoi(getenv("X_TILES"));
     if (backend->module && room > backend->shared_bytes - TILE_HEADER_BYTES)
@@ -223,7 +220,7 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
     job->copies = NULL;
     job->order = order;
     memcpy(mesh->bins, sorted->bins, sizeof mesh->bins);
-    grow_tiles(backend, mesh, sorted->count);
+    grow_tiles(backend, mesh);
     TRY(make_cover(backend, mesh));
     buffer_release(backend, &mesh->copies);
     TRY(buffer_reserve(backend, &mesh->copies,

@@ -25,9 +25,10 @@ struct mesh_shape {
 };
 
 struct mesh_tiles {
-    int32_t bins[3];            /* in a tile */
+    int32_t bins[3];            /* in a tile, at most */
     int32_t count[3];           /* of tiles */
     int32_t row, plane, values; /* of a copy */
+    double largest_share;       /* of the cell, that a tile has */
     int32_t depth[3]; /* the most copies that cover a point, made even */
     /* For each axis, [point][depth]: what that adds to the place of a value
      * among all the copies. Unused entries are -1. */
@@ -156,11 +157,10 @@ SHARED struct span points_met(struct span bins, int32_t all_bins,
     return met;
 }
 
-SHARED struct span bins_of_tile(int32_t tile, int32_t per_tile,
-                                int32_t all_bins)
+SHARED struct span bins_of_tile(int32_t tile, int32_t tiles, int32_t all_bins)
 {
-    const int32_t first = tile * per_tile, left = all_bins - first;
-    const struct span bins = {first, left < per_tile ? left : per_tile};
+    const int32_t first = tile * all_bins / tiles;
+    const struct span bins = {first, (tile + 1) * all_bins / tiles - first};
 
     return bins;
 }
@@ -173,7 +173,7 @@ SHARED struct tile tile_at(const struct mesh_job *job, const int32_t bins[3],
     UNROLL
     for (int i = 2; i >= 0; i--) {
         tile.bins[i] = bins_of_tile(number % job->tiles.count[i],
-                                    job->tiles.bins[i], bins[i]);
+                                    job->tiles.count[i], bins[i]);
         tile.points[i] =
             points_met(tile.bins[i], bins[i], job->shape.points[i], job->order);
         number /= job->tiles.count[i];

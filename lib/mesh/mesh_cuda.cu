@@ -3,13 +3,14 @@
 #include "mesh/tile_cuda.cuh"
 
 #include <cuda_pipeline.h>
-#include <stdlib.h>
+
 #include <type_traits>
 
 namespace
 {
 
-constexpr int MOST_THREADS = 512;
+// With only a few tiles to a multiprocessor, each atom has a thread of its own.
+constexpr int TILE_THREADS = 256, MOST_THREADS = 512, FEW_TILES = 8;
 constexpr int ADDING_THREADS = 256;
 
 // Shared memory adds integers in hardware and in any order. A round's atoms set
@@ -31,6 +32,20 @@ HOT int rounded_product(float a, float b)
 HOT unsigned long long rounded_product(double a, double b)
 {
     return static_cast<unsigned long long>(__double2ll_rn(a * b));
+}
+
+HOT void add_count(int *count, int value)
+{
+    atomicAdd(count, value);
+}
+
+// Shared memory has no such instruction for 64 bits, so this carries by hand.
+HOT void add_count(unsigned long long *count, unsigned long long value)
+{
+    unsigned *half = reinterpret_cast<unsigned *>(count);
+    const unsigned low = unsigned(value), before = atomicAdd(half, low);
+
+    atomicAdd(half + 1, unsigned(value >> 32) + (before + low < before));
 }
 
 // The largest share that one of so many atoms may have.
@@ -59,7 +74,7 @@ HOT void spread_atom(const mesh_job &job, const Stencil<T, ORDER> &stencil,
             UNROLL
             for (int c = 0; c < Table::POINTS; c++)
                 if (c < order)
-                    atomicAdd(line + c,
+                    add_count(line + c,
                               rounded_product(share, stencil.weight[2][c]));
         }
 }
@@ -85,6 +100,7 @@ __global__ void __launch_bounds__(MOST_THREADS)
         static_cast<Values *>(job.copies) + int64_t(blockIdx.x) * group_count;
     int first = 0;
 
+    release_next_kernel();
     own.load(job, sources);
     do {
         for (int n = threadIdx.x; n < group_count; n += blockDim.x)
@@ -131,6 +147,7 @@ __global__ void __launch_bounds__(ADDING_THREADS)
     const int first = int(blockIdx.y) * PLANES_PER_THREAD;
     T sum[PLANES_PER_THREAD] = {};
 
+    await_previous_kernel();
     if (place >= job.shape.plane)
         return;
     // Two copies along each axis at a time keep many loads in flight.
@@ -150,7 +167,7 @@ __global__ void __launch_bounds__(ADDING_THREADS)
                               (of_b.y | of_c.x) >= 0, (of_b.y | of_c.y) >= 0};
 
         NO_UNROLL
-        for (int i = 0; i < tiles.depth[0]; i += 2)
+        for (int i = 0; i < tiles.depth[0] && used[0]; i += 2)
             UNROLL
         for (int n = 0; n < PLANES_PER_THREAD; n++) {
             const longlong2 of_a =
@@ -250,6 +267,7 @@ __global__ void __launch_bounds__(MOST_THREADS)
     Gathered<T> *to = static_cast<Gathered<T> *>(results);
 
     own.load(job, targets);
+    await_previous_kernel();
     __syncthreads();
     if (own.atoms == 0)
         return;
@@ -268,20 +286,29 @@ __global__ void __launch_bounds__(MOST_THREADS)
     }
 }
 
-template <class... Parameters, class... Arguments>
-svante_status launch_tiles(backend *on, void (*kernel)(Parameters...),
-                           int threads, const mesh_job &job,
-                           const Arguments &...arguments)
+// The same limit from every host thread, since they share the kernel.
+template <class Kernel> svante_status allow_tiles(backend *on, Kernel kernel)
 {
-    const size_t bytes = size_t(job.tiles.values) * value_bytes(job.shape.wide);
+    return cuda_check(
+        on, cudaFuncSetAttribute(kernel,
+                                 cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 int(on->shared_bytes - TILE_HEADER_BYTES)));
+}
 
-    // The same limit from every thread, since kernels are shared by all.
-    TRY(cuda_check(on, cudaFuncSetAttribute(
-                           kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                           int(on->shared_bytes - TILE_HEADER_BYTES))));
-    kernel<<<unsigned(tile_total(&job.tiles)), threads, bytes, stream_of(on)>>>(
-        job, arguments...);
-    return cuda_check(on, cudaGetLastError());
+Grid tile_grid(const backend *on, const mesh_job &job, int atoms)
+{
+    const int tiles = tile_total(&job.tiles);
+    const int64_t in_fullest = int64_t(1.1 * atoms * job.tiles.largest_share);
+    int64_t threads = tiles < FEW_TILES * state_of(on)->multiprocessors
+                          ? smaller(larger(WARP * divide_up(in_fullest, WARP),
+                                           TILE_THREADS / 2),
+                                    MOST_THREADS)
+                          : TILE_THREADS;
+
+    if (getenv("X_T"))
+        threads = atoi(getenv("X_T"));
+    return {unsigned(tiles), unsigned(threads),
+            size_t(job.tiles.values) * value_bytes(job.shape.wide)};
 }
 
 // Calls use(table), with the orders that matter most as constants.
@@ -307,11 +334,10 @@ svante_status spread_with(backend *on, const mesh_job &job,
         unsigned(divide_up(job.shape.plane, ADDING_THREADS)),
         unsigned(divide_up(job.shape.points[0], PLANES_PER_THREAD)));
 
-    TRY(launch_tiles(on, spread_tiles<T, ORDER>,
-                     getenv("X_ST") ? atoi(getenv("X_ST")) : 512, job, table,
-                     sources));
-    add_copies<T><<<grid, ADDING_THREADS, 0, stream_of(on)>>>(job);
-    return cuda_check(on, cudaGetLastError());
+    TRY(allow_tiles(on, spread_tiles<T, ORDER>));
+    TRY(launch_on(on, spread_tiles<T, ORDER>, tile_grid(on, job, sources.count),
+                  false, job, table, sources));
+    return launch_early(on, add_copies<T>, {grid, ADDING_THREADS}, job);
 }
 
 template <class T, int ORDER>
@@ -319,9 +345,10 @@ svante_status gather_with(backend *on, const mesh_job &job,
                           const Weights<T, ORDER> &table, const sorted &targets,
                           int row, void *to)
 {
-    return launch_tiles(on, gather_tiles<T, ORDER>,
-                        getenv("X_GT") ? atoi(getenv("X_GT")) : 256, job, table,
-                        targets, row, to);
+    TRY(allow_tiles(on, gather_tiles<T, ORDER>));
+    return launch_early(on, gather_tiles<T, ORDER>,
+                        tile_grid(on, job, targets.count), job, table, targets,
+                        row, to);
 }
 
 svante_status spread(backend *on, const mesh_job *job,

@@ -20,6 +20,7 @@ using lane_sum = scalar;
 
 #include "pairs/near_search.cuh"
 
+constexpr int STAYING_BLOCKS = 12, MOST_TURNS = 12;
 constexpr int PACKS = CLUSTER / PACK;
 constexpr int LANES_PER_TARGET = WARP / CLUSTER;
 
@@ -269,16 +270,13 @@ template <class V> struct Meeting {
     }
 };
 
+// A group is CLUSTER consecutive targets, which mostly make one cluster.
 template <class V>
-__global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
-                                                                : MOST_BLOCKS)
-    sum_near(const __grid_constant__ near_job job,
-             const __grid_constant__ word_edges edges,
-             const __grid_constant__ law pair_law,
-             const __grid_constant__ Rows rows)
+HOT void sum_group(const near_job &job, const word_edges &edges,
+                   const law &pair_law, const Rows &rows, int group,
+                   Workspace &work)
 {
-    __shared__ Workspace work;
-    const int block_first = CLUSTER * int(blockIdx.x);
+    const int block_first = CLUSTER * group;
     const int end = block_first + min(CLUSTER, job.targets.count - block_first);
     double virial = 0.0; // lane k has component k
 
@@ -307,8 +305,39 @@ __global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
             });
     }
     if (V::POTENTIALS && threadIdx.x < SYMMETRIC)
-        job.virials[int64_t(blockIdx.x) * SYMMETRIC + threadIdx.x] =
+        job.virials[int64_t(group) * SYMMETRIC + threadIdx.x] =
             virial * (V::COUNTED ? 1 / NEAR_COUNTS : 0.5);
+}
+
+template <class V>
+__global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
+                                                                : MOST_BLOCKS)
+    sum_near(const __grid_constant__ near_job job,
+             const __grid_constant__ word_edges edges,
+             const __grid_constant__ law pair_law,
+             const __grid_constant__ Rows rows)
+{
+    __shared__ Workspace work;
+
+    NO_UNROLL
+    for (int group = int(blockIdx.x);
+         group <= (job.targets.count - 1) / CLUSTER; group += int(gridDim.x))
+        sum_group<V>(job, edges, pair_law, rows, group, work);
+}
+
+// In a short sum, the many small steps of the mesh beside it set the pace, and
+// each would have to wait for blocks of this one to leave. Fewer blocks that
+// stay for longer always leave them room.
+int64_t near_blocks(const backend *on, const near_job &job)
+{
+    const int64_t groups = divide_up(job.targets.count, CLUSTER);
+    const int64_t staying =
+        int64_t(getenv("X_STAY") ? atoi(getenv("X_STAY")) : STAYING_BLOCKS) *
+        state_of(on)->multiprocessors;
+
+    return job.counted && groups <= MOST_TURNS * staying
+               ? smaller(groups, staying)
+               : groups;
 }
 
 template <class V>
@@ -322,8 +351,8 @@ svante_status launch_near(backend *on, const near_job &job,
     for (int row = 0; row < NEAR_ROWS; row++)
         rows.of[row] = static_cast<unsigned long long *>(job.sums) +
                        int64_t(row) * job.targets.count;
-    return launch(on, sum_near<V>, divide_up(job.targets.count, CLUSTER), WARP,
-                  job, word_edges_of(job.edge), rounded, rows);
+    return launch(on, sum_near<V>, near_blocks(on, job), WARP, job,
+                  word_edges_of(job.edge), rounded, rows);
 }
 
 template <bool COUNTED, bool IMAGES>

@@ -9,7 +9,7 @@ use File::Temp 'tempdir';
 use JSON::PP 'decode_json';
 use Test::More;
 
-our @EXPORT = qw(shell utility json_of refused slurp spew near frames_of
+our @EXPORT = qw(shell utility json_of refused slurp spew near relative_error frames_of
     devices have $DATA $EXAMPLES);
 
 our $DATA     = $ENV{SVANTE_TEST_DATA};
@@ -64,6 +64,17 @@ sub near {
     my ($value, $expected, $relative, $name) = @_;
     local $Test::Builder::Level = $Test::Builder::Level + 1;
     cmp_ok abs($value - $expected), '<=', $relative * abs $expected, $name;
+}
+
+# The rms difference of two columns, over the rms of the second.
+sub relative_error {
+    my ($got, $exact) = map { [map {@$_} @$_] } @_;
+    my ($error, $size) = (0, 0);
+    for (0 .. $#$exact) {
+        $error += ($got->[$_] - $exact->[$_])**2;
+        $size  += $exact->[$_]**2;
+    }
+    return sqrt($error / $size);
 }
 
 # Each frame's keys, and its columns as lists of rows.
