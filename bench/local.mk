@@ -1,5 +1,6 @@
 benchmarks = bench/batch bench/estimate bench/transfer bench/water bench/wire
 noinst_PROGRAMS = $(benchmarks)
+EXTRA_DIST += bench/lammps-water
 
 noinst_LTLIBRARIES += bench/libtiming.la
 bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h

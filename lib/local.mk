@@ -113,6 +113,7 @@ lib_libsvante_la_SOURCES = \
 	lib/math/chebyshev.h \
 	lib/math/double_double.h \
 	lib/math/median.h \
+	lib/math/pack_avx2.h \
 	lib/math/random.h \
 	lib/math/real.h \
 	lib/math/select.c \

@@ -8,8 +8,10 @@ dist_man_MANS = \
 	man/svante.7 \
 	man/svante_context.3 \
 	man/svante_coulomb.3 \
+	man/svante_coulomb_bulk.3 \
 	man/svante_coulomb_tune.3 \
 	man/svante_mmm1d_pair_error.3 \
+	man/svante_p3m_estimate.3 \
 	man/svante_particles.3
 
 # Prints "function page" for each name under NAME but the page's own.

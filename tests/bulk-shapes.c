@@ -130,42 +130,59 @@ static void densities(svante_context *context)
           "fields beyond the range of the counts");
 }
 
-/* A long crystal of copies of one short cell has the forces of that cell. */
-static void long_box(svante_context *context)
+/* Each copy of a cell has the results of the cell. Frees the system. */
+static void check_supercell(svante_context *context, struct system one,
+                            const int64_t copies[3], struct settings settings,
+                            const char *name)
 {
-    const int64_t copies = 2000;
-    struct system one = bulk_lattice((const int64_t[3]){2, 2, 2}, 0.5, 9);
-    struct system all =
-        bulk_lattice((const int64_t[3]){2, 2, 2 * copies}, 0.5, 9);
+    struct system all = supercell(&one, copies);
     struct results exact = exact_results(&one);
+    struct setup setup = setup_new(context, &all, settings.accuracy);
+    const int64_t cells = all.count / one.count;
     double error_sq = 0.0;
 
-    for (int64_t i = 0; i < all.count; i++) {
-        const int64_t copy = i / one.count;
+    MUST(svante_coulomb_set_precision(setup.solver, settings.precision));
 
-        all.charge[i] = one.charge[i % one.count];
-        memcpy(all.position[i], one.position[i % one.count],
-               sizeof all.position[i]);
-        all.position[i][2] += one.cell[8] * (double)copy;
-    }
+    struct results got = compute_results(&setup, SVANTE_OUTPUT_ALL),
+                   alone = compute_results(&setup, SVANTE_OUTPUT_FORCE);
+    struct errors errors;
 
-    struct setup setup = setup_new(context, &all, 2e-5);
-
-    MUST(svante_coulomb_set_precision(setup.solver, SVANTE_PRECISION_MIXED));
-
-    struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
-
-    for (int64_t copy = 0; copy < copies; copy++)
-        error_sq += square(
-            rms(got.force + copy * one.count, exact.force, one.count, 3));
-    tap_at_most(
-        sqrt(error_sq / (double)copies) / rms(exact.force, NULL, one.count, 3),
-        2e-5, "floats keep their digits 4,000 spacings from the origin");
+    got.energy /= (double)cells;
+    for (int k = 0; k < 9; k++)
+        got.virial[k] /= (double)cells;
+    errors = contract_errors(&one, &got, &exact);
+    for (int64_t copy = 0; copy < cells; copy++)
+        error_sq += square(rms(alone.force + copy * one.count, exact.force,
+                               one.count, 3)) /
+                    (double)cells;
+    errors.force =
+        fmax(sqrt(error_sq), rms(alone.force, got.force, all.count, 3)) /
+        rms(exact.force, NULL, one.count, 3);
+    tap_at_most(worst_error(errors), settings.accuracy, "%s, %d charges", name,
+                (int)all.count);
     results_free(&got);
+    results_free(&alone);
     results_free(&exact);
     setup_free(&setup);
     system_free(&all);
     system_free(&one);
+}
+
+static void supercells(svante_context *context)
+{
+    const int64_t each_way = runs_on_gpu(context) ? 7 : 3;
+
+    check_supercell(
+        context, bulk_lattice((const int64_t[3]){2, 2, 2}, 0.5, 9),
+        (const int64_t[3]){1, 1, 2000},
+        (struct settings){2e-5, .precision = SVANTE_PRECISION_MIXED},
+        "floats 4,000 spacings from the origin");
+    for (uint64_t seed = 0; seed < (runs_on_gpu(context) ? 16 : 5); seed++)
+        check_supercell(
+            context, varied_system(150, seed),
+            (const int64_t[3]){each_way, each_way + 1, each_way - 1},
+            (struct settings){.accuracy = pow(10, -3 - (double)(seed % 4))},
+            "copies of a random cell");
 }
 
 static void charges(svante_context *context)
@@ -202,7 +219,7 @@ int main(void)
     ON_BOTH(cells);
     ON_BOTH(skew);
     ON_BOTH(densities);
-    ON_BOTH(long_box);
+    ON_BOTH(supercells);
     ON_BOTH(charges);
     return tap_done();
 }

@@ -279,13 +279,18 @@ static void close_encounters(svante_context *context)
     system.position[7][1] = system.position[400][1] - system.cell[4];
     store_system(setup.particles, &system);
     MUST(svante_particles_clear(setup.particles, SVANTE_OUTPUT_ALL));
+    write_doubles(setup.particles, SVANTE_FORCE, system.position);
+    tap_refused(context,
+                svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE),
+                SVANTE_ERROR_DATA, "indices 7 and 400 coincide");
     tap_refused(context,
                 svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_ALL),
                 SVANTE_ERROR_DATA, "indices 7 and 400 coincide");
 
     struct results got = read_results(setup.particles);
 
-    tap_ok(rms(got.force, NULL, got.count, 3) == 0.0 && got.energy == 0.0,
+    tap_ok(rms(got.force, system.position, got.count, 3) == 0.0 &&
+               got.energy == 0.0,
            "and nothing is added");
     system.position[400][0] += 1e-8;
     store_and_check(&setup, &system, 1e-4,

@@ -196,6 +196,35 @@ static void true_errors(svante_context *context)
     system_free(&system);
 }
 
+/* Most of the force is then lost. A few long waves carry that, so it varies. */
+static void tiny_meshes(svante_context *context)
+{
+    static const int64_t meshes[][3] = {
+        {1, 1, 1}, {2, 1, 1}, {1, 3, 2}, {3, 2, 1}};
+    struct system system = gas_system(300, cube, 6);
+
+    for (int n = 0; n < COUNT_OF(meshes); n++) {
+        const struct scheme scheme = {
+            {meshes[n][0], meshes[n][1], meshes[n][2]},
+            3 * n + 1,
+            .alpha = 1.0,
+            .cutoff = 4};
+        struct setup setup = setup_new(context, &system, 0.1);
+        double measured = 0.0;
+
+        fix_scheme(setup.solver, scheme);
+        MUST(svante_p3m_measure(setup.solver, &measured));
+        tap_near(measured,
+                 estimate(context, cube, 300,
+                          300 * square(rms(system.charge, NULL, 300, 1)),
+                          scheme)
+                     .kspace,
+                 0.3, "the error on a mesh of a few points");
+        setup_free(&setup);
+    }
+    system_free(&system);
+}
+
 static void refusals(svante_context *context)
 {
     static const double flat[9] = {1, 0, 0, 0, 1, 0, 1, 1, 0};
@@ -231,6 +260,7 @@ int main(void)
     ON_BOTH(symmetries);
     ON_BOTH(fine_meshes);
     ON_BOTH(true_errors);
+    ON_BOTH(tiny_meshes);
     ON_CPU(refusals);
     return tap_done();
 }

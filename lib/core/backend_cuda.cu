@@ -207,9 +207,10 @@ const backend_ops cuda_backend_ops = {
     close_device, allocate, release,    zero,       copy,       wait,
     set_stream,   locate,   stage_open, stage_send, stage_fetch};
 
-svante_status check_compatible(backend *on, cudaFuncAttributes *code)
+svante_status check_compatible(backend *on)
 {
-    const cudaError_t error = cudaFuncGetAttributes(code, witness);
+    cudaFuncAttributes unused;
+    const cudaError_t error = cudaFuncGetAttributes(&unused, witness);
     device_info info;
 
     if (error == cudaSuccess)
@@ -228,21 +229,13 @@ svante_status start_device(backend *on)
     const DeviceScope scope(on);
 
     TRY(cuda_check(on, cudaSetDevice(on->ordinal)));
-
-    cudaFuncAttributes code;
-
-    TRY(check_compatible(on, &code));
+    TRY(check_compatible(on));
     on->state = calloc(1, sizeof(cuda_state));
     if (!on->state)
         return FAIL_HOST_MEMORY(on->message, sizeof(cuda_state));
     TRY(cuda_check(on, cudaDeviceGetAttribute(&state_of(on)->multiprocessors,
                                               cudaDevAttrMultiProcessorCount,
                                               on->ordinal)));
-    // The kernels have to be built for it, and any driver for CUDA 13 can
-    // record it.
-    state_of(on)->launches_early =
-        code.ptxVersion >= 90 && CUDART_VERSION >= 13000 && !getenv("X_LATE");
-
     int shared_bytes = 0;
 
     TRY(cuda_check(

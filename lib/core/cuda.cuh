@@ -10,7 +10,6 @@ constexpr unsigned ALL_LANES = 0xffffffffu;
 
 struct cuda_state {
     int multiprocessors;
-    bool launches_early;
     void *stage[STAGE_SLOTS];
     cudaEvent_t stage_done[STAGE_SLOTS];
 };
@@ -54,49 +53,19 @@ struct Grid {
 
 template <class... Parameters, class... Arguments>
 svante_status launch_on(backend *on, void (*kernel)(Parameters...), Grid grid,
-                        bool early, const Arguments &...arguments)
+                        const Arguments &...arguments)
 {
-    cudaLaunchAttribute overlap = {};
-    cudaLaunchConfig_t config = {
-        grid.blocks,   grid.threads, grid.shared_bytes,
-        stream_of(on), &overlap,     early && state_of(on)->launches_early};
-
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    return cuda_check(on, cudaLaunchKernelEx(&config, kernel, arguments...));
+    kernel<<<grid.blocks, grid.threads, grid.shared_bytes, stream_of(on)>>>(
+        arguments...);
+    return cuda_check(on, cudaGetLastError());
 }
 
 template <class... Parameters, class... Arguments>
 svante_status launch(backend *on, void (*kernel)(Parameters...), int64_t blocks,
                      int threads, const Arguments &...arguments)
 {
-    return launch_on(on, kernel, {unsigned(blocks), unsigned(threads)}, false,
+    return launch_on(on, kernel, {unsigned(blocks), unsigned(threads)},
                      arguments...);
-}
-
-// The kernel may start while the one before it in the stream still runs, which
-// hides the time between them. Each of its threads has to call
-// await_previous_kernel before it returns or touches what that one uses.
-template <class... Parameters, class... Arguments>
-svante_status launch_early(backend *on, void (*kernel)(Parameters...),
-                           Grid grid, const Arguments &...arguments)
-{
-    return launch_on(on, kernel, grid, true, arguments...);
-}
-
-__device__ inline void await_previous_kernel()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-// Otherwise an early launch begins only as this kernel's blocks end.
-__device__ inline void release_next_kernel()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
 }
 
 __device__ inline int64_t thread_index()

@@ -25,11 +25,6 @@ struct queue_ops {
                                     struct queue *queue, svante_status status);
     svante_status (*replay)(struct backend *backend, struct queue *queue);
 
-    /* Returns once a kernel has set a flag in mapped memory. Later steps may
-     * still be running. */
-    svante_status (*await_flag)(struct backend *backend,
-                                const volatile int *flag);
-
     /* Zeroed host memory that kernels can write. It lasts as the queue does. */
     svante_status (*map)(struct backend *backend, struct queue *queue,
                          size_t bytes, void **data);

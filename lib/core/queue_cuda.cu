@@ -1,9 +1,7 @@
 // Branches as streams, and recordings as graphs.
-#include "core/clock.h"
 #include "core/cuda.cuh"
 #include "core/queue.h"
 
-#include <atomic>
 #include <stdlib.h>
 
 struct queue {
@@ -16,8 +14,6 @@ struct queue {
 
 namespace
 {
-
-constexpr double LONGEST_SPIN = 2e-3;
 
 void destroy(backend *on, queue *own)
 {
@@ -135,19 +131,6 @@ svante_status replay(backend *on, queue *own)
     return cuda_check(on, cudaGraphLaunch(own->recording, stream_of(on)));
 }
 
-// Watching the flag is quicker than the driver's wait, which then takes over
-// and sees to errors.
-svante_status await_flag(backend *on, const volatile int *flag)
-{
-    for (const double end = wall_seconds() + LONGEST_SPIN;
-         wall_seconds() < end;)
-        if (*flag) {
-            std::atomic_thread_fence(std::memory_order_acquire);
-            return SVANTE_OK;
-        }
-    return on->ops->wait(on);
-}
-
 svante_status map(backend *on, queue *own, size_t bytes, void **data)
 {
     const DeviceScope scope(on);
@@ -161,5 +144,5 @@ svante_status map(backend *on, queue *own, size_t bytes, void **data)
 } // namespace
 
 extern "C" const queue_ops svante_cuda_queue = {
-    create,          destroy,        fork_branch, resume,     join,
-    start_recording, stop_recording, replay,      await_flag, map};
+    create,          destroy,        fork_branch, resume, join,
+    start_recording, stop_recording, replay,      map};

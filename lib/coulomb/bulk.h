@@ -12,6 +12,21 @@ struct charge_survey {
     uint64_t hash; /* of which id has which charge */
 };
 
+/* Sums over the targets. The first few are all that forces need. */
+enum {
+    TOTAL_FORCE_SQ,
+    TOTAL_FIELD_SQ,
+    TOTAL_NOISE, /* squared, in the force, or at probes the field */
+    TOTAL_CROWD,
+    FORCE_TOTALS,
+    TOTAL_POTENTIAL_SQ = FORCE_TOTALS,
+    TOTAL_POTENTIAL_NOISE,
+    TOTAL_ENERGY, /* twice */
+    TOTAL_ENERGY_ABS,
+    TOTAL_VIRIAL,
+    ALL_TOTALS = TOTAL_VIRIAL + SYMMETRIC
+};
+
 struct delivery {
     bool passed;
     double field_unit, potential_unit;
@@ -33,7 +48,11 @@ struct bulk_control {
 /* In host memory, written by the back end. */
 struct bulk_reports {
     struct report awaited, enqueued;
-    volatile int arrived;  /* the awaited one */
+    /* For a verdict that the host reaches. */
+    struct bulk_control control;
+    struct force_totals {
+        double value[FORCE_TOTALS];
+    } __attribute__((aligned(16))) totals[MAX_SUM_BLOCKS];
     volatile int outgrown; /* an enqueued sum came near the limit, or beyond */
 };
 
@@ -65,6 +84,9 @@ struct bulk_job {
     int32_t long_range; /* no pairs are summed */
     void *far;          /* what the waves give */
     void *result;       /* the field and the potential, laid out alike */
+    /* If not NULL, the forces are added before the verdict, which is quicker on
+     * a GPU, and this has them as they were. */
+    double *saved_force;
     const double *charge;
     struct bulk_control *control;
     struct bulk_reports *reports;
@@ -86,6 +108,9 @@ struct bulk_ops {
     /* Joins the two halves, judges the result and, if it passes, adds it. */
     svante_status (*conclude)(struct backend *backend,
                               const struct bulk_job *job);
+    /* Waits for the verdict, and takes back forces that fail it. NULL on the
+     * CPU. */
+    svante_status (*await)(struct backend *backend, const struct bulk_job *job);
 };
 
 #ifndef __CUDACC__

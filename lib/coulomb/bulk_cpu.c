@@ -22,8 +22,12 @@ static void conclude_slots(const void *user, int64_t first, int64_t end,
     const struct bulk_job *job = user;
     const struct conclusion kind = conclusion_of(job);
 
-    for (int64_t slot = first; slot < end; slot++)
-        conclude_slot(job, slot, kind, totals);
+    for (int64_t slot = first; slot < end; slot++) {
+        double sum[NEAR_ROWS];
+
+        conclude_slot(job, slot, kind, totals, sum);
+        store_rows(job->result, kind.wide, slot, sum);
+    }
 }
 
 static svante_status conclude(struct backend *backend,
@@ -43,4 +47,4 @@ static svante_status conclude(struct backend *backend,
     return SVANTE_OK;
 }
 
-const struct bulk_ops cpu_bulk_ops = {survey, conclude};
+const struct bulk_ops cpu_bulk_ops = {.survey = survey, .conclude = conclude};

@@ -7,21 +7,6 @@
 
 #include <string.h>
 
-/* Sums over the targets. The first few are all that forces need. */
-enum {
-    TOTAL_FORCE_SQ,
-    TOTAL_FIELD_SQ,
-    TOTAL_NOISE, /* squared, in the force, or at probes the field */
-    TOTAL_CROWD,
-    FORCE_TOTALS,
-    TOTAL_POTENTIAL_SQ = FORCE_TOTALS,
-    TOTAL_POTENTIAL_NOISE,
-    TOTAL_ENERGY, /* twice */
-    TOTAL_ENERGY_ABS,
-    TOTAL_VIRIAL,
-    ALL_TOTALS = TOTAL_VIRIAL + SYMMETRIC
-};
-
 SHARED void merge_charge_surveys(struct charge_survey *into,
                                  const struct charge_survey *other)
 {
@@ -185,18 +170,21 @@ SHARED double field_noise(const struct bulk_job *job, bool wide, double near_sq,
            square(job->mesh_noise * far_potential);
 }
 
+/* Gives the field and the potential in sum. */
 HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
-                       struct conclusion kind, double *totals)
+                       struct conclusion kind, double *totals,
+                       double sum[NEAR_ROWS])
 {
     const struct near_job *near = &job->near;
     const struct atom64 atom = atom_at(near->targets.atoms, kind.wide, slot);
-    double sum[NEAR_ROWS] = {0.0, 0.0, 0.0, 0.0}, far[MESH_ROWS];
+    double far[MESH_ROWS];
 
     load_rows(job->far, kind.wide, slot, far);
     UNROLL
     for (int row = 0; row < NEAR_ROWS; row++)
-        if (!job->long_range && (row < 3 || kind.potentials))
-            sum[row] = near_sum(near, row, slot);
+        sum[row] = !job->long_range && (row < 3 || kind.potentials)
+                       ? near_sum(near, row, slot)
+                       : 0.0;
 
     const double weight = near->own ? square(atom.charge) : 1.0;
     const double near_potential = sum[POTENTIAL_ROW];
@@ -238,7 +226,6 @@ HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
                 totals[TOTAL_VIRIAL + k] +=
                     near->virials[slot / CLUSTER * SYMMETRIC + k];
     }
-    store_rows(job->result, kind.wide, slot, sum);
 }
 
 /* Adds the results of the caller's particle i, and with 0 those of the system,

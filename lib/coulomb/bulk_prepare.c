@@ -8,6 +8,9 @@
 #define MOST_BINS_ALONG 16384
 #define MOST_BINS_PER_ATOM 8
 
+/* Adding forces ahead of the verdict saves a step, but scatters the writes. */
+#define MOST_ADDED_AHEAD 200000
+
 /* Rounding, in machine epsilons: one to two times what the tests' systems show.
  */
 #define POSITION_ROUNDING 0.25
@@ -176,6 +179,13 @@ static svante_status prepare_pairs(struct backend *backend,
     sum->job.far = memory[BULK_FAR].data;
     /* A result is as large as an atom, and the sort is done with these. */
     sum->job.result = own ? sum->sources.unsorted : sum->probes.unsorted;
+    if (sum->bulk_ops->await && own && targets <= MOST_ADDED_AHEAD &&
+        !request->enqueue_only && !request->potentials &&
+        !request->add_to.field) {
+        TRY(buffer_reserve(backend, &memory[BULK_SAVED_FORCE],
+                           3 * targets * sizeof(double)));
+        sum->job.saved_force = memory[BULK_SAVED_FORCE].data;
+    }
     if (request->long_range)
         return SVANTE_OK;
     TRY(buffer_reserve_zeroed(backend, &memory[BULK_NEAR_SUMS],

@@ -167,12 +167,12 @@ svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
         TRY(sum->bulk_ops->survey(backend, &survey));
         sum->charge_revision = particles->charge_revision;
     }
-    sum->reports->arrived = 0;
+
     TRY(enqueue(backend, sum));
     if (order->request.enqueue_only)
         return SVANTE_OK;
-    if (sum->queue_ops)
-        TRY(sum->queue_ops->await_flag(backend, &sum->reports->arrived));
+    if (sum->bulk_ops->await)
+        TRY(sum->bulk_ops->await(backend, &sum->job));
     *report = sum->reports->awaited;
     return SVANTE_OK;
 }

@@ -36,6 +36,7 @@ enum bulk_buffer {
     BULK_NEAR_SUMS,
     BULK_VIRIALS,
     BULK_FAR,
+    BULK_SAVED_FORCE,
     BULK_ROWS,
     BULK_SCREENING,
     BULK_INFLUENCE,

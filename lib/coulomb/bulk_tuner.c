@@ -69,18 +69,6 @@ static svante_status run_trial(struct search *search, struct trial *trial)
                     fmin(room / truncation, MOST_LOOSENING);
     tuning->best_error = fmin(tuning->best_error, trial->worst);
     tuning->force_scale = trial->report.force_scale;
-    if (getenv("X_LOG2"))
-        fprintf(stderr,
-                "     trial mesh %.0f p %.0f c %.3f deg %.0f beta %.2f model "
-                "%.2e online %.2e cal %.2f pot %.2f worst %.2e round %.1e\n",
-                trial->plan.value[SVANTE_P3M_MESH_A],
-                trial->plan.value[SVANTE_P3M_ORDER],
-                trial->plan.value[SVANTE_COULOMB_CUTOFF],
-                trial->plan.value[P3M_DEGREE], trial->plan.value[P3M_BETA],
-                modelled_error(search->gauge.proposer, &trial->plan),
-                trial->report.modelled_error, trial->plan.calibration,
-                trial->plan.value[BULK_POTENTIAL_SHARE], trial->worst,
-                rounding); /*X_*/
     return SVANTE_OK;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define MODEL_ALIASES 10
+#define MODEL_ALIASES 6
 
 /* S^2 oscillates with period pi. Even steps resolve that; beyond them, pairs of
  * points a quarter wave apart average over it. */

@@ -14,7 +14,7 @@
 /* A finer mesh gets the polynomial for this ratio. */
 #define MAX_DESIGN_RATIO 20.0
 
-#define LEAK_CELLS 48
+#define LEAK_CELLS 36
 #define SPECTRUM_POINTS 208
 
 struct scheme {

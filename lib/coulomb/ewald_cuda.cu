@@ -103,7 +103,7 @@ svante_status sum(backend *on, const ewald_job *job)
     const DeviceScope scope(on);
     const dim3 grid(unsigned(segment_blocks(job)), unsigned(job->source_parts));
 
-    TRY(launch_on(on, fill_blocks, {grid, WAVE_THREADS}, false, *job));
+    TRY(launch_on(on, fill_blocks, {grid, WAVE_THREADS}, *job));
     TRY(launch(on, weigh_blocks,
                sum_blocks(int64_t(job->waves.segments) * SEGMENT), SUM_THREADS,
                *job));

@@ -37,7 +37,6 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
 
         TRY(tuning_step(tuning, run ? 0.0 : 0.1));
         TRY(plan->method->evaluate(tuning->solver, plan, &request, &unused));
-        TRY(backend_wait(&tuning->solver->context->backend));
 
         const double seconds = wall_seconds() - start;
 
@@ -51,16 +50,6 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
 void tuning_log_candidate(const struct tuning *tuning,
                           const svante_coulomb_plan *plan, bool accepted)
 {
-    if (getenv("X_LOG"))
-        fprintf(stderr,
-                "  t=%.3f m%d mesh %.0f p %.0f c %.3f deg %.0f split %.0f win "
-                "%.0f cal %.2f pot %.3f ",
-                fmod(wall_seconds(), 100), plan->method->id,
-                plan->value[SVANTE_P3M_MESH_A], plan->value[SVANTE_P3M_ORDER],
-                plan->value[SVANTE_COULOMB_CUTOFF], plan->value[P3M_DEGREE],
-                plan->value[SVANTE_P3M_SPLITTING],
-                plan->value[SVANTE_P3M_WINDOW], plan->calibration,
-                plan->value[BULK_POTENTIAL_SHARE]); /*X_*/
     context_log(tuning->solver->context, SVANTE_LOG_DEBUG,
                 "candidate %d: %s precision, estimated error %.2e, %.3g ms%s",
                 tuning->candidates.count, precision_keys[plan->precision],

@@ -8,7 +8,7 @@
 #define WIDEST_COLUMN 6
 
 /* Tiles grow while there are this many. */
-#define GPU_TILES 256
+#define GPU_TILES 390
 #define CPU_TILES 48
 
 /* So that several blocks share a multiprocessor, and a copy a core's cache. */
@@ -104,11 +104,9 @@ static void grow_tiles(struct backend *backend, struct mesh *mesh)
     const bool wide = mesh->job.shape.wide;
     size_t room = (size_t)GOOD_COPY_BYTES * (wide ? 2 : 1) *
                   (mesh->job.order > 8 ? 2 : 1);
-    int64_t fewest = backend->module ? GPU_TILES : CPU_TILES;
+    const int64_t fewest = backend->module ? GPU_TILES : CPU_TILES;
     bool stuck[3] = {false};
 
-    if (getenv("X_TILES"))
-        fewest = atoi(getenv("X_TILES"));
     if (backend->module && room > backend->shared_bytes - TILE_HEADER_BYTES)
         room = backend->shared_bytes - TILE_HEADER_BYTES;
     *tiles = (struct mesh_tiles){.bins = {1, 1, 1}};

@@ -100,7 +100,6 @@ __global__ void __launch_bounds__(MOST_THREADS)
         static_cast<Values *>(job.copies) + int64_t(blockIdx.x) * group_count;
     int first = 0;
 
-    release_next_kernel();
     own.load(job, sources);
     do {
         for (int n = threadIdx.x; n < group_count; n += blockDim.x)
@@ -147,7 +146,6 @@ __global__ void __launch_bounds__(ADDING_THREADS)
     const int first = int(blockIdx.y) * PLANES_PER_THREAD;
     T sum[PLANES_PER_THREAD] = {};
 
-    await_previous_kernel();
     if (place >= job.shape.plane)
         return;
     // Two copies along each axis at a time keep many loads in flight.
@@ -267,7 +265,6 @@ __global__ void __launch_bounds__(MOST_THREADS)
     Gathered<T> *to = static_cast<Gathered<T> *>(results);
 
     own.load(job, targets);
-    await_previous_kernel();
     __syncthreads();
     if (own.atoms == 0)
         return;
@@ -299,14 +296,13 @@ Grid tile_grid(const backend *on, const mesh_job &job, int atoms)
 {
     const int tiles = tile_total(&job.tiles);
     const int64_t in_fullest = int64_t(1.1 * atoms * job.tiles.largest_share);
-    int64_t threads = tiles < FEW_TILES * state_of(on)->multiprocessors
-                          ? smaller(larger(WARP * divide_up(in_fullest, WARP),
-                                           TILE_THREADS / 2),
-                                    MOST_THREADS)
-                          : TILE_THREADS;
+    const int64_t threads =
+        tiles < FEW_TILES * state_of(on)->multiprocessors
+            ? smaller(
+                  larger(WARP * divide_up(in_fullest, WARP), TILE_THREADS / 2),
+                  MOST_THREADS)
+            : TILE_THREADS;
 
-    if (getenv("X_T"))
-        threads = atoi(getenv("X_T"));
     return {unsigned(tiles), unsigned(threads),
             size_t(job.tiles.values) * value_bytes(job.shape.wide)};
 }
@@ -336,8 +332,8 @@ svante_status spread_with(backend *on, const mesh_job &job,
 
     TRY(allow_tiles(on, spread_tiles<T, ORDER>));
     TRY(launch_on(on, spread_tiles<T, ORDER>, tile_grid(on, job, sources.count),
-                  false, job, table, sources));
-    return launch_early(on, add_copies<T>, {grid, ADDING_THREADS}, job);
+                  job, table, sources));
+    return launch_on(on, add_copies<T>, {grid, ADDING_THREADS}, job);
 }
 
 template <class T, int ORDER>
@@ -346,9 +342,9 @@ svante_status gather_with(backend *on, const mesh_job &job,
                           int row, void *to)
 {
     TRY(allow_tiles(on, gather_tiles<T, ORDER>));
-    return launch_early(on, gather_tiles<T, ORDER>,
-                        tile_grid(on, job, targets.count), job, table, targets,
-                        row, to);
+    return launch_on(on, gather_tiles<T, ORDER>,
+                     tile_grid(on, job, targets.count), job, table, targets,
+                     row, to);
 }
 
 svante_status spread(backend *on, const mesh_job *job,

@@ -32,8 +32,6 @@ __global__ void move_to_bins(const __grid_constant__ sort_job job)
 {
     const int64_t index = thread_index();
 
-    release_next_kernel();
-    await_previous_kernel();
     if (index >= job.to.count)
         return;
 
@@ -50,8 +48,6 @@ __global__ void rank_within_bins(const __grid_constant__ sort_job job)
 {
     const int64_t index = thread_index();
 
-    release_next_kernel();
-    await_previous_kernel();
     if (index >= job.to.count)
         return;
 
@@ -88,10 +84,8 @@ template <bool WIDE> svante_status sort_as(backend *on, const sort_job *job)
     TRY(cuda_check(on, cub::DeviceScan::ExclusiveSum(
                            job->scan_space, bytes, job->bin_size, job->to.start,
                            job->to.bin_count + 1, stream_of(on))));
-    TRY(launch_early(on, move_to_bins<WIDE>, {unsigned(blocks), THREADS},
-                     *job));
-    return launch_early(on, rank_within_bins<WIDE>, {unsigned(blocks), THREADS},
-                        *job);
+    TRY(launch(on, move_to_bins<WIDE>, blocks, THREADS, *job));
+    return launch(on, rank_within_bins<WIDE>, blocks, THREADS, *job);
 }
 
 svante_status sort(backend *on, const sort_job *job)

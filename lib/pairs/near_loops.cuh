@@ -20,7 +20,7 @@ using lane_sum = scalar;
 
 #include "pairs/near_search.cuh"
 
-constexpr int STAYING_BLOCKS = 12, MOST_TURNS = 12;
+constexpr int STAYING_BLOCKS = 16, MOST_TURNS = 8;
 constexpr int PACKS = CLUSTER / PACK;
 constexpr int LANES_PER_TARGET = WARP / CLUSTER;
 
@@ -332,8 +332,7 @@ int64_t near_blocks(const backend *on, const near_job &job)
 {
     const int64_t groups = divide_up(job.targets.count, CLUSTER);
     const int64_t staying =
-        int64_t(getenv("X_STAY") ? atoi(getenv("X_STAY")) : STAYING_BLOCKS) *
-        state_of(on)->multiprocessors;
+        int64_t(STAYING_BLOCKS) * state_of(on)->multiprocessors;
 
     return job.counted && groups <= MOST_TURNS * staying
                ? smaller(groups, staying)

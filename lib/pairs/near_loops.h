@@ -1,19 +1,30 @@
 /* The CPU's short-range sum. Each target sums over all its neighbours, so no
  * two threads write to one place. */
 #include "core/parallel.h"
+#include "math/pack_avx2.h"
 #include "math/real.h"
 #include "pairs/law_math.h"
 #include "pairs/near_kernel.h"
 #include "pairs/relative_math.h"
 
 /* Candidates that are collected before the targets meet them. */
-#define BATCH 1024
-#define STRETCH 256
+#define BATCH 768
+#define STRETCH 128
+
+/* No more than ATOM_OVERREAD. */
+#define GROUP 8
+#define ROOM (BATCH + 32)
 
 struct points {
-    scalar x[BATCH + 2 * LANES], y[BATCH + 2 * LANES], z[BATCH + 2 * LANES];
-    scalar charge[BATCH + 2 * LANES];
-    int32_t slot[BATCH + 2 * LANES];
+    word_type atom[ROOM]
+                  [4]; /* as words alone, which a compiler can vectorise */
+    int32_t image[3][ROOM];
+    scalar x[ROOM], y[ROOM], z[ROOM];
+    union {
+        scalar charge[ROOM];
+        word_type charge_bits[ROOM];
+    };
+    int32_t slot[ROOM], is_near[ROOM];
     int count;
     int32_t own_first,
         own_end; /* the slots that it has of the cluster's column */
@@ -130,10 +141,76 @@ HOT void meet_batch(struct sweep *sweep, int n, bool potentials)
         judge_touches(sweep, n);
 }
 
+HOT void convert_atom(struct points *batch, int k,
+                      const struct word_edges *edges, const uint32_t centre[3],
+                      const float half[3], bool images)
+{
+    const word_type *word = batch->atom[k];
+    const struct point point = point_at(
+        edges, steps_between(word[0], centre[0], images, batch->image[0][k]),
+        steps_between(word[1], centre[1], images, batch->image[1][k]),
+        steps_between(word[2], centre[2], images, batch->image[2][k]), 0);
+
+    batch->x[k] = point.x;
+    batch->y[k] = point.y;
+    batch->z[k] = point.z;
+    batch->charge_bits[k] = word[3];
+    batch->is_near[k] = within_reach(point, half);
+}
+
+HOT void convert_batch(struct sweep *sweep, bool images)
+{
+    const struct word_edges edges = sweep->edges;
+    const struct cluster *cluster = &sweep->cluster;
+    const uint32_t centre[3] = {cluster->centre[0], cluster->centre[1],
+                                cluster->centre[2]};
+    const float half[3] = {cluster->half[0], cluster->half[1],
+                           cluster->half[2]};
+    struct points *batch = &sweep->batch;
+    const int count = batch->count;
+
+#pragma omp simd
+    for (int k = 0; k < count; k++)
+        convert_atom(batch, k, &edges, centre, half, images);
+}
+
+/* Keeps the candidates that are within reach. */
+static void pack_batch(struct points *batch)
+{
+    int kept = 0, k = 0;
+
+#if VECTOR_BYTES >= 32 && REAL_BITS == 32
+    for (; k + 8 <= batch->count; k += 8) {
+        const struct packing packing = packing_of(batch->is_near + k);
+
+        pack_eight(packing, batch->x + k, batch->x + kept);
+        pack_eight(packing, batch->y + k, batch->y + kept);
+        pack_eight(packing, batch->z + k, batch->z + kept);
+        pack_eight(packing, batch->charge + k, batch->charge + kept);
+        pack_eight(packing, batch->slot + k, batch->slot + kept);
+        kept += packing.count;
+    }
+#endif
+    for (; k < batch->count; k++) {
+        batch->x[kept] = batch->x[k];
+        batch->y[kept] = batch->y[k];
+        batch->z[kept] = batch->z[k];
+        batch->charge[kept] = batch->charge[k];
+        batch->slot[kept] = batch->slot[k];
+        kept += batch->is_near[k];
+    }
+    batch->count = kept;
+}
+
 static void flush_batch(struct sweep *sweep)
 {
     struct points *batch = &sweep->batch;
 
+    if (sweep->job->search.images)
+        convert_batch(sweep, true);
+    else
+        convert_batch(sweep, false);
+    pack_batch(batch);
     for (int k = batch->count; k < batch->count + LANES; k++) {
         batch->x[k] = batch->y[k] = batch->charge[k] = 0;
         batch->z[k] = 2 + (scalar)sweep->cluster.half[2];
@@ -147,31 +224,24 @@ static void flush_batch(struct sweep *sweep)
     batch->own_first = batch->own_end = 0;
 }
 
-/* Every candidate is written, but only one within reach is counted. */
-HOT void collect(struct sweep *sweep, struct run run, bool images)
+/* Whole groups are quicker to copy, so this may go on beyond the run's end. */
+HOT void copy_run(struct sweep *sweep, struct run run, bool images)
 {
     const atom_type *atoms = sweep->job->sources.atoms;
-    const struct word_edges edges = sweep->edges;
-    const struct cluster *cluster = &sweep->cluster;
-    const uint32_t centre[3] = {cluster->centre[0], cluster->centre[1],
-                                cluster->centre[2]};
-    const float half[3] = {cluster->half[0], cluster->half[1],
-                           cluster->half[2]};
     struct points *batch = &sweep->batch;
-    int count = batch->count;
 
-    for (int32_t slot = run.first; slot < run.end; slot++) {
-        const struct point point =
-            relative_point(&edges, atoms[slot], centre, images, run.image);
-
-        batch->x[count] = point.x;
-        batch->y[count] = point.y;
-        batch->z[count] = point.z;
-        batch->charge[count] = point.charge;
-        batch->slot[count] = slot;
-        count += within_reach(point, half);
+    for (int32_t slot = run.first, k = batch->count; slot < run.end;
+         slot += GROUP, k += GROUP) {
+        memcpy(batch->atom[k], atoms + slot, GROUP * sizeof *atoms);
+#pragma omp simd
+        for (int n = 0; n < GROUP; n++)
+            batch->slot[k + n] = slot + n;
+        for (int i = 0; i < 3 && images; i++)
+#pragma omp simd
+            for (int n = 0; n < GROUP; n++)
+                batch->image[i][k + n] = run.image[i];
     }
-    batch->count = count;
+    batch->count += run.end - run.first;
 }
 
 static void collect_run(struct sweep *sweep, struct run run, bool own_column)
@@ -187,9 +257,9 @@ static void collect_run(struct sweep *sweep, struct run run, bool own_column)
             batch->own_end = run.end;
         }
         if (sweep->job->search.images)
-            collect(sweep, run, true);
+            copy_run(sweep, run, true);
         else
-            collect(sweep, run, false);
+            copy_run(sweep, run, false);
     }
 }
 

@@ -124,6 +124,29 @@ struct system varied_system(int64_t count, uint64_t seed)
     return system;
 }
 
+struct system supercell(const struct system *one, const int64_t copies[3])
+{
+    struct system all = gas_system(
+        one->count * copies[0] * copies[1] * copies[2], one->cell, 0);
+
+    for (int64_t i = 0; i < all.count; i++) {
+        const int64_t copy = i / one->count;
+        const int64_t shift[3] = {copy % copies[0],
+                                  copy / copies[0] % copies[1],
+                                  copy / copies[0] / copies[1]};
+
+        place(&all, i,
+              (const double[3]){(double)shift[0], (double)shift[1],
+                                (double)shift[2]});
+        for (int a = 0; a < 3; a++)
+            all.position[i][a] += one->position[i % one->count][a];
+        all.charge[i] = one->charge[i % one->count];
+    }
+    for (int k = 0; k < 9; k++)
+        all.cell[k] *= (double)copies[k / 3];
+    return all;
+}
+
 void strain_system(struct system *system, const double factor[3])
 {
     for (int k = 0; k < 9; k++)

@@ -17,6 +17,9 @@ struct system bulk_lattice(const int64_t sites[3], double jitter,
  * molecules or a crystal. */
 struct system varied_system(int64_t count, uint64_t seed);
 
+/* So many copies along each vector, one after the other. */
+struct system supercell(const struct system *one, const int64_t copies[3]);
+
 /* Scales the positions and the cell by a factor along each coordinate axis. */
 void strain_system(struct system *system, const double factor[3]);
 

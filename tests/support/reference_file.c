@@ -1,5 +1,7 @@
 #include "support/reference_file.h"
 
+#include "support/bulk_system.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,34 +82,26 @@ struct system replicated_water(int copies, struct results *exact)
     struct reference_file file;
     struct system one = open_reference(&file, data_folder(), "spce-1000.ref");
     const int cells = copies * copies * copies;
-    struct system all = system_new(cells * one.count, 0.0);
+
     double prefactor = 0.0;
 
-    *exact = results_new(all.count);
+    *exact = results_new(cells * one.count);
     read_key(&file, "coulomb_constant", 1, &prefactor);
     read_key(&file, "exact_e_coul", 1, &exact->energy);
     read_key(&file, "exact_virial_coul", 9, exact->virial);
     read_column(&file, "exact_force_coul", 3, exact->force);
     close_reference(&file);
     join_molecules(&one);
-    all.periodic = one.periodic;
-    exact->energy *= cells / prefactor;
-    for (int k = 0; k < 9; k++) {
-        all.cell[k] = copies * one.cell[k];
-        exact->virial[k] *= cells / prefactor;
-    }
-    for (int64_t i = all.count - 1; i >= 0; i--) {
-        const int64_t cell = i / one.count, original = i % one.count;
-        const int64_t shift[3] = {cell % copies, cell / copies % copies,
-                                  cell / copies / copies};
 
-        all.charge[i] = one.charge[original];
-        for (int a = 0; a < 3; a++) {
-            all.position[i][a] =
-                one.position[original][a] + (double)shift[a] * one.cell[0];
-            exact->force[i][a] = exact->force[original][a] / prefactor;
-        }
-    }
+    const struct system all =
+        supercell(&one, (const int64_t[3]){copies, copies, copies});
+
+    exact->energy *= cells / prefactor;
+    for (int k = 0; k < 9; k++)
+        exact->virial[k] *= cells / prefactor;
+    for (int64_t i = all.count - 1; i >= 0; i--)
+        for (int a = 0; a < 3; a++)
+            exact->force[i][a] = exact->force[i % one.count][a] / prefactor;
     system_free(&one);
     return all;
 }
