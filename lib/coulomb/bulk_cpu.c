@@ -3,6 +3,7 @@
 #include "coulomb/bulk_verdict_math.h"
 
 #define TARGETS_PER_THREAD 2048
+#define AHEAD 4
 
 static svante_status survey(struct backend *backend,
                             const struct survey_job *job)
@@ -16,18 +17,43 @@ static svante_status survey(struct backend *backend,
     return SVANTE_OK;
 }
 
+/* The lists are in the caller's order, which the sort has scattered. */
+HOT void fetch_partners(const struct near_job *near, int64_t slot)
+{
+    const int32_t *order = near->targets.order + slot;
+
+    __builtin_prefetch(near->partners.first + order[2 * AHEAD]);
+    __builtin_prefetch(near->sources.place + order[2 * AHEAD]);
+    __builtin_prefetch(near->partners.partner +
+                       near->partners.first[order[AHEAD]]);
+}
+
+HOT void conclude_range(const struct bulk_job *job, int64_t first, int64_t end,
+                        struct conclusion kind, double *totals)
+{
+    double own[ALL_TOTALS] = {0}, sum[NEAR_ROWS];
+
+    for (int64_t slot = first; slot < end; slot++) {
+        if (kind.partners && job->near.own && slot + 2 * AHEAD < end)
+            fetch_partners(&job->near, slot);
+        conclude_slot(job, slot, kind, own, sum);
+        store_rows(job->result, kind.wide, slot, sum);
+    }
+    memcpy(totals, own, sizeof own);
+}
+
+/* The copy of the job shows the compiler that no result can change it. */
 static void conclude_slots(const void *user, int64_t first, int64_t end,
                            double *totals)
 {
-    const struct bulk_job *job = user;
-    const struct conclusion kind = conclusion_of(job);
+    const struct bulk_job job = *(const struct bulk_job *)user;
+    const struct conclusion kind = conclusion_of(&job);
 
-    for (int64_t slot = first; slot < end; slot++) {
-        double sum[NEAR_ROWS];
-
-        conclude_slot(job, slot, kind, totals, sum);
-        store_rows(job->result, kind.wide, slot, sum);
-    }
+    if (kind.wide || kind.potentials)
+        conclude_range(&job, first, end, kind, totals);
+    else
+        conclude_range(&job, first, end,
+                       (struct conclusion){.partners = kind.partners}, totals);
 }
 
 static svante_status conclude(struct backend *backend,

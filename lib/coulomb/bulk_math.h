@@ -131,6 +131,7 @@ HOT double remove_partners(const struct bulk_job *job, int32_t index,
 
         if (job->long_range)
             gaussian_part(job->sharpness, u_sq, &potential, &strength);
+        UNROLL
         for (int a = 0; a < 3; a++)
             sum[a] -= charge * strength * d[a];
         sum[POTENTIAL_ROW] -= charge * potential;
@@ -202,11 +203,11 @@ HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
             (job->long_range ? M_2_SQRTPI * job->sharpness * atom.charge : 0.0);
     if (kind.partners) {
         const int32_t index = near->targets.order[slot];
-
-        near_sq = fmax(
-            near_sq,
+        const double removed_sq =
             remove_partners(job, near->own ? index : near->target_source[index],
-                            kind, sum, totals + TOTAL_VIRIAL));
+                            kind, sum, totals + TOTAL_VIRIAL);
+
+        near_sq = removed_sq > near_sq ? removed_sq : near_sq;
     }
     totals[TOTAL_FIELD_SQ] += dot3(sum, sum);
     totals[TOTAL_FORCE_SQ] += weight * dot3(sum, sum);

@@ -41,7 +41,8 @@ HOT struct image_sums meet_images(const struct structure_plan *plan,
                            along[0] * edge[2][0] + along[1] * edge[2][1] +
                                along[2] * edge[2][2]};
         const real u_sq = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-        const struct pair_terms terms = pair_terms_at(law, u_sq, true, true);
+        const struct pair_terms terms =
+            pair_terms_at(law, law->terms, u_sq, true, true);
 
         if ((a | b | c) == 0)
             sums.nearest_sq = u_sq;

@@ -6,6 +6,13 @@
 #define MODES_PER_THREAD 2048
 #define WAVES_PER_THREAD 32768
 
+#define MULTIPLY(waves, influence, count)                     \
+    _Pragma("omp simd") for (int64_t k = 0; k < (count); k++) \
+    {                                                         \
+        (waves)[2 * k] *= (influence)[k];                     \
+        (waves)[2 * k + 1] *= (influence)[k];                 \
+    }
+
 struct wave_task {
     const struct modes_job *job;
     const void *waves;
@@ -65,21 +72,23 @@ static svante_status convolve(struct backend *backend,
                               const struct modes_job *job, void *waves,
                               double *virial)
 {
-    const int64_t count = job->shape.points[0] * job->shape.wave_plane;
-    const bool wide = job->shape.wide;
+    const int64_t count = job->shape.wave_plane;
 
     if (virial)
         parallel_sum(backend, add_virials, &(struct wave_task){job, waves},
                      mode_count(job), MODES_PER_THREAD, SYMMETRIC, virial);
 
 #pragma omp parallel for num_threads( \
-    threads_for(backend, count, WAVES_PER_THREAD))
-    for (int64_t place = 0; place < count; place++)
-        for (int64_t k = 2 * place; k < 2 * place + 2; k++)
-            if (wide)
-                ((double *)waves)[k] *= ((const double *)job->influence)[place];
-            else
-                ((float *)waves)[k] *= ((const float *)job->influence)[place];
+    threads_for(backend, job->shape.points[0] * count, WAVES_PER_THREAD))
+    for (int64_t first = 0; first < job->shape.points[0] * count;
+         first += count)
+        if (job->shape.wide) {
+            MULTIPLY((double *)waves + 2 * first,
+                     (const double *)job->influence + first, count);
+        } else {
+            MULTIPLY((float *)waves + 2 * first,
+                     (const float *)job->influence + first, count);
+        }
     return SVANTE_OK;
 }
 

@@ -118,11 +118,13 @@ SHARED void load_rows(const void *from, bool wide, int64_t slot,
     if (wide) {
         const struct rows64 rows = ((const struct rows64 *)from)[slot];
 
+        UNROLL
         for (int k = 0; k < MESH_ROWS; k++)
             row[k] = rows.row[k];
     } else {
         const struct rows32 rows = ((const struct rows32 *)from)[slot];
 
+        UNROLL
         for (int k = 0; k < MESH_ROWS; k++)
             row[k] = rows.row[k];
     }

@@ -3,7 +3,8 @@
 #include "mesh/mesh_kernel.h"
 
 enum {
-    ROW_VECTORS = (MAX_ORDER + LANES - 1) / LANES
+    ROW_VECTORS = (MAX_ORDER + LANES - 1) / LANES,
+    USUAL_KERNEL = REAL_BITS == 32 && VECTOR_BYTES >= 32
 };
 
 /* The weights beyond the order are zero. */
@@ -36,7 +37,7 @@ static void round_table(struct weight_table *table,
 
 HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
                       const struct tile *tile, const struct weight_table *table,
-                      int32_t slot, int vectors)
+                      int32_t slot, int order)
 {
     const struct mesh_job *job = task->job;
     const struct atom64 atom =
@@ -56,10 +57,11 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
         stencil->corner +=
             (part_of(top, points) - tile->points[i].first) * stride[i];
     }
-    for (int v = 0; v < vectors; v++) {
+    for (int v = 0; v * LANES < order; v++) {
         real weight[3] = {0}, slope[3] = {0};
 
-        for (int n = WINDOW_TERMS(job->order) - 1; n >= 0; n--)
+        UNROLL_ON_CPU
+        for (int n = WINDOW_TERMS(order) - 1; n >= 0; n--)
             UNROLL
         for (int i = 0; i < 3; i++) {
             slope[i] = slope[i] * offset[i] + weight[i];
@@ -76,17 +78,17 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
 /* The inner loop steps from plane to plane: a vector may be longer than a row,
  * and would then have to wait for the store to the row before. */
 HOT void spread_atom(const struct mesh_job *job, const struct stencil *stencil,
-                     scalar *copy, int vectors)
+                     scalar *copy, int order)
 {
-    const int order = job->order;
     const ptrdiff_t plane = job->tiles.plane, row = job->tiles.row;
 
-    for (int v = 0; v < vectors; v++)
+    for (int v = 0; v * LANES < order; v++)
         for (int b = 0; b < order; b++) {
             const real line = stencil->weight[2].vector[v] *
                               (stencil->charge * stencil->weight[1].point[b]);
             scalar *at = copy + stencil->corner + b * row + v * LANES;
 
+            UNROLL_ON_CPU
             for (int a = 0; a < order; a++, at += plane) {
                 const real sum =
                     load_lanes(at) + line * stencil->weight[0].point[a];
@@ -98,20 +100,20 @@ HOT void spread_atom(const struct mesh_job *job, const struct stencil *stencil,
 
 HOT void gather_atom(const struct tile_task *task,
                      const struct stencil *stencil, const scalar *copy,
-                     int32_t slot, int vectors)
+                     int32_t slot, int order)
 {
-    const int order = task->job->order;
     const ptrdiff_t plane = task->job->tiles.plane, row = task->job->tiles.row;
     scalar *to = (scalar *)task->to + MESH_ROWS * (int64_t)slot;
     real sum[MESH_ROWS] = {0};
 
-    for (int v = 0; v < vectors; v++) {
+    for (int v = 0; v * LANES < order; v++) {
         real value = splat(0), along_a = value, along_b = value;
 
         for (int b = 0; b < order; b++) {
             const scalar *at = copy + stencil->corner + b * row + v * LANES;
             real line = splat(0), line_along_a = line;
 
+            UNROLL_ON_CPU
             for (int a = 0; a < order; a++, at += plane) {
                 line += load_lanes(at) * stencil->weight[0].point[a];
                 line_along_a += load_lanes(at) * stencil->slope[0].point[a];
@@ -127,12 +129,14 @@ HOT void gather_atom(const struct tile_task *task,
     }
     if (task->row != MESH_ALL_ROWS)
         to[task->row] = sum_of(sum[MESH_VALUE]);
-    for (int k = 0; k < MESH_ROWS && task->row == MESH_ALL_ROWS; k++)
+    else
+        UNROLL
+    for (int k = 0; k < MESH_ROWS; k++)
         to[k] = sum_of(sum[k]);
 }
 
 HOT void visit_atoms(const struct tile_task *task, const struct tile *tile,
-                     scalar *copy, bool gathering, int vectors)
+                     scalar *copy, bool gathering, int order)
 {
     struct weight_table table;
     struct stencil stencil = {0};
@@ -143,11 +147,11 @@ HOT void visit_atoms(const struct tile_task *task, const struct tile *tile,
 
         for (int32_t slot = atoms.first; slot < atoms.first + atoms.length;
              slot++) {
-            make_stencil(&stencil, task, tile, &table, slot, vectors);
+            make_stencil(&stencil, task, tile, &table, slot, order);
             if (gathering)
-                gather_atom(task, &stencil, copy, slot, vectors);
+                gather_atom(task, &stencil, copy, slot, order);
             else
-                spread_atom(task->job, &stencil, copy, vectors);
+                spread_atom(task->job, &stencil, copy, order);
         }
     }
 }
@@ -157,11 +161,17 @@ HOT void visit_tile(const struct tile_task *task, const struct tile *tile,
 {
     const unsigned mode = flush_subnormals();
 
-    if (task->job->order <= LANES)
-        visit_atoms(task, tile, copy, gathering, 1);
+    /* The usual orders as constants. */
+    if (USUAL_KERNEL && task->job->order == 5)
+        visit_atoms(task, tile, copy, gathering, 5);
+    else if (USUAL_KERNEL && task->job->order == 6)
+        visit_atoms(task, tile, copy, gathering, 6);
+    else if (USUAL_KERNEL && task->job->order == 7)
+        visit_atoms(task, tile, copy, gathering, 7);
+    else if (USUAL_KERNEL && task->job->order == 8)
+        visit_atoms(task, tile, copy, gathering, 8);
     else
-        visit_atoms(task, tile, copy, gathering,
-                    (task->job->order + LANES - 1) / LANES);
+        visit_atoms(task, tile, copy, gathering, task->job->order);
     restore_subnormals(mode);
 }
 

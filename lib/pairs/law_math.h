@@ -27,20 +27,22 @@ struct pair_terms {
     real potential;
 };
 
-/* Unless touching pairs are spared, they give infinite terms. */
-HOT struct pair_terms pair_terms_at(const struct law *law, real u_sq,
+/* count is at least the law's number of terms. Unless touching pairs are
+ * spared, they give infinite terms. */
+HOT struct pair_terms pair_terms_at(const struct law *law, int count, real u_sq,
                                     bool potentials, bool spare_touching)
 {
     const real zero = splat((scalar)0), one = splat((scalar)1);
     const real x = u_sq * (scalar)-2 + (scalar)1;
     real inverse = real_rsqrt(u_sq);
-    real force = splat(law->force[law->terms - 1]);
-    real potential = splat(law->potential[law->terms]);
+    real force = splat(law->force[count - 1]);
+    real potential = splat(law->potential[count]);
     struct pair_terms terms;
 
     if (spare_touching)
         inverse = if_less(zero, u_sq, inverse, zero);
-    for (int n = law->terms - 2; n >= 0; n--) {
+    UNROLL_ON_CPU
+    for (int n = count - 2; n >= 0; n--) {
         force = force * x + law->force[n];
         if (potentials)
             potential = potential * x + law->potential[n + 1];

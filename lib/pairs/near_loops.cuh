@@ -71,7 +71,7 @@ HOT pair_terms terms_at(const law &law, real u_sq, bool spare)
     if constexpr (V::TERMS > 0)
         return {vanishing_strength<V::TERMS>(law, u_sq), {}};
     else
-        return pair_terms_at(&law, u_sq, V::POTENTIALS, spare);
+        return pair_terms_at(&law, law.terms, u_sq, V::POTENTIALS, spare);
 }
 
 // Terms that are too large to vouch for, or are NaN, are made known.

@@ -100,42 +100,56 @@ static void judge_touches(const struct sweep *sweep, int n)
     }
 }
 
-HOT void meet_batch(struct sweep *sweep, int n, bool potentials)
+/* Short loops run faster than one whose steps all wait for each other. */
+HOT void meet_batch(struct sweep *sweep, int n, bool potentials, int count)
 {
     const struct near_job *job = sweep->job;
     const struct points *batch = &sweep->batch;
     const struct point own = sweep->cluster.target[n];
+    const int32_t slot = sweep->cluster.first + n;
     const real zero = splat(0);
-    real sum[NEAR_ROWS] = {0}, virial[SYMMETRIC] = {0}, touches = zero;
+    real sum[NEAR_ROWS] = {zero, zero, zero, zero},
+         virial[SYMMETRIC] = {zero, zero, zero, zero, zero, zero};
+    real held[ROOM / LANES]; /* u^2, and then the strength */
+    real touches = zero;
 
+    for (int k = 0; k < batch->count; k += LANES) {
+        const real x = own.x - load_lanes(batch->x + k),
+                   y = own.y - load_lanes(batch->y + k),
+                   z = own.z - load_lanes(batch->z + k);
+
+        held[k / LANES] = x * x + y * y + z * z;
+        touches += if_less(zero, held[k / LANES], zero, splat(1));
+    }
+    for (int k = 0; k < batch->count; k += LANES) {
+        const struct pair_terms terms = pair_terms_at(
+            &sweep->law, count, held[k / LANES], potentials, true);
+
+        held[k / LANES] = terms.strength;
+        if (potentials)
+            sum[POTENTIAL_ROW] +=
+                terms.potential * load_lanes(batch->charge + k);
+    }
     for (int k = 0; k < batch->count; k += LANES) {
         const real d[3] = {own.x - load_lanes(batch->x + k),
                            own.y - load_lanes(batch->y + k),
                            own.z - load_lanes(batch->z + k)};
-        const real charge = load_lanes(batch->charge + k);
-        const real u_sq = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-        const struct pair_terms terms =
-            pair_terms_at(&sweep->law, u_sq, potentials, true);
-        const real strength = terms.strength * charge;
+        const real strength = held[k / LANES] * load_lanes(batch->charge + k);
 
-        touches += if_less(zero, u_sq, zero, splat(1));
         UNROLL
         for (int a = 0; a < 3; a++)
             sum[a] += strength * d[a];
-        if (potentials) {
-            sum[POTENTIAL_ROW] += terms.potential * charge;
+        if (potentials)
             add_pair_virial(virial, strength, d);
-        }
     }
-    for (int row = 0; row < (potentials ? NEAR_ROWS : 3); row++)
-        ((double *)job->sums)[row * (int64_t)job->targets.count +
-                              sweep->cluster.first + n] += sum_of(sum[row]);
+    UNROLL
+    for (int row = 0; row < NEAR_ROWS; row++)
+        if (potentials || row < 3)
+            ((double *)job->sums)[row * (int64_t)job->targets.count + slot] +=
+                sum_of(sum[row]);
     for (int k = 0; k < SYMMETRIC && potentials; k++)
         sweep->virial[k] += 0.5 * own.charge * sum_of(virial[k]);
-
     /* A charge touches itself, in one of its batches. */
-    const int32_t slot = sweep->cluster.first + n;
-
     if ((int)sum_of(touches) >
         (slot >= batch->own_first && slot < batch->own_end))
         judge_touches(sweep, n);
@@ -215,11 +229,16 @@ static void flush_batch(struct sweep *sweep)
         batch->x[k] = batch->y[k] = batch->charge[k] = 0;
         batch->z[k] = 2 + (scalar)sweep->cluster.half[2];
     }
-    for (int n = 0; n < sweep->cluster.count; n++)
+    /* A constant number of terms keeps them in registers. */
+    for (int n = 0, terms = sweep->law.terms; n < sweep->cluster.count; n++)
         if (sweep->job->potentials)
-            meet_batch(sweep, n, true);
+            meet_batch(sweep, n, true, terms);
+        else if (REAL_BITS == 32 && terms <= 6)
+            meet_batch(sweep, n, false, 6);
+        else if (REAL_BITS == 32 && terms <= 9)
+            meet_batch(sweep, n, false, 9);
         else
-            meet_batch(sweep, n, false);
+            meet_batch(sweep, n, false, terms);
     batch->count = 0;
     batch->own_first = batch->own_end = 0;
 }

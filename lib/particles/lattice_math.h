@@ -181,7 +181,9 @@ SHARED struct lattice lattice_of(const double vectors[9])
 
 SHARED double least_of(const double v[3])
 {
-    return fmin(v[0], fmin(v[1], v[2]));
+    const double least = v[1] < v[2] ? v[1] : v[2];
+
+    return v[0] < least ? v[0] : least;
 }
 
 SHARED double most_of(const double v[3])
@@ -240,7 +242,8 @@ SHARED uint64_t lattice_word(const struct lattice *lattice,
     struct double_double sum = {0.0, 0.0};
 
     if (!wide && fabs(term[0]) + fabs(term[1]) + fabs(term[2]) < 1e4)
-        return word_of(term[0] + term[1] + term[2]);
+        return (uint64_t)(int64_t)((term[0] + term[1] + term[2]) * 0x1p48)
+               << 16;
     for (int a = 0; a < 3; a++)
         sum = dd_add_product(sum, lattice->to_fraction[i][a],
                              lattice->mend[i][a], position[a]);
@@ -250,6 +253,7 @@ SHARED uint64_t lattice_word(const struct lattice *lattice,
 SHARED void lattice_vector(const struct lattice *lattice,
                            const double fraction[3], double vector[3])
 {
+    UNROLL
     for (int k = 0; k < 3; k++)
         vector[k] = dot3(lattice->edge[k], fraction);
 }
