@@ -27,7 +27,7 @@ static struct system shaken_crystal(int n)
     for (int64_t i = 0; i < system.count; i++)
         for (int a = 0; a < 3; a++)
             system.position[i][a] +=
-                system.charge[i] > 0 ? 0.004 * (n / 2 + a) : 0.0;
+                system.charge[i] > 0 ? 0.002 * (n + 2 * a) : 0.0;
     strain_system(&system, (const double[3]){1 + 0.02 * n, 1.0, 1 - 0.01 * n});
     return system;
 }

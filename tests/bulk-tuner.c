@@ -107,6 +107,27 @@ static void changes(svante_context *context)
     system_free(&system);
 }
 
+/* Its errors vanish by symmetry only while it lies as it did. */
+static void moving_crystal(svante_context *context)
+{
+    for (int64_t side = 2; side <= 6; side += 4) {
+        struct system system =
+            bulk_lattice((const int64_t[3]){side, side, side}, 0.0, 0);
+        struct setup setup = mesh_setup(context, &system, 1e-4);
+
+        store_and_check(&setup, &system, 1e-4, "rock salt");
+        for (int step = 1; step <= 3; step++) {
+            for (int64_t i = 0; i < system.count; i++)
+                for (int a = 0; a < 3; a++)
+                    system.position[i][a] +=
+                        0.13 * (a + step) + 0.01 * sin((double)(7 * i + a));
+            store_and_check(&setup, &system, 1e-4, "shifted and shaken");
+        }
+        setup_free(&setup);
+        system_free(&system);
+    }
+}
+
 static bool same_bits(const struct results *a, const struct results *b)
 {
     return rms(a->force, b->force, a->count, 3) == 0.0 &&
@@ -354,6 +375,7 @@ int main(void)
 {
     ON_BOTH(barostat);
     ON_BOTH(changes);
+    ON_BOTH(moving_crystal);
     ON_BOTH(saved_plans);
     ON_BOTH(loaded_plans);
     ON_BOTH(fixed_parameters);

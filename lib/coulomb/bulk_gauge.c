@@ -8,11 +8,20 @@
 /* An enqueued sum asks for a new plan when it uses this part. */
 #define WARNING 0.95
 
-/* Between a sample's error and what is promised on the strength of it. */
+/* Between a sample's error and what is promised on the strength of it; but an
+ * error that few particles share varies more as they move, by so much over the
+ * root of their number. */
 #define SAMPLE_MARGIN 1.06
+#define CHANCE_MARGIN 1.8
 
-/* An error far below the estimate rests on a symmetry that may not last. */
+/* An error far below the estimate may be luck in a small system, or rest on a
+ * symmetry that does not last. Forces near their floor show such a symmetry. */
 #define LEAST_CALIBRATION 0.4
+#define LUCKY_COUNT 100.0
+#define WARIEST_CALIBRATION 1.5
+#define CRYSTAL_CALIBRATION 2.0
+#define CRYSTAL_FORCE 3.0
+
 #define LEAST_POTENTIAL_SHARE 0.03
 
 /* A force that errs by more than this many times the model does so by the
@@ -114,6 +123,8 @@ static double follow(svante_coulomb_plan *plan,
                      const struct measurement *measured, double least)
 {
     const struct report *report = &measured->report;
+    const double margin =
+        fmax(SAMPLE_MARGIN, 1 + CHANCE_MARGIN / sqrt(measured->sharers));
     const double force =
         fmax(ratio(measured->force, report->force_scale),
              ratio(measured->field, SECONDARY_ALLOWANCE * report->field_scale));
@@ -122,16 +133,15 @@ static double follow(svante_coulomb_plan *plan,
         return HUGE_VAL;
     plan->calibration =
         report->modelled_error > 0.0
-            ? fmax(SAMPLE_MARGIN * force / report->modelled_error, least)
+            ? fmax(margin * force / report->modelled_error, least)
             : 1.0;
 
     const double truncation = plan->calibration * report->modelled_error;
     /* In the verdict's units, the field's error times the cutoff. */
     const double potential_unit = truncation * report->cutoff_potential;
     const double share = fmax(
-        potential_unit > 0.0
-            ? SAMPLE_MARGIN * measured->potential / potential_unit
-            : 0.0,
+        potential_unit > 0.0 ? margin * measured->potential / potential_unit
+                             : 0.0,
         LEAST_POTENTIAL_SHARE * fmin(MOST_TRUNCATION / plan->calibration, 1.0));
     const double secondary =
         fmax(ratio(share * potential_unit, report->potential_scale),
@@ -154,6 +164,15 @@ static double follow(svante_coulomb_plan *plan,
     return isfinite(worst) ? worst : HUGE_VAL;
 }
 
+static double least_calibration(const struct gauge *gauge)
+{
+    if (gauge->sample->rms_force < CRYSTAL_FORCE * gauge->sample->force_floor)
+        return CRYSTAL_CALIBRATION;
+    return fmax(fmin(sqrt(LUCKY_COUNT / gauge->proposer->workload.count),
+                     WARIEST_CALIBRATION),
+                gauge->charges_vary ? 1.0 : LEAST_CALIBRATION);
+}
+
 svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
                              struct report *report, double *worst)
 {
@@ -162,8 +181,7 @@ svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
     TRY(measure_plan(gauge->solver, plan, gauge->sample, &measured));
     TRY(add_virial_error(gauge, plan, &measured));
     *report = measured.report;
-    *worst =
-        follow(plan, &measured, gauge->charges_vary ? 1.0 : LEAST_CALIBRATION);
+    *worst = follow(plan, &measured, least_calibration(gauge));
     return SVANTE_OK;
 }
 

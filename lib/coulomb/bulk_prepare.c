@@ -111,7 +111,7 @@ static void choose_bins(const struct bulk_order *order,
     int32_t points[3];
 
     plan_mesh(&order->plan, points);
-    for (;; width *= 2) {
+    for (;;) {
         for (int i = 0; i < 3; i++)
             bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width *
                                                (i == 2 ? LAYERS_PER_WIDTH : 1)),
@@ -120,6 +120,7 @@ static void choose_bins(const struct bulk_order *order,
         if (has_mesh(&order->plan) ||
             (double)bins[0] * bins[1] * bins[2] <= most)
             break;
+        width *= 2;
     }
     for (int i = 0; i < 3 && has_mesh(&order->plan); i++)
         bins[i] = i == 2 ? points[i]

@@ -373,7 +373,7 @@ static int lowest_order(const struct proposer *proposer, double error)
         proposer->charge_rms * pow(proposer->workload.profile.density, 2.0 / 3);
 
     return (int)fmin(fmax(0.8 * log10(field / error) + 0.5, 3),
-                     MAX_ORDER - ORDERS_TRIED / 2);
+                     MAX_ORDER - ORDERS_TRIED / 2.0);
 }
 
 static void consider_schemes(struct proposer *proposer,

@@ -67,22 +67,29 @@ static void compare(const struct sample *sample, const double *results,
                     int64_t particles, struct measurement *result)
 {
     const struct report *report = &result->report;
-    double force_sq = 0.0, field_sq = 0.0, potential_sq = 0.0;
+    double force_sq = 0.0, field_sq = 0.0, potential_sq = 0.0,
+           force_fourth = 0.0;
 
     for (int k = 0; k < sample->count; k++) {
         const int64_t i = sample->index[k];
         const double share = sample->weight[k] / (double)particles;
+        double miss_sq = 0.0;
 
-        for (int a = 0; a < 3; a++) {
-            const double miss = results[3 * i + a] - sample->field[k][a];
-
-            field_sq += share * square(miss);
-            force_sq += share * square(sample->charge[k] * miss);
-        }
+        for (int a = 0; a < 3; a++)
+            miss_sq += square(results[3 * i + a] - sample->field[k][a]);
+        field_sq += share * miss_sq;
+        force_sq += share * square(sample->charge[k]) * miss_sq;
+        force_fourth +=
+            share * square(ratio(square(sample->charge[k]) * miss_sq,
+                                 square(report->force_scale)));
         potential_sq +=
             share * square(results[3 * particles + i] - sample->potential[k]);
     }
     result->force = sqrt(force_sq);
+    result->sharers =
+        fmax((double)particles *
+                 square(force_sq / square(report->force_scale)) / force_fourth,
+             1.0);
     result->field = sqrt(field_sq);
     result->potential = sqrt(potential_sq);
     result->force_error =

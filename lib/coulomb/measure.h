@@ -31,6 +31,7 @@ struct sample {
 
 struct measurement {
     double force, field, potential; /* absolute rms errors */
+    double sharers; /* the particles that the force's error is spread over */
     double force_error; /* infinite if the plan cannot resolve the particles */
     double
         worst_error; /* of the forces and, over their allowance, potentials */

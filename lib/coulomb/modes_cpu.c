@@ -6,13 +6,6 @@
 #define MODES_PER_THREAD 2048
 #define WAVES_PER_THREAD 32768
 
-#define MULTIPLY(waves, influence, count)                     \
-    _Pragma("omp simd") for (int64_t k = 0; k < (count); k++) \
-    {                                                         \
-        (waves)[2 * k] *= (influence)[k];                     \
-        (waves)[2 * k + 1] *= (influence)[k];                 \
-    }
-
 struct wave_task {
     const struct modes_job *job;
     const void *waves;
@@ -68,6 +61,28 @@ static void add_virials(const void *user, int64_t first, int64_t end,
         add_mode_virial(task->job, count, task->waves, virial);
 }
 
+static void multiply(const struct modes_job *job, void *waves, int64_t first,
+                     int64_t end)
+{
+    double(*wide)[2] = waves;
+    float(*narrow)[2] = waves;
+
+    if (job->shape.wide) {
+#pragma omp simd
+        for (int64_t k = first; k < end; k++)
+            for (int part = 0; part < 2; part++)
+                wide[k][part] *= ((const double *)job->influence)[k];
+        return;
+    }
+#pragma omp simd
+    for (int64_t k = first; k < end; k++) {
+        const float influence = ((const float *)job->influence)[k];
+
+        narrow[k][0] *= influence;
+        narrow[k][1] *= influence;
+    }
+}
+
 static svante_status convolve(struct backend *backend,
                               const struct modes_job *job, void *waves,
                               double *virial)
@@ -82,13 +97,7 @@ static svante_status convolve(struct backend *backend,
     threads_for(backend, job->shape.points[0] * count, WAVES_PER_THREAD))
     for (int64_t first = 0; first < job->shape.points[0] * count;
          first += count)
-        if (job->shape.wide) {
-            MULTIPLY((double *)waves + 2 * first,
-                     (const double *)job->influence + first, count);
-        } else {
-            MULTIPLY((float *)waves + 2 * first,
-                     (const float *)job->influence + first, count);
-        }
+        multiply(job, waves, first, first + count);
     return SVANTE_OK;
 }
 

@@ -112,10 +112,10 @@ static int gaussian_terms(double sharpness, bool wide, const long double *fit)
     const long double tolerance =
         fmax(FIT_SHARE * dropped, 0.25 * (wide ? DBL_EPSILON : FLT_EPSILON));
     int terms = MAX_LAW_TERMS;
+    long double lost = 0;
 
-    for (long double lost = fabsl(fit[terms - 1]);
-         terms > 1 && lost < tolerance; lost += fabsl(fit[terms - 1]))
-        terms--;
+    while (terms > 1 && lost + fabsl(fit[terms - 1]) < tolerance)
+        lost += fabsl(fit[--terms]);
     return terms;
 }
 

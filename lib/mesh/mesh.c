@@ -65,7 +65,8 @@ static void measure_tiles(struct mesh *mesh)
     tiles->largest_share = 1.0;
     for (int i = 0; i < 3; i++) {
         tiles->largest_share *= (double)tiles->bins[i] / mesh->bins[i];
-        tiles->count[i] = (int32_t)divide_up(mesh->bins[i], tiles->bins[i]);
+        tiles->count[i] =
+            (int32_t)divide_up(mesh->bins[i], larger(tiles->bins[i], 1));
         for (int32_t tile = 0; tile < tiles->count[i]; tile++)
             longest[i] =
                 larger(longest[i], points_of_tile(mesh, i, tile).length);
@@ -117,8 +118,8 @@ static void grow_tiles(struct backend *backend, struct mesh *mesh)
                           WIDEST_COLUMN * mesh->bins[i];
 
         /* The next size that needs fewer tiles. */
-        tiles->bins[i] =
-            (int32_t)divide_up(mesh->bins[i], larger(tiles->count[i] - 1, 1));
+        tiles->bins[i] = (int32_t)divide_up(
+            mesh->bins[i], before.count[i] > 1 ? before.count[i] - 1 : 1);
         measure_tiles(mesh);
         stuck[i] = before.count[i] == 1 ||
                    (size_t)tiles->values * value_bytes(wide) > room ||

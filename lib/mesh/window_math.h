@@ -26,8 +26,10 @@ SHARED double whole_power(double x, int n)
 {
     double power = 1.0;
 
-    for (; n > 0; n /= 2, x *= x)
+    for (; n > 0; n /= 2) {
         power *= n % 2 ? x : 1.0;
+        x *= x;
+    }
     return power;
 }
 

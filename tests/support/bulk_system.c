@@ -142,8 +142,9 @@ struct system supercell(const struct system *one, const int64_t copies[3])
             all.position[i][a] += one->position[i % one->count][a];
         all.charge[i] = one->charge[i % one->count];
     }
-    for (int k = 0; k < 9; k++)
-        all.cell[k] *= (double)copies[k / 3];
+    for (int i = 0; i < 3; i++)
+        for (int a = 0; a < 3; a++)
+            all.cell[3 * i + a] *= (double)copies[i];
     return all;
 }
 
