@@ -68,6 +68,8 @@ refused "forces " . spew('open.xyz', "1\nProperties=species:S:1:pos:R:3:charge:R
 refused "forces $salt --method mmm1d", 2, 'MMM1D is for a cell with one periodic axis';
 refused "forces $salt --cao 13", 2, 'is not a whole number from 1 to 12';
 refused "forces $cubic --mesh 8 8 8 --cao 2 --r-cut 2", 1, 'out of reach with the fixed parameters';
+refused "forces $cubic --cao 2", 1, 'out of reach with the fixed parameters: the best is';
+refused "forces $cubic --abs-accuracy 1e-20", 1, 'out of reach: the best is';
 refused "estimate-error $box --mesh 8 8 8 --cao 3 --r-cut 4", 2, 'give --alpha';
 refused "estimate-error --box 1 1 1 $textbook", 2, 'give --n and --sum-q2';
 refused "estimate-error $box $textbook --mesh 8 8.5 8", 2, '--mesh: 8.5 is not a whole number';

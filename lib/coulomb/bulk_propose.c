@@ -24,6 +24,9 @@
 #define AMPLE_POINTS 0x1p24
 #define POINTS_PER_PARTICLE 12
 
+/* A plan that misses may cost as much as this many points a particle would. */
+#define POINTS_FOR_A_FAILURE 2000
+
 /* Plans that are worth timing: so many, of which so many of one order, and
  * within this factor of the cheapest. */
 #define CPU_PROPOSALS 4
@@ -311,6 +314,17 @@ static void enter(struct ranking *ranking, const struct offer *offer,
     ranking->count = kept;
 }
 
+/* A plan that misses only shows what the best is, which is worth little time.
+ */
+static double rank_of_failure(const struct workload *workload, double error,
+                              double cost)
+{
+    const double affordable = mesh_cost(
+        workload, AMPLE_POINTS / 4 + POINTS_FOR_A_FAILURE * workload->count);
+
+    return error * pow(cost, 0.1) * pow(fmax(cost / affordable, 1.0), 8);
+}
+
 static void consider(struct proposer *proposer, svante_coulomb_plan plan,
                      struct ranking *ranking)
 {
@@ -334,10 +348,11 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
                         plan.method->id == SVANTE_COULOMB_P3M &&
                         (proposer->given.long_range || !is_gaussian(&plan));
 
-    /* Of two plans that err alike, the cheaper is the better. */
-    enter(ranking,
-          &(struct offer){plan, meets, meets ? cost : error * pow(cost, 0.1)},
-          varied ? GPU_PROPOSALS_OF_A_KIND : 1);
+    enter(
+        ranking,
+        &(struct offer){plan, meets,
+                        meets ? cost : rank_of_failure(workload, error, cost)},
+        varied ? GPU_PROPOSALS_OF_A_KIND : 1);
 }
 
 /* From well below the spacing of the particles to well beyond the cell. */
