@@ -67,6 +67,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/bulk_prepare.c \
 	lib/coulomb/bulk_propose.c \
 	lib/coulomb/bulk_propose.h \
+	lib/coulomb/bulk_settle.c \
+	lib/coulomb/bulk_settle.h \
 	lib/coulomb/bulk_sum.c \
 	lib/coulomb/bulk_sum.h \
 	lib/coulomb/bulk_tuner.c \

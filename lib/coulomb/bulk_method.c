@@ -205,9 +205,7 @@ static svante_status check(const svante_coulomb_plan *plan,
                            struct message *message)
 {
     const double *value = plan->value;
-    const bool gaussian =
-        plan->method->id == SVANTE_COULOMB_EWALD ||
-        value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN;
+    const bool gaussian = is_gaussian(plan);
 
     if (!(plan->period >= SHORTEST_EDGE && plan->period <= LONGEST_EDGE))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,

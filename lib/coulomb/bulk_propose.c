@@ -2,19 +2,6 @@
 
 #include "coulomb/bulk_sum.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* Q is known on a geometric grid of ratios. */
-#define LEAST_RATIO 0.25
-#define RATIO_GROWTH 1.15
-#define LEAST_POLYNOMIAL_RATIO 1.5
-#define LEAST_SHARPNESS 1.5
-#define BISECTIONS 16
-
-/* The part of the error that each half of a Gaussian's sum may have. */
-#define HALF_SHARE 0.7
-
 #define MESH_GROWTH 1.03
 #define CUTOFF_GROWTH 1.12
 #define ORDERS_TRIED 6
@@ -22,7 +9,7 @@
 /* Unless it is fixed, a mesh has at most this many points, or so many for each
  * particle. */
 #define AMPLE_POINTS 0x1p24
-#define POINTS_PER_PARTICLE 12
+#define POINTS_PER_PARTICLE 8
 
 /* A plan that misses may cost as much as this many points a particle would. */
 #define POINTS_FOR_A_FAILURE 2000
@@ -36,201 +23,10 @@
 /* With fewer particles, launches take most of any plan's time. */
 #define FEW_FOR_A_GPU 10000
 
-static bool is_free(const struct proposer *proposer, int parameter)
-{
-    return isnan(proposer->given.fixed[parameter]);
-}
-
 static bool allows(const struct proposer *proposer, int parameter, double value)
 {
     return is_free(proposer, parameter) ||
            proposer->given.fixed[parameter] == value;
-}
-
-static bool is_gaussian(const svante_coulomb_plan *plan)
-{
-    return plan->method->id == SVANTE_COULOMB_EWALD ||
-           plan->value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN;
-}
-
-/* Designs a plan's scheme for this sharpness, if a Gaussian, and ratio. */
-static double design_for(const svante_coulomb_plan *plan, double sharpness,
-                         double ratio, struct scheme *scheme)
-{
-    *scheme = (struct scheme){
-        .splitting.sharpness = is_gaussian(plan) ? sharpness : 0.0,
-        .window.order = (int32_t)plan->value[SVANTE_P3M_ORDER],
-        .ik = plan->value[SVANTE_P3M_DIFFERENTIATION] ==
-              SVANTE_DIFFERENTIATION_IK};
-    return design_scheme(
-        scheme, plan->value[SVANTE_P3M_WINDOW] == SVANTE_WINDOW_KAISER, ratio);
-}
-
-/* A Gaussian's is for a sharpness of 1. */
-static double least_integral(struct proposer *proposer,
-                             const svante_coulomb_plan *plan, double ratio)
-{
-    const double *value = plan->value;
-    double *known = proposer->known[(int)value[SVANTE_P3M_SPLITTING]][(
-        int)value[SVANTE_P3M_WINDOW]][(int)value[SVANTE_P3M_DIFFERENTIATION]]
-                                   [(int)value[SVANTE_P3M_ORDER]];
-    const double place =
-        fmin(fmax(log(ratio / LEAST_RATIO) / log(RATIO_GROWTH), 0.0),
-             RATIO_POINTS - 1);
-    const int below = (int)fmin(place, RATIO_POINTS - 2);
-    struct scheme unused;
-
-    for (int n = below; n <= below + 1; n++)
-        if (known[n] == 0.0)
-            known[n] = log(design_for(
-                plan, 1.0, LEAST_RATIO * pow(RATIO_GROWTH, n), &unused));
-    return exp(known[below] +
-               (place - below) * (known[below + 1] - known[below]));
-}
-
-static double spacing_of(const struct proposer *proposer,
-                         const svante_coulomb_plan *plan)
-{
-    int32_t points[3];
-
-    plan_mesh(plan, points);
-    return effective_spacing(&proposer->workload.lattice, points);
-}
-
-/* A plan while its lengths are sought. */
-struct draft {
-    struct proposer *proposer;
-    svante_coulomb_plan *plan;
-    double spacing;
-};
-
-enum half {
-    PAIRS = 1,
-    WAVES = 2,
-    BOTH = PAIRS | WAVES
-};
-
-static double error_of(const struct draft *draft, enum half half)
-{
-    struct proposer *proposer = draft->proposer;
-    const double *value = draft->plan->value;
-    const double alpha = value[SVANTE_COULOMB_ALPHA];
-    const double cutoff =
-        fmin(value[SVANTE_COULOMB_CUTOFF], MAX_SHARPNESS / alpha);
-    const double sharpness = alpha * cutoff;
-    double integral = half & PAIRS ? cutoff_integral(sharpness) : 0.0;
-
-    if (half & WAVES && draft->plan->method->id == SVANTE_COULOMB_EWALD)
-        integral += tail_integral(&(struct splitting){.sharpness = sharpness},
-                                  value[SVANTE_EWALD_WAVE_CUTOFF] * cutoff);
-    else if (half & WAVES && sharpness > 0.0)
-        integral += sharpness * least_integral(proposer, draft->plan,
-                                               1 / (alpha * draft->spacing));
-    else if (half & WAVES)
-        integral +=
-            least_integral(proposer, draft->plan, cutoff / draft->spacing);
-    return proposer->charge_rms *
-           sqrt(integral * local_density(&proposer->workload.profile, cutoff) /
-                cutoff);
-}
-
-static struct draft draft_of(struct proposer *proposer,
-                             svante_coulomb_plan *plan)
-{
-    return (struct draft){proposer, plan,
-                          plan->method->id == SVANTE_COULOMB_P3M
-                              ? spacing_of(proposer, plan)
-                              : 0.0};
-}
-
-double modelled_error(struct proposer *proposer,
-                      const svante_coulomb_plan *plan)
-{
-    svante_coulomb_plan copy = *plan;
-
-    for (int i = 0; i < PLAN_VALUES; i++)
-        copy.value[i] = plan_value(plan, i);
-
-    const struct draft draft = draft_of(proposer, &copy);
-
-    return error_of(&draft, BOTH);
-}
-
-/* Leaves a parameter as near to cheap as the error allows, or else at safe. */
-static void bisect(const struct draft *draft, int parameter, double cheap,
-                   double safe, enum half half, double error)
-{
-    double *value = &draft->plan->value[parameter];
-
-    for (int n = 0; n < BISECTIONS; n++) {
-        *value = sqrt(cheap) * sqrt(safe);
-        *(error_of(draft, half) <= error ? &safe : &cheap) = *value;
-    }
-    *value = safe;
-}
-
-/* What one half may have once the other has taken its part. */
-static double remainder_of(double error, double taken)
-{
-    return sqrt(
-        fmax(square(error) - square(taken), square(0.2 * fmax(error, taken))));
-}
-
-static void settle_gaussian(const struct draft *draft, double error)
-{
-    const struct proposer *proposer = draft->proposer;
-    double *value = draft->plan->value;
-    const bool meshed = draft->plan->method->id == SVANTE_COULOMB_P3M;
-    const bool cutoff_free = meshed && is_free(proposer, SVANTE_COULOMB_CUTOFF);
-
-    if (is_free(proposer, SVANTE_COULOMB_ALPHA) && cutoff_free) {
-        value[SVANTE_COULOMB_CUTOFF] = 6 * draft->spacing;
-        bisect(draft, SVANTE_COULOMB_ALPHA, 2 / draft->spacing,
-               0.05 / draft->spacing, WAVES, HALF_SHARE * error);
-    } else if (is_free(proposer, SVANTE_COULOMB_ALPHA)) {
-        const double cutoff = value[SVANTE_COULOMB_CUTOFF];
-
-        bisect(draft, SVANTE_COULOMB_ALPHA, LEAST_SHARPNESS / cutoff,
-               MAX_SHARPNESS / cutoff, PAIRS,
-               (meshed ? 0.5 : HALF_SHARE) * error);
-        /* If the mesh is too coarse for that, the least error is a balance. */
-        for (int n = 0;
-             n < 4 * BISECTIONS && meshed && error_of(draft, BOTH) > error &&
-             error_of(draft, PAIRS) < 0.5 * error_of(draft, WAVES) &&
-             value[SVANTE_COULOMB_ALPHA] * cutoff > LEAST_SHARPNESS;
-             n++)
-            value[SVANTE_COULOMB_ALPHA] /= 1.02;
-    }
-
-    const double alpha = value[SVANTE_COULOMB_ALPHA];
-
-    if (cutoff_free) {
-        value[SVANTE_COULOMB_CUTOFF] = 3 / alpha;
-        bisect(draft, SVANTE_COULOMB_CUTOFF, LEAST_SHARPNESS / alpha,
-               MAX_SHARPNESS / alpha, PAIRS,
-               0.97 * remainder_of(error, error_of(draft, WAVES)));
-    }
-    if (!meshed && is_free(proposer, SVANTE_EWALD_WAVE_CUTOFF))
-        bisect(draft, SVANTE_EWALD_WAVE_CUTOFF, 2 * LEAST_SHARPNESS * alpha,
-               2 * MAX_SHARPNESS * alpha, WAVES,
-               remainder_of(error, error_of(draft, PAIRS)));
-}
-
-/* Returns the error that the plan comes to. */
-static double settle(struct proposer *proposer, svante_coulomb_plan *plan,
-                     double error)
-{
-    const struct draft draft = draft_of(proposer, plan);
-
-    if (is_gaussian(plan))
-        settle_gaussian(&draft, error);
-    else if (is_free(proposer, SVANTE_COULOMB_CUTOFF))
-        bisect(&draft, SVANTE_COULOMB_CUTOFF,
-               LEAST_POLYNOMIAL_RATIO * draft.spacing,
-               MAX_DESIGN_RATIO * draft.spacing, BOTH, error);
-    if (plan->method->id == SVANTE_COULOMB_P3M)
-        plan->value[P3M_RATIO] = bulk_cutoff(plan) / draft.spacing;
-    return error_of(&draft, BOTH);
 }
 
 static svante_coulomb_plan first_draft(const struct workload *workload,
@@ -242,35 +38,6 @@ static svante_coulomb_plan first_draft(const struct workload *workload,
     plan.period = cbrt(workload->lattice.volume);
     plan.value[BULK_CROWDING] = plan.value[BULK_FORCE_SCALE] = 1.0;
     return plan;
-}
-
-/* The parts that are too slow to work out for every draft. */
-static void finish(const struct workload *workload, svante_coulomb_plan *plan)
-{
-    const double cutoff = bulk_cutoff(plan);
-    struct scheme scheme;
-
-    plan->value[BULK_COLUMN_WIDTH] = column_width(workload, cutoff);
-    if (plan->method->id != SVANTE_COULOMB_P3M)
-        return;
-    design_for(plan, plan->value[SVANTE_COULOMB_ALPHA] * cutoff,
-               plan->value[P3M_RATIO], &scheme);
-    plan->value[P3M_BETA] = scheme.window.beta;
-    plan->value[P3M_DEGREE] = scheme.splitting.degree;
-}
-
-bool retarget_plan(struct proposer *proposer, svante_coulomb_plan *plan,
-                   double error)
-{
-    svante_coulomb_plan moved = *plan;
-
-    settle(proposer, &moved, error);
-    if (same_bytes(moved.value, plan->value, sizeof moved.value) ||
-        bulk_limit(&moved, &proposer->workload.lattice))
-        return false;
-    finish(&proposer->workload, &moved);
-    *plan = moved;
-    return true;
 }
 
 /* The best offers so far, in order. Those that meet the error go by their cost,
@@ -334,7 +101,7 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
         if (!is_free(proposer, i))
             plan.value[i] = proposer->given.fixed[i];
 
-    const double error = settle(proposer, &plan, ranking->error);
+    const double error = settle_plan(proposer, &plan, ranking->error);
     const char *limit = bulk_limit(&plan, &workload->lattice);
 
     if (limit || !isfinite(error)) {
@@ -505,7 +272,7 @@ svante_status propose_bulk(struct proposer *proposer, double error,
         if (n == 0 ||
             (best[n].meets && best[n].rank < WORTH_TIMING * best->rank)) {
             proposals->plan[proposals->count] = best[n].plan;
-            finish(workload, &proposals->plan[proposals->count++]);
+            finish_plan(workload, &proposals->plan[proposals->count++]);
         }
     return SVANTE_OK;
 }

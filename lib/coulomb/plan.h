@@ -120,6 +120,13 @@ extern const struct method *const methods[];
 
 extern const char *const precision_keys[SVANTE_PRECISION_DOUBLE + 1];
 
+/* For a plan in bulk. */
+static inline bool is_gaussian(const svante_coulomb_plan *plan)
+{
+    return plan->method->id == SVANTE_COULOMB_EWALD ||
+           plan->value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_GAUSSIAN;
+}
+
 svante_coulomb_plan blank_plan(const struct method *method,
                                svante_precision precision);
 
