@@ -115,6 +115,9 @@ static void check_water(svante_context *context, int copies, double accuracy)
     tap_at_most(rms(got.force, exact.force, water.count, 3) /
                     rms(exact.force, NULL, water.count, 3),
                 accuracy, "forces between %d molecules", (int)water.count / 3);
+    tap_at_most(accuracy * rms(exact.force, NULL, water.count, 3) /
+                    rms(got.force, exact.force, water.count, 3),
+                2.5, "and not needlessly right");
     tap_near(got.energy, exact.energy, 10 * accuracy, "their energy");
     tap_at_most(virial_error / fabs(exact.energy), 10 * accuracy,
                 "their virial");

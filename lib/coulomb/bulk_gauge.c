@@ -15,12 +15,11 @@
 #define CHANCE_MARGIN 1.8
 
 /* An error far below the estimate may be luck in a small system, or rest on a
- * symmetry that does not last. Forces near their floor show such a symmetry. */
+ * symmetry that does not last. Forces below their floor are a sign of one. */
 #define LEAST_CALIBRATION 0.4
 #define LUCKY_COUNT 100.0
 #define WARIEST_CALIBRATION 1.5
 #define CRYSTAL_CALIBRATION 2.0
-#define CRYSTAL_FORCE 3.0
 
 #define LEAST_POTENTIAL_SHARE 0.03
 
@@ -166,7 +165,7 @@ static double follow(svante_coulomb_plan *plan,
 
 static double least_calibration(const struct gauge *gauge)
 {
-    if (gauge->sample->rms_force < CRYSTAL_FORCE * gauge->sample->force_floor)
+    if (gauge->sample->rms_force < gauge->sample->force_floor)
         return CRYSTAL_CALIBRATION;
     return fmax(fmin(sqrt(LUCKY_COUNT / gauge->proposer->workload.count),
                      WARIEST_CALIBRATION),

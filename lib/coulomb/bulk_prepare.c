@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+/* These two keep the runs of a search within 32 bits. */
+#define MOST_COLUMNS_PER_CUTOFF 8
+#define MOST_SPACINGS_PER_CUTOFF 1000
+
 /* Without a mesh to follow. */
 #define LAYERS_PER_WIDTH 3
 #define MOST_BINS_ALONG 16384
@@ -55,6 +59,10 @@ const char *bulk_limit(const svante_coulomb_plan *plan,
         return "the cell is more than a million cutoffs long";
     if (plan->value[SVANTE_COULOMB_ALPHA] > 0.0 && !(sharpness_of(plan) > 1e-3))
         return "alpha is below a thousandth of the inverse cutoff";
+    for (int i = 0; i < 3; i++)
+        if (plan->value[SVANTE_P3M_MESH_A + i] >
+            MOST_SPACINGS_PER_CUTOFF * in_cutoffs.length[i])
+            return "the cutoff is more than a thousand mesh spacings";
     if (!has_mesh(plan) &&
         !(waves_of(plan, &in_cutoffs).segments <= MAX_SEGMENTS))
         return "the Ewald sum would need more than 64 million waves";
@@ -107,7 +115,8 @@ static void choose_bins(const struct bulk_order *order,
 {
     const double most =
         MOST_BINS_PER_ATOM * (double)smaller(order->count + 512, 1 << 24);
-    double width = plan_value(&order->plan, BULK_COLUMN_WIDTH);
+    double width = fmax(plan_value(&order->plan, BULK_COLUMN_WIDTH),
+                        bulk_cutoff(&order->plan) / MOST_COLUMNS_PER_CUTOFF);
     int32_t points[3];
 
     plan_mesh(&order->plan, points);

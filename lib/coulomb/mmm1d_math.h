@@ -1,5 +1,5 @@
 /* The pair formulas of the direct sum and of MMM1D (Arnold and Holm, J. Chem.
- * Phys. 123, 144103 (2005)), for period 1. doc/methods.md derives these forms.
+ * Phys. 123, 144103 (2005)), for period 1. doc/wires.md derives these forms.
  *
  * Written over the type real and compiled once for each, so it has no guard. */
 

@@ -1,6 +1,6 @@
 /* How 1/r is split between the pairs and the waves: each charge is screened by
  * a cloud whose transform is S. Lengths are in units of the cutoff, and x is a
- * wave number. doc/methods.md has the formulas. */
+ * wave number. doc/bulk.md has the formulas. */
 #ifndef SVANTE_COULOMB_SPLITTING_H
 #define SVANTE_COULOMB_SPLITTING_H
 

@@ -80,6 +80,7 @@ HOT int load_cluster(const near_job &job, const word_edges &edges,
     const surroundings around =
         surround(&job.search, job.sources.bins, centre, half, forwards, IMAGES);
 
+    __syncwarp(); // no lane still reads the last cluster
     if (threadIdx.x < CLUSTER)
         work.cluster[threadIdx.x] = own;
     if (threadIdx.x == 0) {
