@@ -1,6 +1,5 @@
 /* Plans in bulk: how they are chosen, kept, replaced and stored. */
 #include "support/bulk_system.h"
-#include "support/gpu.h"
 #include "support/image_sum.h"
 
 #include <stdlib.h>
@@ -321,56 +320,6 @@ static void close_encounters(svante_context *context)
     system_free(&system);
 }
 
-static void set_from_device(const struct setup *setup,
-                            const struct system *system, void *on_device)
-{
-    gpu_copy(on_device, system->position,
-             (size_t)system->count * sizeof *system->position);
-    MUST(svante_particles_set(setup->particles, SVANTE_POSITION, on_device,
-                              SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
-}
-
-static void enqueued(svante_context *context)
-{
-    struct system system = melt(8);
-    struct results exact = exact_results(&system);
-    struct setup setup = mesh_setup(context, &system, 1e-4);
-
-    gpu_start(context);
-
-    void *stream = gpu_stream_new(),
-         *position =
-             gpu_allocate(NULL, (size_t)system.count * sizeof *system.position);
-
-    MUST(svante_context_set_stream(context, stream));
-    set_from_device(&setup, &system, position);
-    check_contract(&setup, &system, &exact, 1e-4, "positions from the device");
-    gpu_hold(stream);
-    for (int run = 0; run < 6; run++) {
-        system.cell[0] *= run < 4 ? 1.0 : 1 + 1e-7;
-        MUST(svante_particles_set_cell(setup.particles, system.cell,
-                                       system.periodic));
-        MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
-    }
-    tap_ok(gpu_release(), "computing does not wait, even in a new cell");
-    MUST(svante_context_wait(context));
-    memcpy(system.position[9], system.position[300], sizeof system.position[9]);
-    system.position[9][0] += 1e-6;
-    set_from_device(&setup, &system, position);
-    MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
-    tap_refused(context, svante_context_wait(context), SVANTE_ERROR_ACCURACY,
-                "the next compute tunes again");
-    results_free(&exact);
-    exact = exact_results(&system);
-    check_contract(&setup, &system, &exact, 1e-4, "and it does");
-    results_free(&exact);
-    setup_free(&setup);
-    MUST(svante_context_set_stream(context, NULL));
-    gpu_stream_free(stream);
-    gpu_free(position);
-    system_free(&system);
-}
-
 int main(void)
 {
     ON_BOTH(barostat);
@@ -381,6 +330,5 @@ int main(void)
     ON_BOTH(fixed_parameters);
     ON_BOTH(refusals);
     ON_BOTH(close_encounters);
-    ON_GPU(enqueued);
     return tap_done();
 }

@@ -21,6 +21,7 @@ check_PROGRAMS = \
 	tests/bulk-sweep \
 	tests/bulk-reference \
 	tests/bulk-shapes \
+	tests/bulk-streams \
 	tests/bulk-tuner \
 	tests/bulk-parts \
 	tests/batch \

@@ -5,6 +5,10 @@
  * fastest. */
 #define COUNT_TOLERANCE 4
 
+/* A smaller change of the count or the cell cannot take a plan from before its
+ * warning to beyond its limit. */
+#define LEAP 0.003
+
 #define WITH_POTENTIALS \
     (SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL)
 
@@ -91,6 +95,7 @@ static svante_status ensure_plan(svante_coulomb *solver)
         return replan(solver, "its measured error is too large",
                       &solver->report);
     solver->measured_revision = solver->particles->revision;
+    solver->footing = footing_of(solver->particles);
     return SVANTE_OK;
 }
 
@@ -120,22 +125,50 @@ static svante_status run(svante_coulomb *solver, const struct method *method,
     return method->evaluate(solver, plan, request, report);
 }
 
+/* In bulk nothing stands in for an enqueued sum that falls short, so after a
+ * leap the host waits for the verdict. Charges that are set again may or may
+ * not be new; the first time shows which kind of caller this is. */
+static bool has_leapt(const svante_coulomb *solver)
+{
+    const struct footing *last = &solver->footing;
+    const svante_particles *particles = solver->particles;
+
+    return solver->plan.method->recalibrate &&
+           (last->settings_changed ||
+            (last->charge_revision != particles->charge_revision &&
+             !last->charges_were_reset) ||
+            fabs((double)(particles->count - last->count)) >
+                LEAP * (double)last->count ||
+            cell_change(&last->cell, &particles->cell) > LEAP);
+}
+
+static void advance_footing(svante_coulomb *solver)
+{
+    const struct footing last = solver->footing;
+
+    solver->footing = footing_of(solver->particles);
+    solver->footing.charges_were_reset =
+        last.charges_were_reset ||
+        last.charge_revision != solver->footing.charge_revision;
+}
+
 svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
 {
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
 
     svante_particles *particles = solver->particles;
-    struct request request = {
-        .targets = TARGET_PARTICLES,
-        .potentials = outputs & WITH_POTENTIALS,
-        .enqueue_only =
-            particles->positions_from_device && particles->count > 0,
-        .long_range = solver->part == SVANTE_COULOMB_LONG_RANGE};
+    struct request request = {.targets = TARGET_PARTICLES,
+                              .potentials = outputs & WITH_POTENTIALS,
+
+                              .long_range =
+                                  solver->part == SVANTE_COULOMB_LONG_RANGE};
     struct report report = {0};
 
     TRY(store_check_outputs(particles, outputs));
     TRY(ensure_plan(solver));
+    request.enqueue_only = particles->positions_from_device &&
+                           particles->count > 0 && !has_leapt(solver);
     TRY(gather_accumulators(particles, outputs, &request.add_to));
     TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
     /* A fault may be mixed precision's own; tuning reports those that are not.
@@ -150,6 +183,7 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
             return fault_report(&fault, &solver->context->message);
         }
     }
+    advance_footing(solver);
     solver->report = report;
     solver->has_report = true;
     solver->outputs = outputs;

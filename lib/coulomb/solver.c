@@ -52,6 +52,8 @@ svante_status svante_coulomb_set_prefactor(svante_coulomb *solver,
     if (!isfinite(prefactor))
         return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
                     "the prefactor is NaN or infinite");
+    solver->footing.settings_changed |= solver->contract.absolute > 0.0 &&
+                                        prefactor != solver->contract.prefactor;
     solver->contract.prefactor = prefactor;
     return SVANTE_OK;
 }
@@ -83,6 +85,7 @@ svante_status check_accuracy(double relative, double absolute,
  * loaded one stays for as long as it meets the settings. */
 static void settings_changed(svante_coulomb *solver, bool changed)
 {
+    solver->footing.settings_changed |= changed;
     if (changed && !solver->plan_loaded)
         solver->plan.method = NULL;
 }
@@ -142,6 +145,7 @@ void solver_adopt_plan(svante_coulomb *solver, const svante_coulomb_plan *plan)
     (void)plan->method->was_outgrown(solver);
     solver->plan = *plan;
     solver->plan_missed = false;
+    solver->footing = footing_of(solver->particles);
     hold_splitting(solver);
 }
 
@@ -155,6 +159,7 @@ svante_status svante_coulomb_set_part(svante_coulomb *solver,
                     "unknown part %d", (int)part);
     if (part != solver->part) {
         solver->part = part;
+        solver->footing.settings_changed = true;
         hold_splitting(solver);
     }
     return SVANTE_OK;
@@ -173,6 +178,7 @@ svante_status svante_coulomb_set_exclusions(svante_coulomb *solver,
                     count);
     if (count > 0 && !ids)
         return FAIL_NULL(&solver->context->message, ids);
+    solver->footing.settings_changed = true;
     return exclusions_set(&solver->exclusions, count, ids, scales,
                           &solver->context->message);
 }

@@ -13,6 +13,14 @@ struct candidates {
     svante_coulomb_plan plan[4 * MAX_PROPOSALS];
 };
 
+/* What the plan last ran on. */
+struct footing {
+    int64_t count, charge_revision;
+    struct cell cell;
+    bool settings_changed;   /* since then */
+    bool charges_were_reset; /* at some time since the plan was measured */
+};
+
 struct svante_coulomb {
     svante_particles *particles;
     svante_context *context;
@@ -34,6 +42,7 @@ struct svante_coulomb {
     int64_t tuned_count; /* of particles */
     int64_t
         measured_revision; /* of the store, when the plan was last measured */
+    struct footing footing;
     struct candidates candidates;
     int64_t tunings;
     double tune_seconds;
@@ -54,6 +63,13 @@ struct svante_coulomb {
 static inline bool is_fixed(const svante_coulomb *solver, int parameter)
 {
     return !isnan(solver->fixed[parameter]);
+}
+
+static inline struct footing footing_of(const svante_particles *particles)
+{
+    return (struct footing){.count = particles->count,
+                            .charge_revision = particles->charge_revision,
+                            .cell = particles->cell};
 }
 
 /* The period of a wire, or 0. */

@@ -2,6 +2,20 @@
 
 #include <string.h>
 
+double cell_change(const struct cell *before, const struct cell *after)
+{
+    double most = 0.0;
+
+    for (int i = 0; i < 3; i++) {
+        const double *from = before->vector[i], *to = after->vector[i];
+        const double move[3] = {to[0] - from[0], to[1] - from[1],
+                                to[2] - from[2]};
+
+        most = fmax(most, vector_length(move) / vector_length(from));
+    }
+    return most;
+}
+
 int cell_periodic_axes(const struct cell *cell)
 {
     return __builtin_popcount(cell->periodic);

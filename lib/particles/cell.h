@@ -20,6 +20,9 @@ svante_status cell_check(const struct cell *cell, struct message *message);
 svante_status cell_lattice(const struct cell *cell, struct lattice *lattice,
                            struct message *message);
 
+/* The largest move of a vector, over its length before. */
+double cell_change(const struct cell *before, const struct cell *after);
+
 int cell_periodic_axes(const struct cell *cell);
 
 /* The first periodic vector, or NULL. */
