@@ -131,6 +131,7 @@ int main(int argc, char **argv)
     struct options options = {10000, 100, 1e-5, 0.5};
     const struct tool_spec spec = {
         .name = "batch",
+        .manual = BENCHMARK_MANUAL,
         .usage = "[FLAG]...",
         .purpose = "Time a batch of small, different structures.",
         .groups = {{flags, &options}},

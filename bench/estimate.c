@@ -60,6 +60,7 @@ static svante_status run(struct tool *tool, void *state)
 int main(int argc, char **argv)
 {
     const struct tool_spec spec = {.name = "estimate",
+                                   .manual = BENCHMARK_MANUAL,
                                    .usage = "[FLAG]...",
                                    .purpose = "Time P3M's error estimate.",
                                    .run = run};

@@ -5,6 +5,8 @@
 #include "common/tool.h"
 #include "support/system.h"
 
+#define BENCHMARK_MANUAL "doc/performance.md"
+
 /* The median of the runs that fit in a budget of seconds; at least three. */
 double median_seconds(void (*run)(const void *user), const void *user,
                       double budget);

@@ -1,8 +1,8 @@
 /* Times positions in and out of a GPU's store from ordinary memory, beside the
  * bus's own rate from pinned memory. */
-#include "common/tool.h"
 #include "math/median.h"
 #include "support/gpu.h"
+#include "timing.h"
 
 #include <string.h>
 
@@ -123,6 +123,7 @@ int main(int argc, char **argv)
     int64_t count = 4000000;
     const struct tool_spec spec = {
         .name = "transfer",
+        .manual = BENCHMARK_MANUAL,
         .usage = "[FLAG]...",
         .purpose = "Time transfers between the host and a GPU's store.",
         .groups = {{flags, &count}},

@@ -136,6 +136,7 @@ int main(int argc, char **argv)
     struct options options = {.copies = 3, .accuracy = 6e-4, .seconds = 0.5};
     const struct tool_spec spec = {
         .name = "water",
+        .manual = BENCHMARK_MANUAL,
         .usage = "[FLAG]...",
         .purpose = "Time the Coulomb forces on replicated SPC/E water.",
         .groups = {{flags, &options}},

@@ -101,6 +101,7 @@ int main(int argc, char **argv)
                               .seconds = 0.5};
     const struct tool_spec spec = {
         .name = "wire",
+        .manual = BENCHMARK_MANUAL,
         .usage = "[FLAG]...",
         .purpose = "Time the Coulomb forces on jittered lattices.",
         .groups = {{flags, &options}},

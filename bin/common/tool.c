@@ -224,7 +224,8 @@ static svante_status parse_and_run(struct tool *tool, int argc, char **argv,
     if (tool->help) {
         printf("Usage: %s %s\n%s\n", spec->name, spec->usage, spec->purpose);
         print_flags(stdout, groups);
-        printf("\nSee %s(1).\n", spec->name);
+        printf("\nSee %s%s.\n", spec->manual ? spec->manual : spec->name,
+               spec->manual ? "" : "(1)");
     } else if (tool->version) {
         printf("%s %s\n", spec->name, svante_version());
     } else {

@@ -38,6 +38,7 @@ struct tool {
 
 struct tool_spec {
     const char *name, *usage, *purpose;
+    const char *manual; /* where more is said, if not in its man page */
     bool takes_file;
     struct flag_group groups[4]; /* besides the common flags */
     svante_status (*run)(struct tool *tool, void *state);
