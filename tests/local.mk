@@ -1,4 +1,6 @@
 noinst_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DDATA_FOLDER='"$(abs_srcdir)/tests/data"'
 tests_libsupport_la_SOURCES = \
 	tests/support/batch.c \
 	tests/support/batch.h \

@@ -9,7 +9,7 @@ const char *data_folder(void)
 {
     const char *folder = getenv("SVANTE_TEST_DATA");
 
-    return folder ? folder : "tests/data";
+    return folder ? folder : DATA_FOLDER;
 }
 
 void read_column(const struct reference_file *file, const char *name, int width,
@@ -37,7 +37,11 @@ struct system open_reference(struct reference_file *file, const char *folder,
 
     file->frame = (struct xyz_frame){0};
     (void)snprintf(file->path, sizeof file->path, "%s/%s.xyz", folder, name);
-    MUST(text_open_path(&file->reader, file->path, &file->message));
+    if (text_open_path(&file->reader, file->path, &file->message) !=
+        SVANTE_OK) {
+        printf("Bail out! %s\n", file->message.text);
+        exit(EXIT_FAILURE);
+    }
     MUST(xyz_read(&file->reader, &file->frame, &found));
 
     struct system system = system_new(file->frame.count, 0.0);

@@ -13,7 +13,7 @@ struct reference_file {
     struct xyz_frame frame;
 };
 
-/* tests/data, or wherever SVANTE_TEST_DATA says that is. */
+/* The source's tests/data, or wherever SVANTE_TEST_DATA says that is. */
 const char *data_folder(void);
 
 /* Reads FOLDER/NAME.xyz, and returns its charges and cell. */
