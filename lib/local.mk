@@ -110,6 +110,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/splitting.h \
 	lib/coulomb/tuner.c \
 	lib/coulomb/tuning.h \
+	lib/coulomb/upkeep.c \
+	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \

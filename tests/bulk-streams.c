@@ -109,6 +109,29 @@ static void no_waiting(svante_context *context)
     stop(&code);
 }
 
+static void vary_charges(struct gpu_code *code, double amount)
+{
+    for (int64_t i = 0; i < code->system.count; i++)
+        code->system.charge[i] *= 1 + amount * sin((double)i);
+    send_charges(code);
+}
+
+static void varying_charges(svante_context *context)
+{
+    struct gpu_code code = start(context);
+
+    vary_charges(&code, 1e-3);
+    check(&code, ACCURACY, 1, "slightly different charges");
+    vary_charges(&code, 1e-3);
+    check(&code, ACCURACY, 2, "the next step makes room for others");
+    vary_charges(&code, 2.0);
+    gpu_hold(code.stream);
+    MUST(svante_coulomb_compute(code.setup.solver, SVANTE_OUTPUT_FORCE));
+    tap_ok(gpu_release(), "so quite new ones do not wait");
+    check(&code, ACCURACY, 2, "and are right");
+    stop(&code);
+}
+
 static void unforeseen_jump(svante_context *context)
 {
     struct gpu_code code = start(context);
@@ -151,6 +174,7 @@ static void leaps(svante_context *context)
 int main(void)
 {
     ON_GPU(no_waiting);
+    ON_GPU(varying_charges);
     ON_GPU(unforeseen_jump);
     ON_GPU(leaps);
     return tap_done();

@@ -1,4 +1,5 @@
 /* Plans in bulk: how they are chosen, kept, replaced and stored. */
+#include "math/random.h"
 #include "support/bulk_system.h"
 #include "support/image_sum.h"
 
@@ -101,7 +102,87 @@ static void changes(svante_context *context)
             system.position[i][a] *= 0.3;
     check_absolute(&setup, &system, 1e-4,
                    "the same particles, gathered in a corner");
-    tap_ok(tunings(&setup) == 3, "each took a new plan");
+    tap_ok(tunings(&setup) > 1, "one plan did not serve them all");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+/* Tight molecules of four, neutral at step 0. Their errors then cancel; where
+ * the signs agree they add up, to several times those of random charges. */
+static void charge_molecules(struct system *system, int step)
+{
+    uint64_t state = 1;
+
+    for (int64_t i = 0; i < system->count; i++) {
+        const double neutral = i % 4 ? -1.0 / 3 : 1.0,
+                     choices[] = {neutral, fabs(neutral),
+                                  random_uniform(&state) - 0.5,
+                                  i / 4 % 2 ? 1.0 : -1.0};
+
+        system->charge[i] = choices[step % 4];
+    }
+}
+
+static struct system molecules(uint64_t seed)
+{
+    struct system system = melt(seed);
+
+    for (int64_t i = 0; i < system.count; i++)
+        for (int a = 0; a < 3 && i % 4; a++)
+            system.position[i][a] =
+                system.position[i - i % 4][a] + (a + 1 == i % 4 ? 0.3 : 0.0);
+    charge_molecules(&system, 0);
+    return system;
+}
+
+static bool has_room(const struct setup *setup)
+{
+    const char *text = NULL;
+
+    MUST(svante_coulomb_save_plan(setup->solver, &text));
+    return strstr(text, "charges varying") != NULL;
+}
+
+static void varying_charges(svante_context *context)
+{
+    struct system system = molecules(9);
+    struct setup setup = mesh_setup(context, &system, 1e-4);
+    int settled = 0;
+
+    store_and_check(&setup, &system, 1e-4, "neutral molecules");
+    for (int64_t i = 0; i < system.count; i++)
+        system.charge[i] *= 0.5 + 1e-3 * sin((double)i);
+    store_and_check(&setup, &system, 1e-4, "scaled, and a little different");
+    tap_ok(tunings(&setup) == 1, "which needs no tuning");
+    for (int step = 1; step <= 8; step++) {
+        charge_molecules(&system, step);
+        store_and_check(&setup, &system, 1e-4, "other charges");
+        if (step <= 2)
+            tap_ok(has_room(&setup) == (step == 2),
+                   "room for any charges comes with the second change");
+        if (step == 4)
+            settled = tunings(&setup);
+    }
+    tap_ok(tunings(&setup) <= settled + 1, "and the tunings then die out");
+    setup_free(&setup);
+    system_free(&system);
+}
+
+/* The fixed splitting's own error is over a tenth of the request. */
+static void varying_without_room(svante_context *context)
+{
+    struct system system = melt(10);
+    struct setup setup = mesh_setup(context, &system, 1e-4);
+
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_COULOMB_CUTOFF, 6));
+    MUST(
+        svante_coulomb_fix_parameter(setup.solver, SVANTE_COULOMB_ALPHA, 0.52));
+    for (uint64_t state = 1, step = 0; step < 4; step++) {
+        for (int64_t i = 0; i < system.count; i++)
+            system.charge[i] = random_below(&state, 2) ? 1.0 : -1.0;
+        store_and_check(&setup, &system, 1e-4, "new charges, fixed splitting");
+    }
+    tap_ok(!has_room(&setup), "each was measured instead");
     setup_free(&setup);
     system_free(&system);
 }
@@ -175,7 +256,8 @@ static const char boastful_plan[] =
     "r_cut 4\nalpha 0\nmesh_a 12\nmesh_b 12\nmesh_c 15\ncao 3\nsplitting "
     "polynomial\nwindow kaiser\ndifferentiation analytic\nbeta 5\ndegree "
     "3\nratio 3\n"
-    "column_width 4\ncrowding 1\ncharges 0\npotential_share 0\nforce_scale "
+    "column_width 4\ncharges steady\ncrowding 1\npotential_share "
+    "0\nforce_scale "
     "1\nend\n";
 
 static svante_status load_changed(svante_coulomb *solver, const char *from,
@@ -324,6 +406,8 @@ int main(void)
 {
     ON_BOTH(barostat);
     ON_BOTH(changes);
+    ON_BOTH(varying_charges);
+    ON_BOTH(varying_without_room);
     ON_BOTH(moving_crystal);
     ON_BOTH(saved_plans);
     ON_BOTH(loaded_plans);

@@ -9,8 +9,23 @@
 
 struct charge_survey {
     double sum, sum_abs, sum_sq, largest;
-    uint64_t hash; /* of which id has which charge */
+    double change; /* from the charges that the plan was measured on */
 };
+
+struct charge_tally {
+    struct charge_survey survey;
+    double sketch[SKETCH_TERMS];
+};
+
+/* How charges cancel or conspire is known only of those that were measured.
+ * Others may err this many times as much as random ones. */
+#define UNKNOWN_CHARGES 10.0
+
+SHARED double calibration_after(double calibration, double charge_change)
+{
+    return sqrt(square(calibration) +
+                square(UNKNOWN_CHARGES * fmin(charge_change, 1.0)));
+}
 
 /* Sums over the targets. The first few are all that forces need. */
 enum {
@@ -39,6 +54,7 @@ struct bulk_control {
     double charge_unit;           /* a power of two that no charge exceeds */
     double per_charge;            /* its inverse */
     double per_rms_sq;            /* the inverse of the mean squared charge */
+    struct charge_sketch sketch;
     struct alarms alarms;
     double self[SELF_TERMS];
     double wave_virial[SYMMETRIC];
@@ -59,7 +75,7 @@ struct bulk_reports {
 /* What a plan expects of its error; plan.h describes each. */
 struct expectation {
     double integral; /* Q, as in design.h, over the volume */
-    double calibration, charges, crowding, potential_share, force_scale;
+    double calibration, crowding, potential_share, force_scale;
     double warning;
 };
 
@@ -98,6 +114,7 @@ struct survey_job {
     int64_t count;
     const double *charge;
     const int64_t *id; /* NULL for the indices */
+    struct charge_sketch measured;
     struct bulk_control *control;
     void *scratch;
 };

@@ -8,12 +8,12 @@
 static svante_status survey(struct backend *backend,
                             const struct survey_job *job)
 {
-    struct charge_survey charges = {0};
+    struct charge_tally charges = {0};
 
     (void)backend;
     for (int64_t i = 0; i < job->count; i++)
-        survey_charge(&charges, job, i);
-    publish_survey(charges, job);
+        tally_charge(&charges, job, i);
+    publish_survey(&charges, job);
     return SVANTE_OK;
 }
 

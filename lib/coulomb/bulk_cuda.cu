@@ -5,21 +5,22 @@
 namespace
 {
 
+constexpr int SURVEY_BLOCKS = 256;
+
 __global__ void __launch_bounds__(SUM_THREADS)
     survey_charges(const __grid_constant__ survey_job job)
 {
-    charge_survey own = {};
+    using Scratch = GridReduction<charge_tally, SURVEY_BLOCKS>;
+    static_assert(sizeof(Scratch) <= SUM_SCRATCH_BYTES, "too many blocks");
+    charge_tally own = {};
 
     for (int64_t i = thread_index(); i < job.count; i += thread_count())
-        survey_charge(&own, &job, i);
+        tally_charge(&own, &job, i);
     if (grid_reduce<SUM_THREADS>(
-            own, charge_survey{},
-            [](charge_survey *a, const charge_survey *b) {
-                merge_charge_surveys(a, b);
-            },
-            static_cast<GridReduction<charge_survey, MAX_SUM_BLOCKS> *>(
-                job.scratch)))
-        publish_survey(own, &job);
+            own, charge_tally{},
+            [](charge_tally *a, const charge_tally *b) { merge_tallies(a, b); },
+            static_cast<Scratch *>(job.scratch)))
+        publish_survey(&own, &job);
 }
 
 // One thread runs this once, so it should not cost the others registers.
@@ -138,7 +139,8 @@ svante_status survey(backend *on, const survey_job *job)
 {
     const DeviceScope scope(on);
 
-    return launch(on, survey_charges, sum_blocks(job->count), SUM_THREADS,
+    return launch(on, survey_charges,
+                  smaller(sum_blocks(job->count), SURVEY_BLOCKS), SUM_THREADS,
                   *job);
 }
 

@@ -147,13 +147,16 @@ static double follow(svante_coulomb_plan *plan,
              truncation * ratio(report->cutoff_potential,
                                 report->field_scale *
                                     plan_value(plan, SVANTE_COULOMB_CUTOFF)));
+    const double room =
+        calibration_after(plan->calibration, plan->value[BULK_CHARGES_VARY]) /
+        plan->calibration;
     const double worst =
-        hypot(fmax(truncation, secondary / SECONDARY_ALLOWANCE),
+        hypot(room * fmax(truncation, secondary / SECONDARY_ALLOWANCE),
               report->worst_rounding);
 
     plan->value[BULK_POTENTIAL_SHARE] = share;
     plan->value[BULK_CROWDING] = fmax(report->crowding, 1.0);
-    plan->value[BULK_CHARGES] = report->charges;
+
     plan->value[BULK_FORCE_SCALE] = report->reduced_force_scale;
     plan->warning =
         worst < (AIM + WARNING) / 2 * report->allowed_error ? WARNING : 1.0;
@@ -169,7 +172,7 @@ static double least_calibration(const struct gauge *gauge)
         return CRYSTAL_CALIBRATION;
     return fmax(fmin(sqrt(LUCKY_COUNT / gauge->proposer->workload.count),
                      WARIEST_CALIBRATION),
-                gauge->charges_vary ? 1.0 : LEAST_CALIBRATION);
+                LEAST_CALIBRATION);
 }
 
 svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
@@ -178,6 +181,7 @@ svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
     struct measurement measured;
 
     TRY(measure_plan(gauge->solver, plan, gauge->sample, &measured));
+    TRY(bulk_read_sketch(gauge->solver, &plan->charges));
     TRY(add_virial_error(gauge, plan, &measured));
     *report = measured.report;
     *worst = follow(plan, &measured, least_calibration(gauge));

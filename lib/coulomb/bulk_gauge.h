@@ -16,7 +16,7 @@
 struct gauge {
     svante_coulomb *solver;
     struct sample *sample;
-    bool charges_vary;
+
     struct proposer *proposer; /* for these particles; the caller frees it */
 
     /* A sample cannot give the virial, so a far tighter plan does. */

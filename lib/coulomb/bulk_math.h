@@ -7,34 +7,56 @@
 
 #include <string.h>
 
-SHARED void merge_charge_surveys(struct charge_survey *into,
-                                 const struct charge_survey *other)
+/* Below this, a change is that of rounding. */
+#define LEAST_CHARGE_CHANGE 1e-6
+
+SHARED void merge_tallies(struct charge_tally *into,
+                          const struct charge_tally *other)
 {
-    into->sum += other->sum;
-    into->sum_abs += other->sum_abs;
-    into->sum_sq += other->sum_sq;
-    into->largest = fmax(into->largest, other->largest);
-    into->hash += other->hash;
+    into->survey.sum += other->survey.sum;
+    into->survey.sum_abs += other->survey.sum_abs;
+    into->survey.sum_sq += other->survey.sum_sq;
+    into->survey.largest = fmax(into->survey.largest, other->survey.largest);
+    UNROLL
+    for (int k = 0; k < SKETCH_TERMS; k++)
+        into->sketch[k] += other->sketch[k];
 }
 
-SHARED void survey_charge(struct charge_survey *survey,
-                          const struct survey_job *job, int64_t i)
+SHARED void tally_charge(struct charge_tally *tally,
+                         const struct survey_job *job, int64_t i)
 {
-    const double charge = job->charge[i];
-    uint64_t state = (uint64_t)(job->id ? job->id[i] : i), bits = 0;
+    const double charge = job->charge[i], signed_charge[2] = {charge, -charge};
+    uint64_t state = (uint64_t)(job->id ? job->id[i] : i);
+    const uint64_t signs = random_bits(&state);
+    struct charge_tally own = {
+        {charge, fabs(charge), square(charge), fabs(charge), 0.0}, {0.0}};
 
-    memcpy(&bits, &charge, sizeof bits);
-    state = random_bits(&state) ^ bits;
-
-    const struct charge_survey own = {charge, fabs(charge), square(charge),
-                                      fabs(charge), random_bits(&state)};
-
-    merge_charge_surveys(survey, &own);
+    UNROLL
+    for (int k = 0; k < SKETCH_TERMS; k++)
+        own.sketch[k] = signed_charge[signs >> k & 1];
+    merge_tallies(tally, &own);
 }
 
-SHARED void publish_survey(struct charge_survey survey,
+/* Returns how far the sketch is from the plan's. */
+SHARED double publish_sketch(const struct charge_tally *tally,
+                             const struct survey_job *job)
+{
+    const double norm = sqrt(tally->survey.sum_sq);
+    double change_sq = 0.0;
+
+    for (int k = 0; k < SKETCH_TERMS; k++) {
+        const float term = norm > 0.0 ? (float)(tally->sketch[k] / norm) : 0;
+
+        job->control->sketch.term[k] = term;
+        change_sq += square(term - job->measured.term[k]) / SKETCH_TERMS;
+    }
+    return change_sq > square(LEAST_CHARGE_CHANGE) ? sqrt(change_sq) : 0.0;
+}
+
+SHARED void publish_survey(const struct charge_tally *tally,
                            const struct survey_job *job)
 {
+    struct charge_survey survey = tally->survey;
     struct bulk_control *control = job->control;
     int exponent = 0;
     const double fraction = frexp(survey.largest, &exponent);
@@ -43,6 +65,7 @@ SHARED void publish_survey(struct charge_survey survey,
     survey.sum /= unit;
     survey.sum_abs /= unit;
     survey.sum_sq = survey.sum_sq / unit / unit;
+    survey.change = publish_sketch(tally, job);
     control->charges = survey;
     control->charge_unit = unit;
     control->per_charge = 1 / unit;

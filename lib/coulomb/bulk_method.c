@@ -230,6 +230,19 @@ static void fetch_report(svante_coulomb *solver, struct report *report)
     *report = solver->bulk->planned->reports->enqueued;
 }
 
+svante_status bulk_read_sketch(svante_coulomb *solver,
+                               struct charge_sketch *sketch)
+{
+    struct backend *backend = &solver->context->backend;
+
+    *sketch = (struct charge_sketch){{0}};
+    if (solver->particles->count == 0)
+        return SVANTE_OK;
+    return backend->ops->copy(backend, sketch,
+                              &solver->bulk->planned->job.control->sketch,
+                              sizeof *sketch);
+}
+
 static bool was_outgrown(svante_coulomb *solver)
 {
     struct bulk_sum *sum = solver->bulk ? solver->bulk->planned : NULL;

@@ -10,6 +10,10 @@
 svante_status bulk_new_proposer(svante_coulomb *solver,
                                 struct proposer **proposer);
 
+/* Of the charges that a plan was last evaluated on. */
+svante_status bulk_read_sketch(svante_coulomb *solver,
+                               struct charge_sketch *sketch);
+
 svante_status bulk_search(struct tuning *tuning);
 
 svante_status bulk_recalibrate(svante_coulomb *solver, bool *holds);

@@ -159,13 +159,19 @@ svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
         TRY(bulk_sum_prepare(backend, sum, lattice));
         sum->prepared = true;
     }
-    if (sum->charge_revision != particles->charge_revision) {
-        const struct survey_job survey = {order->count, order->charge,
+    if (sum->charge_revision != particles->charge_revision ||
+        !same_bytes(&sum->surveyed_against, &order->plan.charges,
+                    sizeof order->plan.charges)) {
+        const struct survey_job survey = {order->count,
+                                          order->charge,
                                           particles->values[SVANTE_ID].data,
-                                          sum->job.control, sum->job.scratch};
+                                          order->plan.charges,
+                                          sum->job.control,
+                                          sum->job.scratch};
 
         TRY(sum->bulk_ops->survey(backend, &survey));
         sum->charge_revision = particles->charge_revision;
+        sum->surveyed_against = order->plan.charges;
     }
 
     TRY(enqueue(backend, sum));

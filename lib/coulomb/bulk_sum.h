@@ -58,6 +58,7 @@ struct bulk_sum {
     bool prepared; /* for that order */
     int runs;      /* since then, up to the one that was recorded */
     int64_t charge_revision;
+    struct charge_sketch surveyed_against;
     struct bulk_tables tables;
     bool has_tables, has_rows, has_influence;
 

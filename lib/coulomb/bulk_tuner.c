@@ -49,6 +49,7 @@ static svante_status run_trial(struct search *search, struct trial *trial)
     struct tuning *tuning = search->tuning;
 
     TRY(tuning_step(tuning, 0.06));
+    trial->plan.value[BULK_CHARGES_VARY] = tuning->charges_vary;
     TRY(calibrate_plan(&search->gauge, &trial->plan, &trial->report,
                        &trial->worst));
     /* A fault may be mixed precision's own. */
@@ -194,17 +195,15 @@ static svante_status search_with(struct search *search)
 
 svante_status bulk_search(struct tuning *tuning)
 {
-    struct search search = {.tuning = tuning,
-                            .gauge = {.solver = tuning->solver,
-                                      .sample = tuning->sample,
-                                      .charges_vary = tuning->charges_vary},
-                            .least_seconds = HUGE_VAL,
-                            .deadline =
-                                wall_seconds() + PATIENCE +
-                                (double)tuning->solver->particles->count *
-                                    (tuning->solver->context->backend.module
-                                         ? GPU_PATIENCE
-                                         : CPU_PATIENCE)};
+    struct search search = {
+        .tuning = tuning,
+        .gauge = {.solver = tuning->solver, .sample = tuning->sample},
+        .least_seconds = HUGE_VAL,
+        .deadline =
+            wall_seconds() + PATIENCE +
+            (double)tuning->solver->particles->count *
+                (tuning->solver->context->backend.module ? GPU_PATIENCE
+                                                         : CPU_PATIENCE)};
     const svante_status status = search_with(&search);
 
     free(search.gauge.proposer);

@@ -22,12 +22,6 @@ SHARED double bulk_potential_unit(const struct bulk_job *job)
            job->per_cutoff;
 }
 
-/* The top bits, as a number that a plan's text holds exactly. */
-SHARED double charges_label(const struct charge_survey *charges)
-{
-    return (double)(charges->hash >> 12);
-}
-
 /* Returns the relative error, and counts it towards the report's worst. */
 SHARED double count_error(struct report *report, struct error_sizes error,
                           double scale)
@@ -42,17 +36,18 @@ SHARED double count_error(struct report *report, struct error_sizes error,
 }
 
 /* A measurement below the estimate may rest on the charges cancelling, as in
- * molecules, so it counts only for the same charges. */
+ * molecules, which they do not do at probes. */
 SHARED double truncation_of(const struct bulk_job *job, struct report *report)
 {
     const struct expectation *expected = &job->expected;
     const double uniform =
         sqrt(expected->integral * job->control->charges.sum_sq);
-    const bool as_measured =
-        job->near.own && report->charges == expected->charges;
+    const double calibration = calibration_after(
+        fmax(expected->calibration, job->near.own ? 0.0 : 1.0),
+        report->charge_change);
 
     report->modelled_error = uniform * sqrt(report->crowding);
-    return uniform * fmax(expected->calibration, as_measured ? 0.0 : 1.0) *
+    return uniform * calibration *
            sqrt(fmax(expected->crowding,
                      report->crowding * (1 / CROWDING_SLACK)));
 }
@@ -90,7 +85,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
                              ? job->expected.force_scale * charge_rms
                              : fmax(force_rms, lowest);
 
-    report->charges = charges_label(&job->control->charges);
+    report->charge_change = job->control->charges.change;
     report->crowding = fmax(
         ratio(totals[TOTAL_CROWD], weight) / (1 + job->crowd_expected), 1.0);
 

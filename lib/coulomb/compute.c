@@ -1,103 +1,9 @@
-/* Computing: keeping a plan that holds, and adding its results to a store. */
-#include "coulomb/tuning.h"
-
-/* A plan tuned on this many times more or fewer particles is unlikely to be the
- * fastest. */
-#define COUNT_TOLERANCE 4
-
-/* A smaller change of the count or the cell cannot take a plan from before its
- * warning to beyond its limit. */
-#define LEAP 0.003
+/* Computing: running a plan, and adding its results to a store. */
+#include "coulomb/measure.h"
+#include "coulomb/upkeep.h"
 
 #define WITH_POTENTIALS \
     (SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL)
-
-/* Lets the plan follow the cell. Returns why it cannot serve, or NULL. */
-static const char *adapt_plan(svante_coulomb *solver)
-{
-    svante_coulomb_plan *plan = &solver->plan;
-    const int64_t count = solver->particles->count;
-
-    if (!plan->method)
-        return "there is none";
-    if (!method_fits(solver, plan->method))
-        return "it is for another method";
-    if (solver->precision != SVANTE_PRECISION_AUTO &&
-        solver->precision != plan->precision)
-        return "it is for another precision";
-
-    const char *obstacle = plan->method->adapt(solver, plan);
-
-    if (obstacle)
-        return obstacle;
-    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
-        if (is_fixed(solver, i) && plan_value(plan, i) != solver->fixed[i])
-            return "it differs from a fixed parameter";
-    solver->plan_missed |= plan->method->was_outgrown(solver);
-    if (solver->plan_missed)
-        return "an enqueued compute has outgrown it";
-    if (!solver->plan_loaded &&
-        (count > COUNT_TOLERANCE * solver->tuned_count ||
-         (count > 0 && COUNT_TOLERANCE * count < solver->tuned_count)))
-        return "it was tuned on a very different number of particles";
-    return NULL;
-}
-
-/* last is the report of the sum that failed, or of an earlier one. */
-static svante_status replan(svante_coulomb *solver, const char *reason,
-                            const struct report *last)
-{
-    const bool loaded = solver->plan_loaded;
-
-    if (solver->plan.method)
-        context_log(solver->context, SVANTE_LOG_INFO, "replacing the plan: %s",
-                    reason);
-    TRY(solver_catch_up(solver));
-    TRY(retune(solver, solver->plan.method && !loaded &&
-                           last->charges != solver->plan.value[BULK_CHARGES]));
-    if (loaded)
-        context_log(solver->context, SVANTE_LOG_WARNING,
-                    "the loaded plan was replaced by tuning: %s", reason);
-    return SVANTE_OK;
-}
-
-/* A plan that rests on a measurement, not on a bound, holds only for particles
- * like those measured. */
-static bool needs_measuring(const svante_coulomb *solver)
-{
-    if (solver->plan.method->recalibrate)
-        return solver->measured_revision < 0;
-    return solver->plan.calibration < 1.0 &&
-           solver->measured_revision != solver->particles->revision;
-}
-
-static svante_status ensure_plan(svante_coulomb *solver)
-{
-    const struct method *method = NULL;
-    struct measurement measured;
-    bool holds = false;
-
-    TRY(solver_method(solver, &method));
-
-    const char *obstacle = adapt_plan(solver);
-
-    if (obstacle)
-        return replan(solver, obstacle, &solver->report);
-    if (!needs_measuring(solver))
-        return SVANTE_OK;
-    if (method->recalibrate) {
-        TRY(method->recalibrate(solver, &holds));
-    } else {
-        TRY(measure_afresh(solver, &measured));
-        holds = measured.worst_error <= measured.report.worst_error;
-    }
-    if (!holds)
-        return replan(solver, "its measured error is too large",
-                      &solver->report);
-    solver->measured_revision = solver->particles->revision;
-    solver->footing = footing_of(solver->particles);
-    return SVANTE_OK;
-}
 
 svante_status gather_accumulators(svante_particles *store, unsigned outputs,
                                   struct accumulators *add_to)
@@ -125,33 +31,6 @@ static svante_status run(svante_coulomb *solver, const struct method *method,
     return method->evaluate(solver, plan, request, report);
 }
 
-/* In bulk nothing stands in for an enqueued sum that falls short, so after a
- * leap the host waits for the verdict. Charges that are set again may or may
- * not be new; the first time shows which kind of caller this is. */
-static bool has_leapt(const svante_coulomb *solver)
-{
-    const struct footing *last = &solver->footing;
-    const svante_particles *particles = solver->particles;
-
-    return solver->plan.method->recalibrate &&
-           (last->settings_changed ||
-            (last->charge_revision != particles->charge_revision &&
-             !last->charges_were_reset) ||
-            fabs((double)(particles->count - last->count)) >
-                LEAP * (double)last->count ||
-            cell_change(&last->cell, &particles->cell) > LEAP);
-}
-
-static void advance_footing(svante_coulomb *solver)
-{
-    const struct footing last = solver->footing;
-
-    solver->footing = footing_of(solver->particles);
-    solver->footing.charges_were_reset =
-        last.charges_were_reset ||
-        last.charge_revision != solver->footing.charge_revision;
-}
-
 svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
 {
     if (!solver)
@@ -160,7 +39,6 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
     svante_particles *particles = solver->particles;
     struct request request = {.targets = TARGET_PARTICLES,
                               .potentials = outputs & WITH_POTENTIALS,
-
                               .long_range =
                                   solver->part == SVANTE_COULOMB_LONG_RANGE};
     struct report report = {0};
@@ -174,8 +52,7 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
     /* A fault may be mixed precision's own; tuning reports those that are not.
      */
     if (!request.enqueue_only && !report.accepted) {
-        TRY(replan(solver, "it misses the accuracy on these particles",
-                   &report));
+        TRY(mend_plan(solver, &report));
         TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
         if (!report.accepted) {
             const struct fault fault = refusal(&report);
@@ -183,7 +60,7 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
             return fault_report(&fault, &solver->context->message);
         }
     }
-    advance_footing(solver);
+    advance_footing(solver, &report);
     solver->report = report;
     solver->has_report = true;
     solver->outputs = outputs;

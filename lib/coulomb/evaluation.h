@@ -50,6 +50,14 @@ struct contract {
 
 /* Errors are relative. The "worst" figures cover every result, each divided by
  * its allowance. */
+/* Sums of the charges, with signs drawn from their ids, over the root of sum
+ * q^2. The rms difference of two sketches is about that of their charges. */
+#define SKETCH_TERMS 16
+
+struct charge_sketch {
+    float term[SKETCH_TERMS];
+};
+
 struct report {
     struct fault fault;
     bool accepted; /* no fault, and worst_error <= allowed_error */
@@ -61,7 +69,8 @@ struct report {
     double audited_pair_error; /* the bound on a pair that this replaces */
     double rms_force, force_scale, field_scale, potential_scale;
     /* In bulk; plan.h describes these. The first is before calibration. */
-    double modelled_error, crowding, charges, reduced_force_scale;
+    double modelled_error, crowding, reduced_force_scale;
+    double charge_change; /* relative, since the plan was measured */
     double force_rounding;
     double
         cutoff_potential; /* the field of the force's scale, times the cutoff */

@@ -52,9 +52,10 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
     [P3M_RATIO] = {"ratio", "design ratio", P3M, .length_power = 0},
     [BULK_COLUMN_WIDTH] = {"column_width", "column width", BULK,
                            .length_power = 1},
+    [BULK_CHARGES_VARY] = {"charges", "kind of charges", BULK, .most = 1,
+                           .words = {"steady", "varying"}},
     [BULK_CROWDING] = {"crowding", "crowding", BULK, .length_power = 0},
-    [BULK_CHARGES] = {"charges", "hash of the charges", BULK,
-                      .zero_in_plan = true},
+
     [BULK_POTENTIAL_SHARE] = {"potential_share", "potentials' share", BULK,
                               .zero_in_plan = true},
     [BULK_FORCE_SCALE] = {"force_scale", "force scale", BULK,

@@ -15,9 +15,10 @@ enum {
     P3M_DEGREE,       /* of a polynomial splitting, or 0 */
     P3M_RATIO, /* of cutoff to mesh spacing, for which both were designed */
     BULK_COLUMN_WIDTH,
+    BULK_CHARGES_VARY, /* so it has room for any others */
     /* The rest describe the particles that the calibration was measured on. */
-    BULK_CROWDING,        /* the density that they see, over that of the cell */
-    BULK_CHARGES,         /* a hash of which id has which charge */
+    BULK_CROWDING, /* the density that they see, over that of the cell */
+
     BULK_POTENTIAL_SHARE, /* the error of potentials, over that of fields times
                              the cutoff */
     BULK_FORCE_SCALE,     /* over the force between rms charges at the cutoff */
@@ -55,6 +56,7 @@ struct svante_coulomb_plan {
      * floor on the force. 0 where the forces lie well above that floor. */
     double spacing;
     double calibration; /* multiplies the estimates, after a measurement */
+    struct charge_sketch charges; /* in bulk, those that were measured */
     double
         warning; /* the part of the allowed error at which a plan is outgrown */
     double figure[SVANTE_PLAN_SECONDS + 1];

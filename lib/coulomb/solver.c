@@ -86,6 +86,8 @@ svante_status check_accuracy(double relative, double absolute,
 static void settings_changed(svante_coulomb *solver, bool changed)
 {
     solver->footing.settings_changed |= changed;
+    if (changed)
+        solver->charge_habit = CHARGES_STEADY;
     if (changed && !solver->plan_loaded)
         solver->plan.method = NULL;
 }

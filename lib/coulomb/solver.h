@@ -17,8 +17,15 @@ struct candidates {
 struct footing {
     int64_t count, charge_revision;
     struct cell cell;
-    bool settings_changed;   /* since then */
-    bool charges_were_reset; /* at some time since the plan was measured */
+    bool settings_changed; /* since then */
+    bool charges_repeat;   /* they have been set again, and were the same */
+};
+
+enum charge_habit {
+    CHARGES_STEADY,
+    CHARGES_CHANGED_ONCE,
+    CHARGES_VARY,
+    CHARGES_VARY_WITHOUT_ROOM /* the settings allow no tighter plan */
 };
 
 struct svante_coulomb {
@@ -43,6 +50,7 @@ struct svante_coulomb {
     int64_t
         measured_revision; /* of the store, when the plan was last measured */
     struct footing footing;
+    enum charge_habit charge_habit;
     struct candidates candidates;
     int64_t tunings;
     double tune_seconds;

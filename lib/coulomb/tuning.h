@@ -8,7 +8,7 @@ struct tuning {
     svante_coulomb *solver;
     const struct method *method; /* the first that fits */
     struct sample *sample;
-    bool charges_vary; /* so a plan must not rely on how they cancel */
+    bool charges_vary; /* so a plan needs room for any others */
     double done;       /* of the progress bar */
 
     struct candidates candidates;
