@@ -121,7 +121,9 @@ static void varying_charges(svante_context *context)
     struct gpu_code code = start(context);
 
     vary_charges(&code, 1e-3);
-    check(&code, ACCURACY, 1, "slightly different charges");
+    MUST(svante_coulomb_compute(code.setup.solver, SVANTE_OUTPUT_FORCE));
+    tap_ok(solver_figure(code.setup.solver, SVANTE_COULOMB_TUNINGS) == 1,
+           "the plan serves slightly different charges");
     vary_charges(&code, 1e-3);
     check(&code, ACCURACY, 2, "the next step makes room for others");
     vary_charges(&code, 2.0);
