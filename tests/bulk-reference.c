@@ -29,10 +29,7 @@ static void load(const char *name, struct reference *reference)
     struct results *exact = &reference->exact;
 
     reference->system = open_reference(&file, data_folder(), name);
-    *exact = results_new(system->count);
-    read_column(&file, "ref_force", 3, exact->force);
-    read_column(&file, "ref_potential", 1, exact->potential);
-    read_key(&file, "ref_energy", 1, &exact->energy);
+    *exact = read_exact(&file);
     read_key(&file, "ref_virial", 9, exact->virial);
     close_reference(&file);
     for (int64_t i = 0; i < system->count; i++)

@@ -26,10 +26,7 @@ static void load(const char *name, struct reference *reference)
 
     struct results summed = exact_results(system);
 
-    *exact = results_new(system->count);
-    read_column(&file, "ref_force", 3, exact->force);
-    read_column(&file, "ref_potential", 1, exact->potential);
-    read_key(&file, "ref_energy", 1, &exact->energy);
+    *exact = read_exact(&file);
     memcpy(exact->field, summed.field,
            (size_t)system->count * sizeof *summed.field);
     memcpy(exact->virial, summed.virial, sizeof summed.virial);

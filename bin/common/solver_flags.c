@@ -159,7 +159,6 @@ void json_plan(struct json *json, const struct plan_summary *plan)
 void print_plan(FILE *stream, const struct plan_summary *plan,
                 const struct units *units)
 {
-
     print_row(stream, "method", "%s, %s precision", plan->method,
               plan->precision);
     print_parameters(stream, &plan->parameters, units->length);

@@ -17,14 +17,8 @@ enum {
     TILES_PER_THREAD = 2
 };
 
-static const struct pair_kernels *const kernels[VECTOR_LEVELS][2] = {
-    [VECTOR_SCALAR] = {&pair_kernels_32_scalar, &pair_kernels_64_scalar},
-    [VECTOR_BASELINE] = {&pair_kernels_32_baseline, &pair_kernels_64_baseline},
-#ifdef __x86_64__
-    [VECTOR_AVX2] = {&pair_kernels_32_avx2, &pair_kernels_64_avx2},
-    [VECTOR_AVX512] = {&pair_kernels_32_avx512, &pair_kernels_64_avx512},
-#endif
-};
+static const struct pair_kernels *const kernels[2][VECTOR_LEVELS] = {
+    KERNELS_BY_LEVEL(pair_kernels, 32), KERNELS_BY_LEVEL(pair_kernels, 64)};
 
 /* A run of tiles. */
 struct band {
@@ -271,7 +265,7 @@ static svante_status run(struct backend *backend, struct allpairs_work *work,
     struct summation sum = {.backend = backend,
                             .work = work,
                             .kernels =
-                                kernels[backend->vector_level][pass->wide],
+                                kernels[pass->wide][backend->vector_level],
                             .common = {.input = &input,
                                        .tables = &pass->tables,
                                        .potentials = job->request.potentials}};

@@ -3,6 +3,7 @@
 #ifndef SVANTE_COULOMB_ALLPAIRS_KERNEL_H
 #define SVANTE_COULOMB_ALLPAIRS_KERNEL_H
 
+#include "core/kernels.h"
 #include "coulomb/encounter_math.h"
 
 /* What one thread gathers besides the sums. */
@@ -26,11 +27,8 @@ struct pair_kernels {
                                  const struct mmm1d_tables *tables, int n);
 };
 
-extern const struct pair_kernels pair_kernels_32_scalar, pair_kernels_64_scalar;
-extern const struct pair_kernels pair_kernels_32_baseline,
-    pair_kernels_64_baseline;
-extern const struct pair_kernels pair_kernels_32_avx2, pair_kernels_64_avx2;
-extern const struct pair_kernels pair_kernels_32_avx512, pair_kernels_64_avx512;
+DECLARE_KERNELS(pair_kernels, 32);
+DECLARE_KERNELS(pair_kernels, 64);
 
 /* Adds any clash between the target tile and a strip to the findings. */
 void search_clashes(const struct tile_pair *pair, int64_t strip);

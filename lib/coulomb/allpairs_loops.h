@@ -6,9 +6,6 @@
 
 #include "coulomb/audit_math.h"
 
-#define PASTE_NAME(bits, level) pair_kernels_##bits##_##level
-#define KERNEL_NAME(bits, level) PASTE_NAME(bits, level)
-
 enum {
     VECTORS = TILE / LANES
 };
@@ -133,5 +130,4 @@ static struct audit audit_target(const struct pair_input *input,
     return audit_of(&sums);
 }
 
-const struct pair_kernels KERNEL_NAME(REAL_BITS, VECTOR_LEVEL) = {sum_tiles,
-                                                                  audit_target};
+const struct pair_kernels OWN_KERNELS(pair_kernels) = {sum_tiles, audit_target};

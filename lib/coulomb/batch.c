@@ -70,10 +70,7 @@ static svante_status check_settings(svante_coulomb *solver)
 
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         fixed |= is_fixed(solver, i);
-    if (solver->particles->count > 0 &&
-        !solver->particles->values[SVANTE_POSITION].data)
-        return FAIL(message, SVANTE_ERROR_STATE,
-                    "the particles' positions have not been set");
+    TRY(store_check_positions(solver->particles, "particles"));
     if (solver->exclusions.count > 0 || solver->part != SVANTE_COULOMB_WHOLE)
         return FAIL(
             message, SVANTE_ERROR_UNSUPPORTED,

@@ -39,14 +39,12 @@ SHARED bool choose_cutoff(struct structure_plan *plan,
         const double rung = ceil(sure_sharpness_sq(charges->sum_abs, tolerance,
                                                    cutoff, lattice->volume));
         const double limit = 2 * rung / cutoff;
-        const struct wave_set waves = wave_set_of(lattice, 1.0, limit);
+
         double images[3], cost = IMAGE_COST * (charges->count + 1) / 2;
 
         for (int i = 0; i < 3; i++)
             cost *= images[i] = floor(2 * cutoff / lattice->height[i]) + 1;
-        cost += WAVE_COST *
-                (limit * square(limit) * lattice->volume / (12 * square(M_PI)) +
-                 0.3 * SEGMENT * waves.segments);
+        cost += WAVE_COST * waves_visited(lattice, limit, 0.3);
         if (!(cost < least))
             continue;
         least = cost;

@@ -76,16 +76,11 @@ static double runs(const struct workload *workload, double cutoff)
            (2 * cutoff / height[2] + 1);
 }
 
-/* With the lanes of a segment that stay empty. */
 static double waves(const struct workload *workload,
                     const svante_coulomb_plan *plan)
 {
-    const double limit = plan->value[SVANTE_EWALD_WAVE_CUTOFF];
-    const struct wave_set set = wave_set_of(&workload->lattice, 1.0, limit);
-
-    return limit * square(limit) * workload->lattice.volume /
-               (12 * square(M_PI)) +
-           0.5 * SEGMENT * set.segments;
+    return waves_visited(&workload->lattice,
+                         plan->value[SVANTE_EWALD_WAVE_CUTOFF], 0.5);
 }
 
 double plan_cost(const struct workload *workload,

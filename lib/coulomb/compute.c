@@ -83,10 +83,7 @@ static svante_status check_probes(svante_coulomb *solver,
     if (outputs & ~(unsigned)(SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_FIELD))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "probes have only a potential and a field");
-    if (probes->count > 0 && !probes->values[SVANTE_POSITION].data)
-        return FAIL(message, SVANTE_ERROR_STATE,
-                    "the probes' positions have not been set");
-    return SVANTE_OK;
+    return store_check_positions(probes, "probes");
 }
 
 /* The plan is the quick way, if its estimate holds at the probes. An absolute

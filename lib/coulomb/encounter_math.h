@@ -121,8 +121,6 @@ HOT struct encounter plan_encounter(const struct pair_input *input,
     return encounter;
 }
 
-/* Two indices in one word that is 0 for none and larger for lower indices. */
-
 SHARED struct fault unpack_clash(uint64_t clash, int targets)
 {
     return clash_fault(clash, targets == TARGET_PROBES ? FAULT_PROBE_ON_CHARGE

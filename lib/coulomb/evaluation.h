@@ -48,8 +48,6 @@ struct contract {
     double prefactor;
 };
 
-/* Errors are relative. The "worst" figures cover every result, each divided by
- * its allowance. */
 /* Sums of the charges, with signs drawn from their ids, over the root of sum
  * q^2. The rms difference of two sketches is about that of their charges. */
 #define SKETCH_TERMS 16
@@ -58,6 +56,8 @@ struct charge_sketch {
     float term[SKETCH_TERMS];
 };
 
+/* Errors are relative. The "worst" figures cover every result, each divided by
+ * its allowance. */
 struct report {
     struct fault fault;
     bool accepted; /* no fault, and worst_error <= allowed_error */

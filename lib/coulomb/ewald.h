@@ -76,6 +76,14 @@ SHARED struct wave_set wave_set_of(const struct lattice *lattice,
     return set;
 }
 
+/* The waves that a sum visits, if this share of each segment stays empty. */
+SHARED double waves_visited(const struct lattice *lattice, double limit,
+                            double empty_share)
+{
+    return limit * square(limit) * lattice->volume / (12 * square(M_PI)) +
+           empty_share * SEGMENT * wave_set_of(lattice, 1.0, limit).segments;
+}
+
 SHARED void wave_vector(const struct wave_set *set, const int32_t number[3],
                         int32_t further, double k[3])
 {

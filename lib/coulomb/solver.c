@@ -288,9 +288,7 @@ svante_status solver_method(svante_coulomb *solver,
     const int axes = cell_periodic_axes(&particles->cell);
     struct message *message = &solver->context->message;
 
-    if (particles->count > 0 && !particles->values[SVANTE_POSITION].data)
-        return FAIL(message, SVANTE_ERROR_STATE,
-                    "the particles' positions have not been set");
+    TRY(store_check_positions(particles, "particles"));
     if (axes < 3 &&
         (solver->exclusions.count > 0 || solver->part != SVANTE_COULOMB_WHOLE))
         return FAIL(message, SVANTE_ERROR_UNSUPPORTED,

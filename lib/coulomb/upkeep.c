@@ -53,6 +53,7 @@ static svante_status replan(svante_coulomb *solver, const char *reason)
     if (solver->plan.method)
         context_log(solver->context, SVANTE_LOG_INFO, "replacing the plan: %s",
                     reason);
+    /* An enqueued sum's fault must not pass for a lack of room. */
     TRY(solver_catch_up(solver));
 
     svante_status status = retune(solver, roomy);

@@ -28,7 +28,7 @@ const double *cell_periodic_vector(const struct cell *cell)
 
 static void remove_part_along(double v[3], const double unit[3])
 {
-    const double along = v[0] * unit[0] + v[1] * unit[1] + v[2] * unit[2];
+    const double along = dot3(v, unit);
 
     for (int a = 0; a < 3; a++)
         v[a] -= along * unit[a];

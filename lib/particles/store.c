@@ -236,6 +236,15 @@ svante_status svante_particles_get_cell(svante_particles *particles,
     return SVANTE_OK;
 }
 
+svante_status store_check_positions(const svante_particles *particles,
+                                    const char *whose)
+{
+    if (particles->count > 0 && !particles->values[SVANTE_POSITION].data)
+        return FAIL(&particles->context->message, SVANTE_ERROR_STATE,
+                    "the %s' positions have not been set", whose);
+    return SVANTE_OK;
+}
+
 svante_status store_check_outputs(svante_particles *particles, unsigned outputs)
 {
     if (outputs & ~(unsigned)SVANTE_OUTPUT_ALL)

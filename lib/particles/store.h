@@ -49,6 +49,10 @@ int64_t store_elements(const svante_particles *particles,
 svante_status store_require(svante_particles *particles,
                             svante_property property);
 
+/* whose names them in the message, as in "particles". */
+svante_status store_check_positions(const svante_particles *particles,
+                                    const char *whose);
+
 svante_status store_check_outputs(svante_particles *particles,
                                   unsigned outputs);
 

@@ -30,6 +30,16 @@ void read_key(const struct reference_file *file, const char *name, int count,
                        to));
 }
 
+struct results read_exact(const struct reference_file *file)
+{
+    struct results exact = results_new(file->frame.count);
+
+    read_column(file, "ref_force", 3, exact.force);
+    read_column(file, "ref_potential", 1, exact.potential);
+    read_key(file, "ref_energy", 1, &exact.energy);
+    return exact;
+}
+
 struct system open_reference(struct reference_file *file, const char *folder,
                              const char *name)
 {

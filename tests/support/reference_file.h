@@ -26,6 +26,9 @@ void read_column(const struct reference_file *file, const char *name, int width,
 void read_key(const struct reference_file *file, const char *name, int count,
               double *to);
 
+/* The forces, potentials and energy that every file has. */
+struct results read_exact(const struct reference_file *file);
+
 /* Water whose atoms come as O, H, H: the ids of the count pairs within its
  * molecules, in memory that the caller frees. */
 int64_t *water_pairs(int64_t count);
