@@ -2,8 +2,10 @@
 #ifndef SVANTE_H
 #define SVANTE_H
 
+#include <svante/array.h>
 #include <svante/context.h>
 #include <svante/coulomb.h>
+#include <svante/ode.h>
 #include <svante/particles.h>
 
 #endif

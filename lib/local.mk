@@ -1,5 +1,6 @@
 include_HEADERS = include/svante.h
-pkginclude_HEADERS = include/svante/context.h include/svante/coulomb.h \
+pkginclude_HEADERS = include/svante/array.h include/svante/context.h \
+	include/svante/coulomb.h include/svante/ode.h \
 	include/svante/particles.h
 
 # Text in and out, for both the library and the utilities.
@@ -7,6 +8,8 @@ noinst_LTLIBRARIES += lib/libtext.la
 lib_libtext_la_SOURCES = \
 	lib/core/atomic_file.c \
 	lib/core/atomic_file.h \
+	lib/core/growing.c \
+	lib/core/growing.h \
 	lib/core/number.c \
 	lib/core/number.h \
 	lib/core/text_reader.c \
@@ -42,6 +45,7 @@ lib_libsvante_la_SOURCES = \
 	lib/core/parallel.h \
 	lib/core/portable.h \
 	lib/core/queue.h \
+	lib/core/value.h \
 	lib/coulomb/allpairs.h \
 	lib/coulomb/allpairs_cpu.c \
 	lib/coulomb/allpairs_engine.c \

@@ -3,6 +3,7 @@
 #ifndef SVANTE_PARTICLES_H
 #define SVANTE_PARTICLES_H
 
+#include <svante/array.h>
 #include <svante/context.h>
 
 #ifdef __cplusplus
@@ -45,18 +46,6 @@ enum {
     SVANTE_PERIODIC_B = 2,
     SVANTE_PERIODIC_C = 4
 };
-
-typedef enum svante_type {
-    SVANTE_DOUBLE = 0,
-    SVANTE_FLOAT = 1,
-    SVANTE_INT32 = 2,
-    SVANTE_INT64 = 3
-} svante_type;
-
-typedef enum svante_place {
-    SVANTE_HOST = 0,
-    SVANTE_DEVICE = 1
-} svante_place;
 
 typedef enum svante_read_mode {
     SVANTE_OVERWRITE = 0,

@@ -2,16 +2,8 @@
 #ifndef SVANTE_IO_XYZ_H
 #define SVANTE_IO_XYZ_H
 
+#include "core/growing.h"
 #include "core/text_reader.h"
-
-/* Memory that grows as the file fills it. All zeros is empty. */
-struct growing {
-    char *data;
-    size_t used, capacity;
-};
-
-svante_status growing_append(struct growing *memory, const void *data,
-                             size_t bytes, struct message *message);
 
 /* A key of the comment line. */
 struct xyz_key {

@@ -3,6 +3,7 @@
 #define SVANTE_PARTICLES_ARRAY_MATH_H
 
 #include "core/backend.h"
+#include "core/value.h"
 
 #include <svante/particles.h>
 
@@ -31,38 +32,6 @@ struct array_ops {
     svante_status (*copy)(struct backend *backend,
                           const struct array_copy *copy);
 };
-
-SHARED int type_size(svante_type type)
-{
-    return type == SVANTE_FLOAT || type == SVANTE_INT32 ? 4 : 8;
-}
-
-SHARED bool is_integer(svante_type type)
-{
-    return type == SVANTE_INT32 || type == SVANTE_INT64;
-}
-
-SHARED int64_t load_integer(const void *at, svante_type type)
-{
-    return type == SVANTE_INT32 ? *(const int32_t *)at : *(const int64_t *)at;
-}
-
-SHARED double load_real(const void *at, svante_type type)
-{
-    if (is_integer(type))
-        return (double)load_integer(at, type);
-    return type == SVANTE_FLOAT ? *(const float *)at : *(const double *)at;
-}
-
-SHARED void store_real(void *at, svante_type type, double value, bool add)
-{
-    if (add)
-        value += load_real(at, type);
-    if (type == SVANTE_FLOAT)
-        *(float *)at = (float)value;
-    else
-        *(double *)at = value;
-}
 
 SHARED void *array_at(const struct array *array, int64_t index, int component)
 {
