@@ -13,7 +13,8 @@ static svante_status next_brackets(struct xpp_scope *scope, const char *from,
 
     *inside = (struct span){0};
     if (open && !close)
-        return REFUSE(scope, "a [ has no closing ]");
+        return REFUSE(scope, "the array index \"%.*s\" has no closing ]",
+                      (int)smaller(end - open, 20), open);
     if (open)
         *inside = (struct span){open + 1, (size_t)(close - open - 1)};
     return SVANTE_OK;

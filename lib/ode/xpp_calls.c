@@ -2,6 +2,7 @@
 #include "ode/xpp_parser.h"
 
 #define MAX_INDEX 1e9
+#define WORK_OF_BESSEL 200 /* folding one of high order is slow */
 
 /* Takes word( after an earlier part of if or sum. */
 static svante_status expect_part(struct parser *parser, const char *word,
@@ -261,6 +262,8 @@ svante_status xpp_parse_call(struct parser *parser, struct span name,
     if (!builtin)
         return refuse_call(parser, name, symbol);
     TRY(read_arguments(parser, name, builtin->operands, arguments));
+    if (builtin->operation == OP_BESSEL_J || builtin->operation == OP_BESSEL_Y)
+        TRY(xpp_spend(parser->scope, WORK_OF_BESSEL));
     *term = xpp_apply(parser->graph, builtin, arguments[0], arguments[1]);
     return SVANTE_OK;
 }

@@ -16,6 +16,7 @@ svante_status xpp_refuse_keyword(struct xpp_scope *scope, struct span keyword)
         const char *reason;
     } features[] = {
         {"wiener", 1, NO_NOISE},
+        {"weiner", 1, NO_NOISE},
         {"markov", 1, "the noise of a Markov process is not supported"},
         {"volterra", 1, NO_VOLTERRA},
         {"global", 1, "a global reset of variables is not supported"},

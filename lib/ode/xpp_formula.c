@@ -294,6 +294,16 @@ static bool starts_with_not(struct parser *parser)
     return xpp_is_word(xpp_name_at(peek(parser)), "not");
 }
 
+/* XPPAUT applies the operator before the not, to whatever it has at hand. */
+static void check_not_after(struct parser *parser, const char *symbol)
+{
+    if (starts_with_not(parser))
+        xpp_warn(parser->scope,
+                 "%snot(a) is read as %s(not(a)), though XPPAUT needs those "
+                 "parentheses",
+                 symbol, symbol);
+}
+
 /* An operand of the operators that bind so. */
 static svante_status read_operand(struct parser *parser, enum binding binding,
                                   struct operand *result)
@@ -304,6 +314,8 @@ static svante_status read_operand(struct parser *parser, enum binding binding,
         return read_chain(parser, BINDS_AS_PRODUCT, result);
     if (is_one_of(first, "+-") || starts_with_not(parser)) {
         parser->at += is_one_of(first, "+-") ? 1 : strlen("not");
+        if (first == '-')
+            check_not_after(parser, "-");
         TRY(xpp_spend(parser->scope, WORK_OF_OPERAND));
         TRY(descend(parser, binding, false, result));
         apply_prefix(parser, first, result);
@@ -327,11 +339,8 @@ static svante_status read_chain(struct parser *parser, enum binding binding,
         if (!infix || infix->binding != binding)
             return SVANTE_OK;
         parser->at += strlen(infix->builtin.name);
-        if (binding != BINDS_AS_SUM && starts_with_not(parser))
-            xpp_warn(parser->scope,
-                     "a%snot(b) is read as a%s(not(b)), though XPPAUT needs "
-                     "those parentheses",
-                     infix->builtin.name, infix->builtin.name);
+        if (binding != BINDS_AS_SUM)
+            check_not_after(parser, infix->builtin.name);
         TRY(read_operand(parser, binding, &right));
         check_grouping(parser->scope, infix, result->outermost,
                        right.outermost);

@@ -214,11 +214,23 @@ static void check_option_blanks(struct xpp_scope *scope, const char *text)
     }
 }
 
+static void check_index_blanks(struct xpp_scope *scope, const char *text)
+{
+    for (text = strchr(text, '['); text; text = strchr(text + 1, '[')) {
+        const size_t length = strcspn(text + 1, "[]");
+
+        if (memchr(text + 1, ' ', length) && memchr(text + 1, 'j', length))
+            xpp_warn(scope, "an index is read without its blanks, though "
+                            "XPPAUT may misread it with them");
+    }
+}
+
 static svante_status keep_statement(struct xpp_scope *scope,
                                     enum statement statement, char *text)
 {
     void *copy = NULL;
 
+    check_index_blanks(scope, text);
     xpp_squeeze(text);
     if (statement == STATEMENT_DEFINITION)
         TRY(xpp_refuse_left_side(scope, text));

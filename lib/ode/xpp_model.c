@@ -108,27 +108,38 @@ static svante_status read_auxiliaries(struct xpp_scope *scope)
     return SVANTE_OK;
 }
 
-/* As in XPPAUT, the last value given to a variable wins. */
-static svante_status read_starts(struct xpp_scope *scope)
+static svante_status read_start(struct xpp_scope *scope,
+                                const struct start *start)
 {
-    const struct start *starts = (const struct start *)scope->starts.data;
+    struct symbol *variable = xpp_find(scope, start->name, false);
     struct quantity *variables = scope->model->quantities[SVANTE_ODE_VARIABLE];
 
-    for (size_t i = 0; i < scope->starts.used / sizeof *starts; i++) {
-        const struct symbol *variable = xpp_find(scope, starts[i].name, false);
-        const unsigned freedom =
-            VALUE_MAY_USE_TIME |
-            (starts[i].takes_formula ? VALUE_IS_FORMULA_IN_XPPAUT : 0);
+    scope->line = start->value.line;
+    if (!variable || variable->kind != SYMBOL_VARIABLE)
+        return REFUSE(scope,
+                      "\"%.*s\" is given a start value, but is no variable "
+                      "with an equation",
+                      QUOTED(start->name));
+    if (variable->start_line > scope->line)
+        xpp_warn(scope,
+                 "as in XPPAUT, this range overrides the start value of %.40s "
+                 "on line %" PRId64,
+                 variable->name, variable->start_line);
+    variable->start_line = scope->line;
+    return xpp_read_value(
+        scope, variable->name, start->value.text,
+        VALUE_MAY_USE_TIME | (start->of_range ? VALUE_IS_FORMULA_IN_XPPAUT : 0),
+        &variables[variable->index].value);
+}
 
-        scope->line = starts[i].value.line;
-        if (!variable || variable->kind != SYMBOL_VARIABLE)
-            return REFUSE(scope,
-                          "\"%.*s\" is given a start value, but is no variable "
-                          "with an equation",
-                          QUOTED(starts[i].name));
-        TRY(xpp_read_value(scope, variable->name, starts[i].value.text, freedom,
-                           &variables[variable->index].value));
-    }
+/* The last value given to a variable wins. */
+static svante_status read_starts(struct xpp_scope *scope, bool of_range)
+{
+    const struct start *starts = (const struct start *)scope->starts.data;
+
+    for (size_t i = 0; i < scope->starts.used / sizeof *starts; i++)
+        if (starts[i].of_range == of_range)
+            TRY(read_start(scope, &starts[i]));
     return SVANTE_OK;
 }
 
@@ -144,7 +155,8 @@ static svante_status read_model(struct xpp_scope *scope)
     TRY(read_times(scope));
     TRY(read_rates(scope));
     TRY(read_auxiliaries(scope));
-    TRY(read_starts(scope));
+    TRY(read_starts(scope, false));
+    TRY(read_starts(scope, true));
     for (int i = 0; i < xpp_family_size(scope, FAMILY_FUNCTIONS); i++)
         if (!xpp_member(scope, FAMILY_FUNCTIONS, i)->called)
             TRY(xpp_check_function(scope,

@@ -84,7 +84,8 @@ static bool is_reserved(struct span name)
     for (int i = 0; i < COUNT_OF(words); i++)
         if (xpp_is_word(name, words[i]))
             return true;
-    return xpp_find_builtin(name) != NULL;
+    /* XPPAUT documents ceil but lacks it, so models define their own. */
+    return xpp_find_builtin(name) && !xpp_is_word(name, "ceil");
 }
 
 /* An auxiliary's name need only be safe at the head of a CSV column. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define MAX_WORK ((int64_t)1 << 25) /* about a second */
-#define WORK_OF_ALLOCATION 32
+#define WORK_OF_ALLOCATION 16
 #define MAX_SENTENCE 400
 
 struct kept {
@@ -97,7 +97,7 @@ svante_status xpp_spend(struct xpp_scope *scope, size_t work)
 svante_status xpp_keep(struct xpp_scope *scope, const void *data, size_t bytes,
                        void **copy)
 {
-    TRY(xpp_spend(scope, bytes + WORK_OF_ALLOCATION));
+    TRY(xpp_spend(scope, WORK_OF_ALLOCATION + bytes / 8));
 
     struct kept *kept = calloc(1, sizeof *kept + bytes + 1);
 

@@ -77,6 +77,7 @@ struct symbol {
     int place; /* in its family */
     int index; /* among the model's quantities, if it is one */
     struct formula formula;
+    int64_t start_line; /* where a variable last got a start value */
     const struct span *arguments;
     int argument_count;
     term_id term; /* what the name stands for; NO_TERM until it is needed */
@@ -87,7 +88,7 @@ struct symbol {
 struct start {
     struct span name;
     struct formula value;
-    bool takes_formula; /* in XPPAUT too */
+    bool of_range; /* x[a..b](0)=, which XPPAUT works out, and applies last */
 };
 
 struct xpp_scope {

@@ -3,9 +3,9 @@
 #include "ode/xpp_scope.h"
 
 static svante_status add_start(struct xpp_scope *scope, struct span name,
-                               const char *value, bool takes_formula)
+                               const char *value, bool of_range)
 {
-    const struct start start = {name, {value, scope->line}, takes_formula};
+    const struct start start = {name, {value, scope->line}, of_range};
 
     return growing_append(&scope->starts, &start, sizeof start, scope->message);
 }
@@ -60,7 +60,7 @@ static bool ends_derivative(struct xpp_scope *scope, const char *text)
 }
 
 static svante_status read_definition(struct xpp_scope *scope, const char *text,
-                                     bool in_array)
+                                     bool of_range)
 {
     const struct span left = {text, strcspn(text, "=")};
     const struct span name = xpp_name_at(text + (*text == '!'));
@@ -85,7 +85,7 @@ static svante_status read_definition(struct xpp_scope *scope, const char *text,
                           (struct span){name.text + 1, name.length - 1},
                           formula, &symbol);
     if (strncmp(mark, "(0)=", 4) == 0)
-        return add_start(scope, name, formula, in_array);
+        return add_start(scope, name, formula, of_range);
     if (*mark == '(')
         return define_function(scope, name, formula);
     if (strncmp(mark, "''", 2) == 0)
@@ -116,6 +116,10 @@ static svante_status read_entry(struct xpp_scope *scope,
                       "\"%.40s\" stands where a name belongs; write "
                       "name=value, with a decimal point",
                       text);
+    if (!*value) {
+        xpp_warn(scope, "as in XPPAUT, %.40s is read as %.40s0", text, text);
+        value = "0";
+    }
     if (statement != STATEMENT_STARTS)
         return xpp_define(scope,
                           statement == STATEMENT_NUMBERS ? SYMBOL_NUMBER
@@ -128,7 +132,7 @@ static svante_status read_entry(struct xpp_scope *scope,
 
 static svante_status read_member(struct xpp_scope *scope,
                                  enum statement statement, struct span text,
-                                 const int *j)
+                                 const int *j, bool of_range)
 {
     void *expanded = NULL;
 
@@ -136,7 +140,7 @@ static svante_status read_member(struct xpp_scope *scope,
     TRY(xpp_keep(scope, scope->expansion.data, scope->expansion.used,
                  &expanded));
     if (statement == STATEMENT_DEFINITION)
-        return read_definition(scope, expanded, j != NULL);
+        return read_definition(scope, expanded, of_range);
     return read_entry(scope, statement, expanded);
 }
 
@@ -162,11 +166,20 @@ static svante_status read_piece(struct xpp_scope *scope,
     if (own.given)
         *range = own;
     else if (!range->given || !memchr(text.text, '[', text.length))
-        return read_member(scope, statement, text, block_j);
+        return read_member(scope, statement, text, block_j, false);
     for (int j = range->first; j != range->last + step_of(*range);
          j += step_of(*range))
-        TRY(read_member(scope, statement, text, &j));
+        TRY(read_member(scope, statement, text, &j, true));
     return SVANTE_OK;
+}
+
+/* A title or a rule without its #, which XPPAUT skips too. What could be the
+ * rest of a formula is not taken for one. */
+static bool is_prose(const char *text)
+{
+    if (!text[strspn(text, "-=*_~ ")])
+        return true;
+    return *text != '-' && strchr(text, ' ') && !strpbrk(text, "=+*/^([");
 }
 
 static svante_status read_line(struct xpp_scope *scope, const struct line *line,
@@ -178,6 +191,12 @@ static svante_status read_line(struct xpp_scope *scope, const struct line *line,
 
     scope->line = line->number;
     TRY(xpp_spend(scope, piece.length + 1));
+    if (line->statement == STATEMENT_DEFINITION && is_prose(line->text)) {
+        xpp_warn(scope,
+                 "as in XPPAUT, \"%.40s\" is skipped; a comment starts with #",
+                 line->text);
+        return SVANTE_OK;
+    }
     switch (line->statement) {
     case STATEMENT_DEFINITION:
     case STATEMENT_AUXILIARY:
@@ -193,7 +212,7 @@ static svante_status read_line(struct xpp_scope *scope, const struct line *line,
     }
 }
 
-/* Moves *line from the start of the block to its end. */
+/* Moves *line from the start of the block to its last statement. */
 static svante_status read_block(struct xpp_scope *scope,
                                 const struct line **line,
                                 const struct line *end_of_text)
@@ -208,13 +227,18 @@ static svante_status read_block(struct xpp_scope *scope,
     while (end < end_of_text && end->statement != STATEMENT_BLOCK_END &&
            end->statement != STATEMENT_BLOCK_START)
         end++;
-    if (end == end_of_text || end->statement != STATEMENT_BLOCK_END)
-        return REFUSE(scope, "this block has no closing %%");
+    if (end == end_of_text)
+        xpp_warn(scope,
+                 "this block has no closing %%, and takes all that follows");
+    else if (end->statement == STATEMENT_BLOCK_START)
+        return REFUSE(scope, "this block has no closing %% before the next");
+    if (end == start + 1)
+        return SVANTE_OK;
     for (int j = range.first; j != range.last + step_of(range);
          j += step_of(range))
-        for (const struct line *inner = start + 1; inner <= end; inner++)
+        for (const struct line *inner = start + 1; inner < end; inner++)
             TRY(read_line(scope, inner, &j));
-    *line = end;
+    *line = end - 1;
     return SVANTE_OK;
 }
 

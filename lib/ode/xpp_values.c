@@ -119,5 +119,7 @@ svante_status xpp_read_value(struct xpp_scope *scope, const char *name,
                  "%.40s=%.40s is worked out as %s, though XPPAUT would take "
                  "only a leading number",
                  name, text, format_real(*value).text);
+    else if (depends & ON_TIME && scope->model->start != 0.0)
+        xpp_warn(scope, "t is read as t0 here, though XPPAUT would take 0");
     return SVANTE_OK;
 }
