@@ -14,8 +14,8 @@ endif
 
 noinst_LTLIBRARIES =
 CLEANFILES = svante.pc
-EXTRA_DIST = README.md svante.pc.in build-aux/nvcc-wrapper doc examples scripts \
-	.clang-format .clang-tidy
+EXTRA_DIST = README.md svante.pc.in build-aux/embed-headers \
+	build-aux/nvcc-wrapper doc examples scripts .clang-format .clang-tidy
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = svante.pc

@@ -25,8 +25,36 @@ lib_libio_la_SOURCES = \
 	lib/io/xyz_write.c
 lib_libio_la_LIBADD = lib/libtext.la
 
+# Models as text and as CUDA, for the library and for tests of those parts alone.
+noinst_LTLIBRARIES += lib/libmodel.la
+lib_libmodel_la_SOURCES = \
+	lib/ode/derive.c \
+	lib/ode/derive.h \
+	lib/ode/graph.c \
+	lib/ode/graph.h \
+	lib/ode/source.c \
+	lib/ode/source.h \
+	lib/ode/xpp.h \
+	lib/ode/xpp_arrays.c \
+	lib/ode/xpp_calls.c \
+	lib/ode/xpp_event.c \
+	lib/ode/xpp_features.c \
+	lib/ode/xpp_formula.c \
+	lib/ode/xpp_lines.c \
+	lib/ode/xpp_model.c \
+	lib/ode/xpp_names.c \
+	lib/ode/xpp_operations.c \
+	lib/ode/xpp_options.c \
+	lib/ode/xpp_parser.h \
+	lib/ode/xpp_scope.c \
+	lib/ode/xpp_scope.h \
+	lib/ode/xpp_statements.c \
+	lib/ode/xpp_values.c
+
 lib_LTLIBRARIES = lib/libsvante.la
 lib_libsvante_la_SOURCES = \
+	lib/core/array_check.c \
+	lib/core/array_check.h \
 	lib/core/backend.c \
 	lib/core/backend.h \
 	lib/core/clock.h \
@@ -137,6 +165,52 @@ lib_libsvante_la_SOURCES = \
 	lib/mesh/window.c \
 	lib/mesh/window.h \
 	lib/mesh/window_math.h \
+	lib/ode/band.c \
+	lib/ode/band.h \
+	lib/ode/batch.c \
+	lib/ode/batch.h \
+	lib/ode/batch_cpu.c \
+	lib/ode/batch_gpu.c \
+	lib/ode/binding.c \
+	lib/ode/cache.c \
+	lib/ode/cache.h \
+	lib/ode/callback.h \
+	lib/ode/choice.c \
+	lib/ode/choice.h \
+	lib/ode/course_math.h \
+	lib/ode/device.h \
+	lib/ode/event_math.h \
+	lib/ode/exp4_math.h \
+	lib/ode/exponential_math.h \
+	lib/ode/exprb43_math.h \
+	lib/ode/factor_math.h \
+	lib/ode/gpu.h \
+	lib/ode/gpu_kernel.c \
+	lib/ode/integrate.c \
+	lib/ode/job.h \
+	lib/ode/krylov_math.h \
+	lib/ode/lanes_kernel.h \
+	lib/ode/method_loops.h \
+	lib/ode/model.c \
+	lib/ode/model.h \
+	lib/ode/model_callback.c \
+	lib/ode/model_text.c \
+	lib/ode/operations_math.h \
+	lib/ode/phi_math.h \
+	lib/ode/program.c \
+	lib/ode/program.h \
+	lib/ode/program_layout.h \
+	lib/ode/program_math.h \
+	lib/ode/radau_math.h \
+	lib/ode/rk_math.h \
+	lib/ode/rkc_math.h \
+	lib/ode/rosenbrock_math.h \
+	lib/ode/solver.c \
+	lib/ode/solver.h \
+	lib/ode/source_program.c \
+	lib/ode/stepper_math.h \
+	lib/ode/team_lanes.h \
+	lib/ode/team_math.h \
 	lib/pairs/bins.c \
 	lib/pairs/bins.h \
 	lib/pairs/bins_cpu.c \
@@ -169,11 +243,50 @@ lib_libsvante_la_SOURCES = \
 	lib/particles/store.c \
 	lib/particles/store.h \
 	lib/particles/transfer.c
-lib_libsvante_la_LIBADD = lib/libtext.la $(kernel_libraries) $(FFTW_LIBS)
+nodist_lib_libsvante_la_SOURCES = lib/ode/kernel_headers.c
+lib_libsvante_la_LIBADD = lib/libmodel.la lib/libtext.la $(kernel_libraries) $(FFTW_LIBS)
 lib_libsvante_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libsvante.sym
 EXTRA_lib_libsvante_la_DEPENDENCIES = lib/libsvante.sym
 EXTRA_DIST += lib/libsvante.sym lib/svante-cuda.sym
+
+# The library carries these as text, to compile a model's kernel at run time.
+kernel_headers = \
+	include/svante/array.h \
+	include/svante/context.h \
+	include/svante/ode.h \
+	lib/core/portable.h \
+	lib/core/value.h \
+	lib/ode/course_math.h \
+	lib/ode/event_math.h \
+	lib/ode/exp4_math.h \
+	lib/ode/exponential_math.h \
+	lib/ode/exprb43_math.h \
+	lib/ode/factor_math.h \
+	lib/ode/job.h \
+	lib/ode/kernel.cuh \
+	lib/ode/krylov_math.h \
+	lib/ode/operations_math.h \
+	lib/ode/phi_math.h \
+	lib/ode/prelude.cuh \
+	lib/ode/program_group.cuh \
+	lib/ode/program_layout.h \
+	lib/ode/program_math.h \
+	lib/ode/radau_math.h \
+	lib/ode/rk_math.h \
+	lib/ode/rkc_math.h \
+	lib/ode/rosenbrock_math.h \
+	lib/ode/stepper_math.h \
+	lib/ode/team_gpu.cuh \
+	lib/ode/team_group.cuh \
+	lib/ode/team_math.h \
+	lib/ode/team_thread.cuh
+
+lib/ode/kernel_headers.c: $(kernel_headers) build-aux/embed-headers
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(SHELL) $(srcdir)/build-aux/embed-headers $(srcdir) $(kernel_headers) > $@.part && \
+	mv $@.part $@
+CLEANFILES += lib/ode/kernel_headers.c
 
 # The CPU kernels: one source, compiled for each instruction set.
 kernel_sources = \
@@ -183,6 +296,14 @@ kernel_sources = \
 	lib/coulomb/ewald_loops.c \
 	lib/mesh/mesh_double.c \
 	lib/mesh/mesh_float.c \
+	lib/ode/callback_loops.c \
+	lib/ode/exp4_loops.c \
+	lib/ode/exprb43_loops.c \
+	lib/ode/program_loops.c \
+	lib/ode/radau_loops.c \
+	lib/ode/rk_loops.c \
+	lib/ode/rkc_loops.c \
+	lib/ode/rosenbrock_loops.c \
 	lib/pairs/near_double.c \
 	lib/pairs/near_float.c
 kernel_cflags = $(AM_CFLAGS) -ffp-contract=fast
@@ -219,6 +340,7 @@ cuda_sources = \
 	lib/coulomb/modes_cuda.cu \
 	lib/mesh/fft_cuda.cu \
 	lib/mesh/mesh_cuda.cu \
+	lib/ode/device_cuda.cu \
 	lib/pairs/bins_cuda.cu \
 	lib/pairs/near_cuda.cu \
 	lib/pairs/near_double_cuda.cu \
@@ -226,6 +348,7 @@ cuda_sources = \
 	lib/particles/array_cuda.cu
 EXTRA_DIST += \
 	lib/core/cuda.cuh \
+	lib/core/library.cuh \
 	lib/core/reduce.cuh \
 	lib/coulomb/allpairs_cuda.cuh \
 	lib/coulomb/allpairs_loops.cuh \
@@ -234,6 +357,12 @@ EXTRA_DIST += \
 	lib/math/real.cuh \
 	lib/mesh/fft_cuda.cuh \
 	lib/mesh/tile_cuda.cuh \
+	lib/ode/kernel.cuh \
+	lib/ode/prelude.cuh \
+	lib/ode/program_group.cuh \
+	lib/ode/team_gpu.cuh \
+	lib/ode/team_group.cuh \
+	lib/ode/team_thread.cuh \
 	lib/pairs/near_cuda.cuh \
 	lib/pairs/near_loops.cuh \
 	lib/pairs/near_search.cuh

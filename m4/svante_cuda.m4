@@ -33,12 +33,13 @@ AS_IF([test -z "$cuda_problem"], [
   cat > conftest.cu <<_EOF
 @%:@include <cub/version.cuh>
 @%:@include <cufftXt.h>
+@%:@include <nvrtc.h>
 __global__ void kernel(const __grid_constant__ int n, int *out) { *out = n; }
 _EOF
   AS_IF([AC_RUN_LOG([$NVCC $NVCCFLAGS $CUDA_GENCODE -std=c++17 -c conftest.cu >&2])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     cuda_problem="$NVCC cannot compile for $CUDA_ARCHITECTURES (CUDA 11.8 or later, with cuFFT, is needed; see config.log)"])
+     cuda_problem="$NVCC cannot compile for $CUDA_ARCHITECTURES (CUDA 11.8 or later, with cuFFT and NVRTC, is needed; see config.log)"])
   rm -f conftest.cu conftest.o
 ])
 

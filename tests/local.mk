@@ -12,6 +12,10 @@ tests_libsupport_la_SOURCES = \
 	tests/support/gpu.h \
 	tests/support/image_sum.c \
 	tests/support/image_sum.h \
+	tests/support/ode_case.c \
+	tests/support/ode_case.h \
+	tests/support/ode_problem.c \
+	tests/support/ode_problem.h \
 	tests/support/reference_file.c \
 	tests/support/reference_file.h \
 	tests/support/system.c \

@@ -176,9 +176,7 @@ svante_status stage_open(backend *on, int slot, void **data)
         TRY(cuda_check(on, cudaEventCreateWithFlags(&state->stage_done[slot],
                                                     cudaEventDisableTiming)));
     if (!state->stage[slot])
-        TRY(check_allocation(on,
-                             cudaMallocHost(&state->stage[slot], STAGE_BYTES),
-                             "pinned host", STAGE_BYTES));
+        TRY(cuda_allocate_pinned(on, STAGE_BYTES, &state->stage[slot]));
     *data = state->stage[slot];
     return cuda_check(on, cudaEventSynchronize(state->stage_done[slot]));
 }
@@ -280,6 +278,12 @@ svante_status cuda_check(backend *on, cudaError_t error)
                 error == cudaErrorMemoryAllocation ? SVANTE_ERROR_MEMORY
                                                    : SVANTE_ERROR_DEVICE,
                 "cuda:%d failed: %s", on->ordinal, cudaGetErrorString(error));
+}
+
+svante_status cuda_allocate_pinned(backend *on, size_t bytes, void **data)
+{
+    return check_allocation(on, cudaMallocHost(data, bytes), "pinned host",
+                            bytes);
 }
 
 svante_status cuda_allocate_mapped(backend *on, size_t bytes, void **data)

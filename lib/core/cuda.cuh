@@ -28,6 +28,8 @@ class DeviceScope
 
 svante_status cuda_check(backend *on, cudaError_t error);
 
+svante_status cuda_allocate_pinned(backend *on, size_t bytes, void **data);
+
 // Zeroed host memory that kernels can write.
 svante_status cuda_allocate_mapped(backend *on, size_t bytes, void **data);
 

@@ -2,12 +2,11 @@
 // needed.
 #include "mesh/fft_cuda.cuh"
 
+#include "core/library.cuh"
+
 #include <cufftXt.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 
-#define TEXT_OF(x) #x
-#define NUMBER_TEXT(x) TEXT_OF(x)
 #define CUFFT_FILE "libcufft.so." NUMBER_TEXT(CUFFT_VER_MAJOR)
 
 enum {
@@ -25,38 +24,16 @@ struct transforms {
 namespace
 {
 
-struct Cufft {
-    void *library = open_library();
-    bool whole = library != nullptr;
+struct Cufft : SharedLibrary {
+    Cufft() : SharedLibrary(CUFFT_FILE) {}
 
-#define ENTRY(name) \
-    decltype(&cufft##name) name = find<decltype(&cufft##name)>("cufft" #name)
-    ENTRY(Create);
-    ENTRY(Destroy);
-    ENTRY(SetAutoAllocation);
-    ENTRY(MakePlanMany64);
-    ENTRY(SetWorkArea);
-    ENTRY(SetStream);
-    ENTRY(XtExec);
-#undef ENTRY
-
-    // The toolkit that built the module need not be on the library path.
-    static void *open_library()
-    {
-        void *found = dlopen(CUFFT_FILE, RTLD_NOW | RTLD_LOCAL);
-
-        return found ? found
-                     : dlopen(CUDA_LIBRARY_DIR "/" CUFFT_FILE,
-                              RTLD_NOW | RTLD_LOCAL);
-    }
-
-    template <class Function> Function find(const char *name)
-    {
-        void *found = library ? dlsym(library, name) : nullptr;
-
-        whole = whole && found;
-        return reinterpret_cast<Function>(found);
-    }
+    LIBRARY_ENTRY(cufft, Create);
+    LIBRARY_ENTRY(cufft, Destroy);
+    LIBRARY_ENTRY(cufft, SetAutoAllocation);
+    LIBRARY_ENTRY(cufft, MakePlanMany64);
+    LIBRARY_ENTRY(cufft, SetWorkArea);
+    LIBRARY_ENTRY(cufft, SetStream);
+    LIBRARY_ENTRY(cufft, XtExec);
 };
 
 const Cufft &cufft()

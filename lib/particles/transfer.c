@@ -1,12 +1,10 @@
 /* The callers' arrays: checking their description, and copying in and out. */
+#include "core/array_check.h"
 #include "particles/array_cpu.h"
 #include "particles/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* No address space is larger, and the bound keeps index * stride in range. */
-#define MAX_SPAN 0x1p57
 
 /* An array as the caller describes it: by components, or by data. */
 struct description {
@@ -36,54 +34,13 @@ static svante_status check_kinds(const struct description *given,
     return SVANTE_OK;
 }
 
-static svante_status check_stride(int64_t stride, svante_type type,
-                                  int64_t count, struct message *message)
-{
-    if (stride % type_size(type) != 0)
-        return FAIL(message, SVANTE_ERROR_ARGUMENT,
-                    "the stride, %" PRId64 ", is no multiple of the type's %d "
-                    "bytes; strides count bytes",
-                    stride, type_size(type));
-    if (fabs((double)stride) * (double)count > MAX_SPAN)
-        return FAIL(message, SVANTE_ERROR_ARGUMENT,
-                    "the stride, %" PRId64 ", reaches beyond any memory",
-                    stride);
-    return SVANTE_OK;
-}
-
-static svante_status check_pointer(struct backend *backend, const void *pointer,
-                                   const struct description *given)
-{
-    const char *name = property_infos[given->property].subject.name;
-    bool by_device = false, by_host = true;
-
-    if (!pointer)
-        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
-                    "the %s array is NULL", name);
-    if ((uintptr_t)pointer % (uintptr_t)type_size(given->type) != 0)
-        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
-                    "the %s array is not aligned for its type", name);
-    if (backend->module)
-        backend->ops->locate(backend, pointer, &by_device, &by_host);
-    if (given->place == SVANTE_DEVICE && !by_device)
-        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
-                    "the %s array is said to be on the device, but %s", name,
-                    backend->module ? "the GPU cannot reach it"
-                                    : "the context runs on the CPU");
-    if (given->place == SVANTE_HOST && !by_host)
-        return FAIL(backend->message, SVANTE_ERROR_ARGUMENT,
-                    "the %s array is said to be on the host, but is in GPU "
-                    "memory",
-                    name);
-    return SVANTE_OK;
-}
-
 static svante_status resolve(svante_particles *particles,
                              const struct description *given,
                              struct array *array)
 {
     struct backend *backend = &particles->context->backend;
     const int width = property_infos[given->property].width;
+    const char *name = property_infos[given->property].subject.name;
     const int64_t size = type_size(given->type);
     const int64_t across =
         given->component_stride ? given->component_stride : size;
@@ -98,10 +55,12 @@ static svante_status resolve(svante_particles *particles,
                      backend->message));
     TRY(check_stride(across, given->type, width, backend->message));
     if (!given->components)
-        TRY(check_pointer(backend, given->data, given));
+        TRY(check_pointer(backend, given->data, given->type, given->place,
+                          name));
     for (int c = 0; c < width; c++) {
         if (given->components)
-            TRY(check_pointer(backend, given->components[c], given));
+            TRY(check_pointer(backend, given->components[c], given->type,
+                              given->place, name));
         array->component[c] = given->components
                                   ? (char *)given->components[c]
                                   : (char *)given->data + c * across;

@@ -1,0 +1,250 @@
+#include "ode/choice.h"
+
+#include "math/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAMPLE 16
+#define SMALL_SAMPLE 4
+
+/* Work counts additions. A sampled system gets this much, or these steps. */
+#define MOST_WORK 1e7
+#define LEAST_STEPS 40
+
+/* A typical dimension of a Krylov space. */
+#define USUAL_KRYLOV 10
+
+struct sample {
+    struct ode_batch batch;
+    int64_t names[SAMPLE];
+    double *given, *working; /* SAMPLE values for each column */
+};
+
+struct step_cost {
+    double rate_calls, linear_calls; /* in a usual step */
+    double per_step, per_rate_call, per_linear_call;
+    /* It has to be this much cheaper, for the larger error that it leaves. */
+    double handicap;
+};
+
+static struct step_cost cost_of(const struct ode_code *code,
+                                svante_ode_method method)
+{
+    const struct ode_shape *shape = &code->shape;
+    const double n = shape->variables, solve = matrix_reals(shape) + 4 * n;
+    const double factor = solve * (1 + fmin(shape->below, n / 3));
+    const double control = 60 + 20 * n,
+                 jacobian = code->jacobian_work + control;
+    const double m = lesser(krylov_size(shape), USUAL_KRYLOV);
+
+    switch (method) {
+    case SVANTE_ODE_RK:
+        return (struct step_cost){6, 0, control, code->rates_work + 6 * n,
+                                  0, 1};
+    case SVANTE_ODE_RKC:
+        return (struct step_cost){4, 0, control, code->rates_work + 8 * n + 50,
+                                  0, 4};
+    case SVANTE_ODE_ROSENBROCK:
+        return (struct step_cost){
+            9, 10, jacobian + factor, code->rates_work + 9 * n, solve, 1};
+    case SVANTE_ODE_RADAU:
+        return (struct step_cost){
+            7,           5, jacobian + 5 * factor, code->rates_work + 12 * n,
+            2.2 * solve, 1};
+    default:
+        return (struct step_cost){3,
+                                  3 * m,
+                                  jacobian + 60 * m * m * (m + 4),
+                                  code->rates_work + 20 * n,
+                                  2 * shape->entries + 8 * m * n,
+                                  1};
+    }
+}
+
+static double usual_step_work(const struct step_cost *cost)
+{
+    return cost->per_step + cost->rate_calls * cost->per_rate_call +
+           cost->linear_calls * cost->per_linear_call;
+}
+
+/* One from each of equal parts, and the two ends, where a sweep has its
+ * extremes. */
+static void pick_systems(struct sample *sample, int64_t count)
+{
+    const int64_t size = sample->batch.job.count;
+    uint64_t seed = 1;
+
+    for (int64_t s = 0; s < size; s++) {
+        const int64_t first = s * count / size;
+
+        sample->names[s] =
+            first + random_below(&seed, (s + 1) * count / size - first);
+    }
+    sample->names[0] = 0;
+    sample->names[size - 1] = count - 1;
+}
+
+static svante_status read_sample(struct backend *backend,
+                                 const struct ode_batch *batch,
+                                 struct sample *sample)
+{
+    for (int k = 0; k < batch->column_count; k++) {
+        const struct bound_column *bound = &batch->columns[k];
+        const bool read = bound->column.data && (bound->use & COLUMN_IS_READ);
+
+        for (int s = 0; s < sample->batch.job.count; s++) {
+            double *value = &sample->given[k * SAMPLE + s];
+            const char *at = read ? bound->column.data +
+                                        sample->names[s] * bound->column.stride
+                                  : NULL;
+            union {
+                double wide;
+                float narrow;
+            } fetched = {0};
+
+            if (read && bound->on_device) {
+                TRY(backend->ops->copy(backend, &fetched, at,
+                                       (size_t)type_size(bound->column.type)));
+                at = (const char *)&fetched;
+            }
+            *value =
+                read ? load_real(at, bound->column.type) : bound->column.value;
+        }
+        sample->batch.columns[k] =
+            (struct bound_column){{(char *)&sample->working[k * SAMPLE],
+                                   sizeof(double), 0.0, SVANTE_DOUBLE},
+                                  false,
+                                  0};
+    }
+    return SVANTE_OK;
+}
+
+/* A method on the sample. What was cut short counts as extended to its end. */
+struct trial {
+    bool broke[SAMPLE];
+    double total, most_work, most_steps;
+};
+
+static void judge_trial(const struct sample *sample,
+                        const struct step_cost *cost,
+                        const struct trial *reference, struct trial *trial)
+{
+    const struct ode_job *job = &sample->batch.job;
+
+    *trial = (struct trial){0};
+    for (int s = 0; s < job->count; s++) {
+        const double *of = &sample->working[s],
+                     *count = of + COLUMN_COUNTERS * SAMPLE;
+        const double tried =
+            count[COUNT_ACCEPTED * SAMPLE] + count[COUNT_REJECTED * SAMPLE];
+        const double end =
+            fmax(job->earliest, fmin(job->latest, of[COLUMN_END * SAMPLE]));
+        const bool cut =
+            of[COLUMN_STATUS * SAMPLE] == SVANTE_ODE_TOO_MANY_STEPS;
+        const double share =
+            cut ? fmax((of[COLUMN_TIME * SAMPLE] - job->start) /
+                           (end - job->start),
+                       1e-100)
+                : 1;
+
+        trial->broke[s] = !cut && of[COLUMN_STATUS * SAMPLE] > SVANTE_ODE_EVENT;
+        if (reference ? reference->broke[s] : trial->broke[s])
+            continue;
+
+        const double work =
+            trial->broke[s]
+                ? INFINITY
+                : cost->handicap *
+                      (tried * cost->per_step +
+                       count[COUNT_RATES * SAMPLE] * cost->per_rate_call +
+                       count[COUNT_LINEAR * SAMPLE] * cost->per_linear_call) /
+                      share;
+
+        trial->total += work;
+        trial->most_work = fmax(trial->most_work, work);
+        trial->most_steps = fmax(trial->most_steps, tried / share);
+    }
+}
+
+static svante_status compare_methods(svante_ode_model *model,
+                                     const struct ode_code *code,
+                                     struct sample *sample,
+                                     struct arena *workspace,
+                                     struct method_choice *choice)
+{
+    /* The first suits everything, and bounds what the others may spend. */
+    static const svante_ode_method methods[] = {
+        SVANTE_ODE_ROSENBROCK, SVANTE_ODE_RK,      SVANTE_ODE_RADAU,
+        SVANTE_ODE_RKC,        SVANTE_ODE_EXPRB43, SVANTE_ODE_EXP4};
+    const struct step_cost first = cost_of(code, methods[0]);
+    const double allowance =
+        fmax(MOST_WORK, LEAST_STEPS * usual_step_work(&first));
+    struct trial reference = {0}, best = {0}, trial;
+
+    for (int m = 0; m < COUNT_OF(methods); m++) {
+        const struct step_cost cost = cost_of(code, methods[m]);
+        const double budget =
+            m ? fmin(allowance, 1.5 * best.most_work / cost.handicap)
+              : allowance;
+        struct batch_result unused = {0};
+
+        if (budget < usual_step_work(&cost))
+            continue;
+        memcpy(sample->working, sample->given,
+               (size_t)sample->batch.column_count * SAMPLE * sizeof(double));
+        sample->batch.method = methods[m];
+        sample->batch.job.max_rate_calls =
+            budget / usual_step_work(&cost) * cost.rate_calls;
+        TRY(run_on_cpu(&model->context->backend, model, code, &sample->batch,
+                       sample->names, workspace, &unused));
+        judge_trial(sample, &cost, m ? &reference : NULL, &trial);
+        context_log(model->context, SVANTE_LOG_DEBUG,
+                    "%s: work %.3g on a sample of %d",
+                    svante_ode_method_string(methods[m]), trial.total,
+                    (int)sample->batch.job.count);
+        if (m == 0)
+            reference = trial;
+        if (m == 0 || (trial.total < best.total &&
+                       trial.most_steps <= fmax(sample->batch.job.max_steps,
+                                                best.most_steps))) {
+            best = trial;
+            choice->method = methods[m];
+            choice->steps = trial.most_steps;
+        }
+    }
+    return SVANTE_OK;
+}
+
+svante_status choose_method(svante_ode_model *model,
+                            const struct ode_code *code,
+                            const struct ode_batch *batch,
+                            struct arena *workspace,
+                            struct method_choice *choice)
+{
+    const struct step_cost cost = cost_of(code, SVANTE_ODE_ROSENBROCK);
+    const bool dear = LEAST_STEPS * usual_step_work(&cost) > MOST_WORK / 4;
+    const size_t columns = (size_t)batch->column_count;
+    const size_t bytes =
+        columns * (2 * SAMPLE * sizeof(double) + sizeof(struct bound_column));
+    struct sample sample = {
+        .batch = {.job = batch->job, .column_count = batch->column_count},
+        .given = calloc(1, bytes)};
+
+    if (!sample.given)
+        return FAIL_HOST_MEMORY(&model->context->message, bytes);
+    sample.working = sample.given + columns * SAMPLE;
+    sample.batch.columns =
+        (struct bound_column *)(sample.working + columns * SAMPLE);
+    sample.batch.job.count =
+        smaller(batch->job.count, dear ? SMALL_SAMPLE : SAMPLE);
+    pick_systems(&sample, batch->job.count);
+
+    svante_status status =
+        read_sample(&model->context->backend, batch, &sample);
+
+    if (status == SVANTE_OK)
+        status = compare_methods(model, code, &sample, workspace, choice);
+    free(sample.given);
+    return status;
+}

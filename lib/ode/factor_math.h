@@ -1,0 +1,321 @@
+/* The team's linear algebra on the Jacobian J: products, and the LU factors of
+ * shift I - J within its band, real or complex. */
+#ifndef SVANTE_ODE_FACTOR_MATH_H
+#define SVANTE_ODE_FACTOR_MATH_H
+
+#include "ode/stepper_math.h"
+
+/* Rows are exchanged only for a pivot this much larger, which is rare. */
+#define PIVOT_ADVANTAGE 100.0
+
+/* Columns that are read before any is written, to overlap their latency. */
+#define COLUMN_BLOCK 4
+
+/* The second part of a real number is never used. */
+struct pair {
+    real re, im;
+};
+
+struct factors {
+    bool imaginary; /* a constant, so that it costs nothing */
+    bool exchanged;
+    real *re, *im; /* the matrix, then its inverse pivots */
+    real *exchanges;
+};
+
+HOT struct factors factors_in(const struct team *team, real *memory,
+                              bool imaginary)
+{
+    const int part = matrix_reals(&team->shape) + team->shape.variables;
+    struct factors factors = ALL_ZERO;
+
+    factors.imaginary = imaginary;
+    factors.exchanges = memory;
+    factors.re = memory + team->shape.variables;
+    factors.im = factors.re + (imaginary ? part : 0);
+    return factors;
+}
+
+HOT struct pair pair_load(bool imaginary, const real *re, const real *im,
+                          int at)
+{
+    const struct pair pair = {re[at], imaginary ? im[at] : splat(0)};
+
+    return pair;
+}
+
+HOT void pair_store(bool imaginary, real *re, real *im, int at,
+                    struct pair pair)
+{
+    re[at] = pair.re;
+    if (imaginary)
+        im[at] = pair.im;
+}
+
+HOT struct pair entry_of(const struct factors *factors, int at)
+{
+    return pair_load(factors->imaginary, factors->re, factors->im, at);
+}
+
+HOT void set_entry(const struct factors *factors, int at, struct pair pair)
+{
+    pair_store(factors->imaginary, factors->re, factors->im, at, pair);
+}
+
+HOT struct pair pair_product(bool imaginary, struct pair a, struct pair b)
+{
+    const struct pair product = {imaginary ? a.re * b.re - a.im * b.im
+                                           : a.re * b.re,
+                                 a.re * b.im + a.im * b.re};
+
+    return product;
+}
+
+/* from - a b */
+HOT struct pair pair_reduce(bool imaginary, struct pair from, struct pair a,
+                            struct pair b)
+{
+    from.re -= a.re * b.re;
+    if (imaginary) {
+        from.re += a.im * b.im;
+        from.im = from.im - a.re * b.im - a.im * b.re;
+    }
+    return from;
+}
+
+HOT real pair_size(bool imaginary, struct pair pair)
+{
+    return imaginary ? real_abs(pair.re) + real_abs(pair.im)
+                     : real_abs(pair.re);
+}
+
+HOT struct pair pair_inverse(bool imaginary, struct pair pair)
+{
+    if (!imaginary) {
+        pair.re = real_inverse(pair.re);
+        return pair;
+    }
+
+    /* Scaled, since the square of an inverse step can overflow. */
+    const real scale = real_inverse(pair_size(true, pair));
+    const real re = pair.re * scale, im = pair.im * scale;
+    const real norm = scale * real_inverse(re * re + im * im);
+
+    pair.re = re * norm;
+    pair.im = -im * norm;
+    return pair;
+}
+
+HOT void swap_where(mask where, real *values, int a, int b)
+{
+    const real kept = values[a];
+
+    values[a] = choose(where, values[b], kept);
+    values[b] = choose(where, kept, values[b]);
+}
+
+/* Exchanges row k with the row chosen for it, in some columns of a matrix. */
+HOT void exchange_rows(const struct team *team, bool imaginary, real *re,
+                       real *im, int k, real chosen, int first, int end)
+{
+    const int stride = matrix_stride(&team->shape);
+    const int bottom = lesser(team->shape.variables, k + team->shape.below + 1);
+
+    team_sync();
+    UNROLL_SHARE
+    for (int i = k + 1; i < bottom; i++) {
+        const mask here = equal(chosen, splat(i));
+
+        if (!any(here))
+            continue;
+        UNROLL_SHARE
+        FOR_SHARE (j, first, end) {
+            swap_where(here, re, k + j * stride, i + j * stride);
+            if (imaginary)
+                swap_where(here, im, k + j * stride, i + j * stride);
+        }
+    }
+    team_sync();
+}
+
+HOT void fill_matrix(const struct team *team, const struct factors *factors,
+                     struct pair shift)
+{
+    const struct ode_shape *shape = &team->shape;
+    const int stride = matrix_stride(shape);
+    const struct pair zero = {splat(0), splat(0)};
+
+    team_sync();
+    UNROLL_SHARE
+    FOR_SHARE (at, 0, matrix_reals(shape))
+        set_entry(factors, at, zero);
+    team_sync();
+    UNROLL_SHARE
+    FOR_SHARE (i, 0, shape->variables)
+        set_entry(factors, i + i * stride, shift);
+    team_sync();
+    UNROLL_SHARE
+    FOR_SHARE (e, 0, shape->entries)
+        factors->re[team->tables[shape->rows_at + e] +
+                    team->tables[shape->columns_at + e] * stride] -=
+            team->jacobian[e];
+    team_sync();
+}
+
+HOT void choose_pivot(const struct team *team, struct factors *factors,
+                      mask active, int k, int bottom, int right)
+{
+    const bool imaginary = factors->imaginary;
+    const int column = k * matrix_stride(&team->shape);
+    real largest =
+        PIVOT_ADVANTAGE * pair_size(imaginary, entry_of(factors, column + k));
+    real row = splat(k);
+
+    UNROLL_SHARE
+    FOR_SHARE (i, k + 1, bottom) {
+        const real size = pair_size(imaginary, entry_of(factors, column + i));
+        const mask better = active & less(largest, size);
+
+        largest = choose(better, size, largest);
+        row = choose(better, splat(i), row);
+    }
+    if (any(less(splat(k), row))) {
+        row = team_place_of_largest(largest, row);
+        factors->exchanged = true;
+        exchange_rows(team, imaginary, factors->re, factors->im, k, row, k,
+                      right);
+    }
+    FOR_SHARE (once, 0, 1)
+        factors->exchanges[k] = row;
+}
+
+HOT void eliminate(const struct team *team, const struct factors *factors,
+                   int k, int bottom, int right)
+{
+    const bool imaginary = factors->imaginary;
+    const int stride = matrix_stride(&team->shape);
+    const struct pair inverse =
+        pair_inverse(imaginary, entry_of(factors, k + k * stride));
+
+    FOR_SHARE (once, 0, 1)
+        set_entry(factors, matrix_reals(&team->shape) + k, inverse);
+    UNROLL_SHARE
+    FOR_SHARE (i, k + 1, bottom)
+        set_entry(factors, i + k * stride,
+                  pair_product(imaginary, entry_of(factors, i + k * stride),
+                               inverse));
+    UNROLL_SHARE
+    for (int j = k + 1; j < right; j += COLUMN_BLOCK) {
+        struct pair top[COLUMN_BLOCK], own[COLUMN_BLOCK];
+
+        UNROLL
+        for (int c = 0; c < COLUMN_BLOCK; c++)
+            top[c] = entry_of(factors, k + lesser(j + c, right - 1) * stride);
+        UNROLL_SHARE
+        FOR_SHARE (i, k + 1, bottom) {
+            const struct pair multiplier = entry_of(factors, i + k * stride);
+
+            UNROLL
+            for (int c = 0; c < COLUMN_BLOCK; c++)
+                own[c] =
+                    entry_of(factors, i + lesser(j + c, right - 1) * stride);
+            UNROLL
+            for (int c = 0; c < COLUMN_BLOCK; c++)
+                if (j + c < right)
+                    set_entry(
+                        factors, i + (j + c) * stride,
+                        pair_reduce(imaginary, own[c], multiplier, top[c]));
+        }
+    }
+    team_sync();
+}
+
+/* A singular matrix gives solutions that are not finite. */
+HOT void team_factor(const struct team *team, struct factors *factors,
+                     mask active, real shift_re, real shift_im)
+{
+    const struct ode_shape *shape = &team->shape;
+    const struct pair shift = {shift_re, shift_im};
+
+    fill_matrix(team, factors, shift);
+    factors->exchanged = false;
+    UNROLL_SHARE
+    for (int k = 0; k < shape->variables; k++) {
+        const int bottom = lesser(shape->variables, k + shape->below + 1);
+        const int right = lesser(shape->variables, bottom + shape->above);
+
+        choose_pivot(team, factors, active, k, bottom, right);
+        eliminate(team, factors, k, bottom, right);
+    }
+}
+
+/* Takes a multiple of column k from some rows of a whole vector. */
+HOT void substitute(const struct team *team, const struct factors *factors,
+                    real *re, real *im, struct pair known, int k, int first,
+                    int end)
+{
+    const bool imaginary = factors->imaginary;
+    const int column = k * matrix_stride(&team->shape);
+
+    UNROLL_SHARE
+    FOR_SHARE (i, first, end)
+        pair_store(imaginary, re, im, i,
+                   pair_reduce(imaginary, pair_load(imaginary, re, im, i),
+                               entry_of(factors, column + i), known));
+    team_sync();
+}
+
+/* In place. Real factors ignore the second part of the vector. */
+HOT void team_solve(struct team *team, const struct factors *factors,
+                    mask active, real *vector_re, real *vector_im)
+{
+    const struct ode_shape *shape = &team->shape;
+    const bool imaginary = factors->imaginary;
+    const int n = shape->variables, inverses = matrix_reals(shape);
+    real *re = team_spread(team, vector_re, 0);
+    real *im = imaginary ? team_spread(team, vector_im, 1) : re;
+
+    team_count(team, COUNT_LINEAR, active);
+    UNROLL_SHARE
+    for (int k = 0; k < n - 1; k++) {
+        if (factors->exchanged && any(less(splat(k), factors->exchanges[k])))
+            exchange_rows(team, imaginary, re, im, k, factors->exchanges[k], 0,
+                          1);
+        substitute(team, factors, re, im, pair_load(imaginary, re, im, k), k,
+                   k + 1, lesser(n, k + shape->below + 1));
+    }
+    UNROLL_SHARE
+    for (int k = n - 1; k > 0; k--)
+        substitute(team, factors, re, im,
+                   pair_product(imaginary, pair_load(imaginary, re, im, k),
+                                entry_of(factors, inverses + k)),
+                   k, k - lesser(k, shape->below + shape->above), k);
+    FOR_OWNED (team, i)
+        if (is_component(team, i))
+            pair_store(
+                imaginary, vector_re, vector_im, i,
+                pair_product(imaginary,
+                             pair_load(imaginary, re, im, component_of(i)),
+                             entry_of(factors, inverses + component_of(i))));
+}
+
+HOT void team_multiply(struct team *team, mask active, real *vector,
+                       real *product)
+{
+    const int32_t *starts = team->tables + team->shape.row_starts_at;
+    const int32_t *columns = team->tables + team->shape.columns_at;
+    const real *whole = team_spread(team, vector, 0);
+
+    team_count(team, COUNT_LINEAR, active);
+    FOR_OWNED (team, i) {
+        const int row = component_of(i);
+        real sum = splat(0);
+
+        if (is_component(team, i))
+            for (int e = starts[row]; e < starts[row + 1]; e++)
+                sum += team->jacobian[e] * whole[columns[e]];
+        product[i] = sum;
+    }
+}
+
+#endif

@@ -1,0 +1,315 @@
+/* A call that integrates: its checks, its method, and its global steps. */
+#include "core/clock.h"
+#include "ode/solver.h"
+
+#include <string.h>
+
+#define DEFAULT_MAX_STEPS 100000
+#define MAX_GLOBAL_STEPS 1e15
+
+/* Auto chooses again when the span has changed by this factor, or after it had
+ * to retake this share of a batch. */
+#define SPAN_FACTOR 8
+#define RETAKEN_SHARE 0.125
+
+/* An explicit method of auto's choice gives a system up at this many times the
+ * steps of the sample's worst, and some. */
+#define PATIENCE 10
+#define SPARE_STEPS 200
+
+struct call {
+    int64_t count;
+    double start, end;
+    double step; /* 0 for one go */
+    svante_ode_output_callback output;
+    void *user;
+    int64_t *failed;
+};
+
+static svante_status check_call(svante_ode *ode, const struct call *call)
+{
+    struct message *message = &ode->context->message;
+    const double *options = ode->options;
+
+    if (call->count < 0 || call->count > INT32_MAX)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the number of systems, %" PRId64 ", is outside 0..%d",
+                    call->count, INT32_MAX);
+    if (!isfinite(call->end - call->start))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the times from %g to %g are not finite", call->start,
+                    call->end);
+    if (options[SVANTE_ODE_MAX_STEP] > 0 &&
+        options[SVANTE_ODE_MAX_STEP] < options[SVANTE_ODE_MIN_STEP])
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the longest step, %g, is less than the shortest, %g",
+                    options[SVANTE_ODE_MAX_STEP], options[SVANTE_ODE_MIN_STEP]);
+    return call->count > 0 ? check_bindings(ode, call->count) : SVANTE_OK;
+}
+
+/* Sets the times of the batch, and the limits that depend on them. */
+static void aim_batch(const svante_ode *ode, const struct call *call,
+                      double start, double end, struct ode_batch *batch)
+{
+    struct ode_job *job = &batch->job;
+    const double forced = job->fixed_step > 0 ? job->fixed_step : job->max_step;
+
+    job->start = start;
+    job->earliest = call->step > 0 ? fmin(start, end) : -INFINITY;
+    job->latest = call->step > 0 ? fmax(start, end) : INFINITY;
+    job->max_steps = ode->options[SVANTE_ODE_MAX_STEPS] > 0
+                         ? ode->options[SVANTE_ODE_MAX_STEPS]
+                         : DEFAULT_MAX_STEPS + fabs(end - start) / forced;
+    batch->columns[COLUMN_END].column.value = end;
+}
+
+static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
+{
+    const double *options = ode->options;
+    const bool fixed = options[SVANTE_ODE_FIXED_STEP] > 0;
+    struct ode_batch batch = {
+        .job = {.atol = ode->atol,
+                .count = call->count,
+                .rtol = ode->rtol,
+                .min_step = fixed ? 0 : options[SVANTE_ODE_MIN_STEP],
+                .max_step = fixed ? INFINITY
+                            : options[SVANTE_ODE_MAX_STEP] > 0
+                                ? options[SVANTE_ODE_MAX_STEP]
+                                : ode->model->watchful_step,
+                .fixed_step = options[SVANTE_ODE_FIXED_STEP],
+                .max_rate_calls = INFINITY,
+                .crossing = ode->crossing},
+        .columns = memcpy(ode->batch_columns, ode->columns,
+                          (size_t)ode->column_count * sizeof *ode->columns),
+        .column_count = ode->column_count,
+        .method = ode->method};
+
+    aim_batch(ode, call, call->start, call->end, &batch);
+    return batch;
+}
+
+static svante_status settle_method(svante_ode *ode, const struct call *call,
+                                   struct ode_batch *batch)
+{
+    const double span = fabs(call->end - call->start);
+    struct method_choice choice = {SVANTE_ODE_ROSENBROCK, span, 0};
+    struct ode_batch whole = *batch;
+
+    if (batch->method != SVANTE_ODE_AUTO)
+        return SVANTE_OK;
+    if (ode->choice.method == SVANTE_ODE_AUTO ||
+        !(span <= SPAN_FACTOR * ode->choice.span) ||
+        !(ode->choice.span <= SPAN_FACTOR * span)) {
+        if (call->step > 0)
+            whole.job.max_step = fmin(whole.job.max_step, call->step);
+        whole.job.max_steps *= call->step > 0 ? fmax(1, span / call->step) : 1;
+        /* Without error control, nothing would show that a method is unstable.
+         */
+        if (batch->job.fixed_step == 0)
+            TRY(choose_method(ode->model, &ode->code, &whole, &ode->workspace,
+                              &choice));
+        ode->choice = choice;
+    }
+    batch->method = ode->choice.method;
+    if (!uses_jacobian(batch->method))
+        batch->deferring_steps =
+            SPARE_STEPS + PATIENCE * ode->choice.steps *
+                              (call->step > 0 ? fmin(1, call->step / span) : 1);
+    return SVANTE_OK;
+}
+
+/* Between global steps, each system keeps its status and its step size. */
+static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
+{
+    struct backend *backend = &ode->context->backend;
+    struct bound_column *step = &batch->columns[COLUMN_STEP],
+                        *status = &batch->columns[COLUMN_STATUS];
+    const bool on_device = batch->columns[COMMON_COLUMNS].on_device;
+    const size_t count = (size_t)batch->job.count;
+    const size_t step_bytes = step->column.data ? 0 : count * sizeof(double);
+    const size_t bytes =
+        step_bytes + (status->column.data ? 0 : count * sizeof(int32_t));
+    char *memory = NULL;
+
+    if (bytes == 0)
+        return SVANTE_OK;
+    if (on_device) {
+        TRY(buffer_reserve(backend, &ode->carried_on_device, bytes));
+        memory = ode->carried_on_device.data;
+        TRY(backend->ops->zero(backend, memory, bytes));
+    } else {
+        TRY(arena_reserve(&ode->carried, bytes, backend->message));
+        memory = memset(ode->carried.data, 0, bytes);
+    }
+    if (!step->column.data)
+        *step =
+            (struct bound_column){{memory, sizeof(double), 0.0, SVANTE_DOUBLE},
+                                  on_device,
+                                  COLUMN_IS_READ | COLUMN_IS_WRITTEN};
+    if (!status->column.data)
+        *status = (struct bound_column){
+            {memory + step_bytes, sizeof(int32_t), 0.0, SVANTE_INT32},
+            on_device,
+            COLUMN_IS_WRITTEN};
+    return SVANTE_OK;
+}
+
+static svante_status run_batch(svante_ode *ode, const struct ode_batch *batch,
+                               int64_t *failed)
+{
+    struct batch_result result = {0};
+    const svante_status status =
+        ode->gpu.ops
+            ? run_on_gpu(&ode->gpu, batch, &result)
+            : run_on_cpu(&ode->context->backend, ode->model, &ode->code, batch,
+                         NULL, &ode->workspace, &result);
+
+    ode->figures[SVANTE_ODE_SETUP_SECONDS] += result.setup_seconds;
+    TRY(status);
+    ode->figures[SVANTE_ODE_CHUNKS] = (double)result.chunks;
+    ode->figures[SVANTE_ODE_RETAKEN] =
+        fmax(ode->figures[SVANTE_ODE_RETAKEN], (double)result.retaken);
+    /* No span matches this. */
+    if ((double)result.retaken > RETAKEN_SHARE * (double)batch->job.count)
+        ode->choice.span = NAN;
+    *failed = result.failed;
+    return SVANTE_OK;
+}
+
+/* Progress can cancel a pass that has written some systems, so it starts with a
+ * copy of all that it may write. */
+static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
+                                 int64_t *failed)
+{
+    struct backend *backend = &ode->context->backend;
+    const size_t count = (size_t)batch->job.count,
+                 each = (count + 1) / 2 * 2 * sizeof(double);
+    size_t bytes = (size_t)batch->column_count * sizeof(struct ode_column);
+
+    for (int k = 0; k < batch->column_count; k++) {
+        const struct bound_column *bound = &batch->columns[k];
+
+        if (bound->column.data && bound->on_device)
+            return run_batch(ode, batch, failed);
+        if (bound->column.data && (bound->use & COLUMN_IS_WRITTEN))
+            bytes += each;
+    }
+    TRY(arena_reserve(&ode->backup, bytes, backend->message));
+
+    struct ode_column *saved = (struct ode_column *)ode->backup.data;
+    char *next = (char *)(saved + batch->column_count);
+
+    for (int k = 0; k < batch->column_count; k++) {
+        const struct bound_column *bound = &batch->columns[k];
+
+        saved[k] = (struct ode_column){next, type_size(bound->column.type), 0.0,
+                                       bound->column.type};
+        if (bound->column.data && (bound->use & COLUMN_IS_WRITTEN))
+            next += each;
+    }
+    copy_columns(backend, batch, saved, COLUMN_IS_WRITTEN, 0, batch->job.count,
+                 true);
+    batch->reports = true;
+
+    svante_status status = run_batch(ode, batch, failed);
+
+    if (status == SVANTE_OK)
+        status = backend_progress(backend, 1.0);
+    if (status != SVANTE_OK)
+        copy_columns(backend, batch, saved, COLUMN_IS_WRITTEN, 0,
+                     batch->job.count, false);
+    return status;
+}
+
+static void resume(struct ode_batch *batch)
+{
+    batch->job.resumes = true;
+    for (int k = 0; k < batch->column_count; k++)
+        batch->columns[k].use |= COLUMN_IS_READ;
+}
+
+static svante_status run_steps(svante_ode *ode, const struct call *call,
+                               struct ode_batch *batch, int64_t *failed)
+{
+    struct backend *backend = &ode->context->backend;
+    const double span = fabs(call->end - call->start),
+                 step = copysign(call->step, call->end - call->start);
+    /* A remainder that is only rounding makes no step of its own. */
+    const double slack =
+        4 * DBL_EPSILON * (fabs(call->start) + fabs(call->end));
+    const int64_t steps =
+        call->step > 0 ? (int64_t)fmax(1, ceil((span - slack) / call->step))
+                       : 1;
+
+    if (steps > 1)
+        TRY(provide_carried(ode, batch));
+    backend_begin_step(backend, "solving", 0.0, 1.0);
+    for (int64_t k = 0; k < steps; k++) {
+        const double end =
+            k + 1 == steps ? call->end : call->start + (double)(k + 1) * step;
+
+        aim_batch(ode, call, k ? call->start + (double)k * step : call->start,
+                  end, batch);
+        batch->counts = call->failed && k + 1 == steps;
+        if (k == 1)
+            resume(batch);
+        TRY(steps == 1 && backend->progress->callback
+                ? run_watched(ode, batch, failed)
+                : run_batch(ode, batch, failed));
+        if (call->output && call->output(call->user, end))
+            return FAIL(backend->message, SVANTE_ERROR_CANCELLED,
+                        "the output callback cancelled the call at time %g",
+                        end);
+        if (steps > 1)
+            TRY(backend_progress(backend, (double)(k + 1) / (double)steps));
+    }
+    return SVANTE_OK;
+}
+
+static svante_status integrate(svante_ode *ode, const struct call *call)
+{
+    int64_t failed = 0;
+
+    TRY(check_call(ode, call));
+    if (call->count > 0) {
+        const double started = wall_seconds();
+        struct ode_batch batch = make_batch(ode, call);
+
+        TRY(settle_method(ode, call, &batch));
+        ode->figures[SVANTE_ODE_SETUP_SECONDS] += wall_seconds() - started;
+        ode->figures[SVANTE_ODE_RETAKEN] = 0;
+        TRY(run_steps(ode, call, &batch, &failed));
+    }
+    if (call->failed)
+        *call->failed = failed;
+    return SVANTE_OK;
+}
+
+svante_status svante_ode_integrate(svante_ode *ode, int64_t count, double start,
+                                   double end, int64_t *failed)
+{
+    return ode ? integrate(ode, &(struct call){count, start, end, 0.0, NULL,
+                                               NULL, failed})
+               : SVANTE_ERROR_ARGUMENT;
+}
+
+svante_status svante_ode_integrate_steps(svante_ode *ode, int64_t count,
+                                         double start, double end, double step,
+                                         svante_ode_output_callback output,
+                                         void *user, int64_t *failed)
+{
+    if (!ode)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!(step > 0 && step < INFINITY))
+        return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
+                    "the global step is %g; it has to be positive and finite",
+                    step);
+    if (isfinite(end - start) &&
+        fmax(fabs(start), fabs(end)) > MAX_GLOBAL_STEPS * step)
+        return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
+                    "a global step of %g is lost in the rounding of times from "
+                    "%g to %g",
+                    step, start, end);
+    return integrate(
+        ode, &(struct call){count, start, end, step, output, user, failed});
+}

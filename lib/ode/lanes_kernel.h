@@ -1,0 +1,47 @@
+/* The CPU's kernels, one for each method and vector level, and their queue. */
+#ifndef SVANTE_ODE_LANES_KERNEL_H
+#define SVANTE_ODE_LANES_KERNEL_H
+
+#include "core/kernels.h"
+#include "ode/job.h"
+
+/* No method has more vectors in use at once. */
+#define MAX_VECTORS (MAX_KRYLOV + 32)
+
+struct lane_model;
+
+/* A thread's part in a job. */
+struct lane_queue {
+    const struct lane_model *kind;
+    const void *model;
+    const struct ode_shape *shape;
+    int64_t model_reals;
+    void *memory; /* for these, the Jacobian, the algebra and the vectors */
+
+    int64_t next, end;    /* the tickets in hand */
+    int64_t tickets;      /* that it draws at a time */
+    const int64_t *names; /* what the caller calls each system, or NULL */
+    struct lane_watch *watch;
+};
+
+/* The next system, or -1 from then on. */
+int64_t lane_queue_take(struct lane_queue *queue, const struct ode_job *job);
+
+struct lane_method {
+    void (*integrate)(const struct ode_job *job, struct lane_queue *queue);
+};
+
+#define DECLARE_LANES(type, name)                                  \
+    extern const struct type name##_64_scalar, name##_64_baseline, \
+        name##_64_avx2, name##_64_avx512
+
+DECLARE_LANES(lane_method, radau_lanes);
+DECLARE_LANES(lane_method, rosenbrock_lanes);
+DECLARE_LANES(lane_method, exp4_lanes);
+DECLARE_LANES(lane_method, exprb43_lanes);
+DECLARE_LANES(lane_method, rkc_lanes);
+DECLARE_LANES(lane_method, rk_lanes);
+DECLARE_LANES(lane_model, program_lanes);
+DECLARE_LANES(lane_model, callback_lanes);
+
+#endif

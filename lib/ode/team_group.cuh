@@ -1,0 +1,71 @@
+// The team of a group of lanes, which is a warp or a part of one. Component i
+// of a vector is in the registers of member i % TEAM_LANES; the model's memory
+// and the matrices are in shared memory if they fit. All of a warp's groups
+// keep in step, so every shuffle and barrier takes the whole warp.
+#pragma once
+
+#include "ode/team_gpu.cuh"
+
+#if OWNED_COUNT <= 8
+#define UNROLL_OWNED UNROLL
+#else
+#define UNROLL_OWNED NO_UNROLL
+#endif
+#define UNROLL_SHARE NO_UNROLL
+#define UNROLL_STAGES UNROLL
+
+HOT bool any(mask where)
+{
+    return __any_sync(WHOLE_WARP, where);
+}
+
+// Every member gets the same bits, so all decide alike.
+HOT real team_sum(real share)
+{
+    UNROLL
+    for (int distance = TEAM_LANES / 2; distance > 0; distance /= 2)
+        share += __shfl_xor_sync(WHOLE_WARP, share, distance);
+    return share;
+}
+
+HOT real team_place_of_largest(real size, real place)
+{
+    UNROLL
+    for (int distance = TEAM_LANES / 2; distance > 0; distance /= 2) {
+        const real other_size = __shfl_xor_sync(WHOLE_WARP, size, distance);
+        const real other_place = __shfl_xor_sync(WHOLE_WARP, place, distance);
+
+        if (other_size > size || (other_size == size && other_place < place)) {
+            size = other_size;
+            place = other_place;
+        }
+    }
+    return place;
+}
+
+HOT void team_sync()
+{
+    __syncwarp();
+}
+
+#include "ode/team_math.h"
+
+extern __shared__ real shared_memory[];
+
+HOT void place_group(team *group)
+{
+    const int in_block = int(threadIdx.x / TEAM_LANES);
+    real *shared = shared_memory + in_block * SHARED_REALS;
+    real *global =
+        group->job->workspace +
+        (int64_t(blockIdx.x) * (BLOCK_THREADS / TEAM_LANES) + in_block) *
+            GLOBAL_REALS;
+
+    group->exchange = SHARED_REALS > 0 ? shared : global + ALGEBRA_REALS;
+    group->model_memory = group->exchange + 2 * VARIABLES;
+    group->jacobian = group->model_memory + MODEL_REALS;
+    group->algebra =
+        GLOBAL_REALS > 0 ? global : group->jacobian + JACOBIAN_REALS;
+}
+
+#define PLACE_MEMORY(team) place_group(&(team))
