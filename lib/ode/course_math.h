@@ -162,7 +162,7 @@ HOT void begin_course(struct team *team, struct course *course, mask fresh)
 
     if (job->fixed_step > 0)
         course->step = splat(job->fixed_step);
-    else if (any(unsized))
+    else if (any_of(unsized))
         course->step =
             choose(unsized, first_step(team, course, unsized), course->step);
 }
@@ -268,9 +268,9 @@ HOT void advance_course(struct team *team, struct course *course,
                   (at_most(attempt.error, splat(1)) | all_if(fixed));
     mask accepted, arrived = all_if(false);
 
-    if (!GIVES_END_RATES && any(but(passed, last)))
+    if (!GIVES_END_RATES && any_of(but(passed, last)))
         team_rates(team, but(passed, last), time, y_new, f_new);
-    if (any(but(passed, last)))
+    if (any_of(but(passed, last)))
         sound = but(sound, but(but(passed, last), team_is_finite(team, f_new)));
     accepted = passed = passed & sound;
     if (team->shape.has_event) {
@@ -345,6 +345,7 @@ HOT void integrate_systems(struct team *team)
     struct course course = ALL_ZERO;
     struct stepper stepper = ALL_ZERO;
     mask busy = all_if(false);
+    real count[COUNTERS] = ALL_ZERO;
 
     VECTORS(team, atol, 1);
     VECTORS(team, state, 2);
@@ -352,6 +353,7 @@ HOT void integrate_systems(struct team *team)
 
     real *const unused = team->unused;
 
+    team->count = count;
     team->atol = atol;
     course.y = state;
     course.f = VECTOR_AT(team, state, 1);
@@ -369,7 +371,7 @@ HOT void integrate_systems(struct team *team)
         const mask fresh = seats_fill(&team->seats, team->job, opposite(busy));
 
         team->unused = unused;
-        if (any(fresh)) {
+        if (any_of(fresh)) {
             begin_course(team, &course, fresh);
             stepper_begin(team, &stepper, fresh);
         }
@@ -377,13 +379,13 @@ HOT void integrate_systems(struct team *team)
         if (!team_has_work(busy))
             return;
         team->unused = unused;
-        if (any(has_status(&course, RUNNING)))
+        if (any_of(has_status(&course, RUNNING)))
             advance_course(team, &course, &stepper,
                            has_status(&course, RUNNING));
 
         const mask ended = but(busy, has_status(&course, RUNNING));
 
-        if (any(ended))
+        if (any_of(ended))
             end_course(team, &course, ended);
         busy = but(busy, ended);
     }

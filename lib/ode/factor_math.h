@@ -126,7 +126,7 @@ HOT void exchange_rows(const struct team *team, bool imaginary, real *re,
     for (int i = k + 1; i < bottom; i++) {
         const mask here = equal(chosen, splat(i));
 
-        if (!any(here))
+        if (!any_of(here))
             continue;
         UNROLL_SHARE
         FOR_SHARE (j, first, end) {
@@ -179,7 +179,7 @@ HOT void choose_pivot(const struct team *team, struct factors *factors,
         largest = choose(better, size, largest);
         row = choose(better, splat(i), row);
     }
-    if (any(less(splat(k), row))) {
+    if (any_of(less(splat(k), row))) {
         row = team_place_of_largest(largest, row);
         factors->exchanged = true;
         exchange_rows(team, imaginary, factors->re, factors->im, k, row, k,
@@ -278,7 +278,7 @@ HOT void team_solve(struct team *team, const struct factors *factors,
     team_count(team, COUNT_LINEAR, active);
     UNROLL_SHARE
     for (int k = 0; k < n - 1; k++) {
-        if (factors->exchanged && any(less(splat(k), factors->exchanges[k])))
+        if (factors->exchanged && any_of(less(splat(k), factors->exchanges[k])))
             exchange_rows(team, imaginary, re, im, k, factors->exchanges[k], 0,
                           1);
         substitute(team, factors, re, im, pair_load(imaginary, re, im, k), k,

@@ -155,7 +155,7 @@ HOT void krylov_apply(struct team *team, const struct krylov *krylov,
     mask going = but(attempt->active, attempt->stalled);
 
     NO_UNROLL
-    for (int size = 1; size <= most && any(going); size++) {
+    for (int size = 1; size <= most && any_of(going); size++) {
         const real rest = extend_basis(team, krylov, going, size - 1);
 
         /* The functions cost more than several more vectors do. */

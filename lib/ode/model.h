@@ -37,6 +37,9 @@ struct model_kind {
      * kernel.cuh. NULL for a kind that has only the CPU. */
     svante_status (*write_source)(FILE *source, const struct ode_code *code,
                                   int lanes, struct message *message);
+    /* NULL for a kind that has no names, and takes a function instead. */
+    svante_status (*read_event)(svante_ode_model *model, const char *expression,
+                                struct ode_event *event);
     const struct lane_model *lanes[VECTOR_LEVELS];
     void (*free_data)(void *data);
 };
@@ -66,11 +69,5 @@ svante_status code_set_pattern(struct ode_code *code,
                                const struct derivative *entries, size_t count,
                                struct message *message);
 void code_free(struct ode_code *code);
-
-/* Fails for a model that is not from text. */
-svante_status model_read_event(svante_ode_model *model, const char *expression,
-                               struct ode_event *event);
-
-bool model_has_callbacks(const svante_ode_model *model);
 
 #endif

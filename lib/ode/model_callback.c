@@ -54,12 +54,7 @@ static svante_status compile(svante_ode_model *model,
 }
 
 static const struct model_kind callback_kind = {
-    compile, NULL, KERNELS_BY_LEVEL(callback_lanes, 64), free};
-
-bool model_has_callbacks(const svante_ode_model *model)
-{
-    return model->kind == &callback_kind;
-}
+    compile, NULL, NULL, KERNELS_BY_LEVEL(callback_lanes, 64), free};
 
 svante_status svante_ode_model_create(svante_context *context,
                                       int64_t variables, int64_t parameters,

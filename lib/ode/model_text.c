@@ -62,9 +62,25 @@ static svante_status compile(svante_ode_model *model,
     return SVANTE_OK;
 }
 
-static const struct model_kind text_kind = {compile, write_program_source,
-                                            KERNELS_BY_LEVEL(program_lanes, 64),
-                                            free_text_model};
+static void warn(void *context, const char *line)
+{
+    context_log(context, SVANTE_LOG_WARNING, "%s", line);
+}
+
+static svante_status read_event(svante_ode_model *model, const char *expression,
+                                struct ode_event *event)
+{
+    const struct xpp_warnings warnings = {warn, model->context};
+    struct text_model *text = model->data;
+
+    event->exists = true;
+    return xpp_read_event(&text->xpp, expression, &warnings,
+                          &model->context->message, &event->term);
+}
+
+static const struct model_kind text_kind = {
+    compile, write_program_source, read_event,
+    KERNELS_BY_LEVEL(program_lanes, 64), free_text_model};
 
 static int by_row(const void *first, const void *second)
 {
@@ -161,11 +177,6 @@ static svante_status analyse(svante_ode_model *model)
     return arrange(model, text);
 }
 
-static void warn(void *context, const char *line)
-{
-    context_log(context, SVANTE_LOG_WARNING, "%s", line);
-}
-
 static svante_status read_model(svante_context *context,
                                 struct text_reader *reader,
                                 svante_ode_model **model)
@@ -232,20 +243,4 @@ svante_status svante_ode_model_parse(svante_context *context, const char *text,
     return read_and_close(
         context, &reader,
         text_open_string(&reader, text, "model", &context->message), model);
-}
-
-svante_status model_read_event(svante_ode_model *model, const char *expression,
-                               struct ode_event *event)
-{
-    const struct xpp_warnings warnings = {warn, model->context};
-    struct message *message = &model->context->message;
-    struct text_model *text = model->data;
-
-    if (model->kind != &text_kind)
-        return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
-                    "a model of functions has no names; give its event by "
-                    "svante_ode_set_event_function");
-    event->exists = true;
-    return xpp_read_event(&text->xpp, expression, &warnings, message,
-                          &event->term);
 }

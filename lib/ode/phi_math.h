@@ -105,7 +105,7 @@ HOT void phi_compute(const struct phi_table *phi, int size, mask active,
     for (int k = 0; k < MAX_HALVINGS; k++) {
         const mask large = active & less(splat(0.5), norm * real_abs(scale));
 
-        if (!any(large))
+        if (!any_of(large))
             break;
         scale = choose(large, 0.5 * scale, scale);
         halvings += choose(large, splat(1), splat(0));
@@ -113,7 +113,7 @@ HOT void phi_compute(const struct phi_table *phi, int size, mask active,
     sum_taylor(phi, size,
                choose(less(halvings, splat(MAX_HALVINGS)), scale, splat(NAN)));
     NO_UNROLL
-    for (int k = 0; any(less(splat(k), halvings)); k++)
+    for (int k = 0; any_of(less(splat(k), halvings)); k++)
         double_argument(phi, size, less(splat(k), halvings));
 }
 

@@ -56,7 +56,7 @@ HOT real perform(int operation, mask active, real a, real b, real c)
     default:
         break;
     }
-    return any(but(active, ordinary))
+    return any_of(but(active, ordinary))
                ? lane_by_lane(operation, but(active, ordinary), a, b, c, result)
                : result;
 }

@@ -164,7 +164,7 @@ HOT mask solve_stages(struct team *team, const struct attempt *attempt,
     real before = splat(0);
 
     NO_UNROLL
-    for (int k = 0; k < MAX_ITERATIONS && any(going); k++) {
+    for (int k = 0; k < MAX_ITERATIONS && any_of(going); k++) {
         const real size = real_sqrt(iterate(team, attempt, newton, going));
         /* What is left at this rate is size^2 / (before - size). */
         const mask converged =
@@ -241,7 +241,7 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
                           less(splat(1), attempt->error) &
                           is_finite(attempt->error);
 
-    if (any(doubtful)) {
+    if (any_of(doubtful)) {
         FOR_OWNED (team, i)
             argument[i] = attempt->y[i] + change[i];
         team_rates(team, doubtful, attempt->time, argument, rates);

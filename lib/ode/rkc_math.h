@@ -61,7 +61,7 @@ HOT void bound_eigenvalues(struct team *team, struct stepper *stepper,
                            (component_of(i) % 2 ? -1 : 1) / weight[i],
                        splat(0));
     NO_UNROLL
-    for (int k = 0; k < MAX_POWERS && any(going); k++) {
+    for (int k = 0; k < MAX_POWERS && any_of(going); k++) {
         const real scale =
             reach / real_sqrt(team_norm_squared(team, direction, weight));
 
@@ -96,7 +96,7 @@ HOT real stepper_limit(struct team *team, struct stepper *stepper,
     const mask stale = attempt->active &
                        (attempt->wary | at_most(splat(MAX_AGE), stepper->age));
 
-    if (any(stale))
+    if (any_of(stale))
         bound_eigenvalues(team, stepper, attempt, stale);
     stepper->age = choose(stale, splat(0), stepper->age);
     return most_squared / (STAGES_SQUARED_PER_STIFFNESS * stepper->scale);
@@ -125,7 +125,7 @@ HOT real chebyshev_scale(real x, real stages)
     struct chebyshev_term last = {x, splat(1), splat(0)};
     real slope = splat(1), bend = splat(1);
 
-    for (int j = 2; any(at_most(splat(j), stages)); j++) {
+    for (int j = 2; any_of(at_most(splat(j), stages)); j++) {
         const struct chebyshev_term term = next_term(x, last, older);
 
         slope = choose(equal(splat(j), stages), term.slope, slope);
@@ -155,7 +155,7 @@ HOT void run_stages(struct team *team, const struct attempt *attempt,
         last_change[i] = last_node * h * attempt->f[i];
     }
     NO_UNROLL
-    for (int j = 2; any(at_most(splat(j), stages)); j++) {
+    for (int j = 2; any_of(at_most(splat(j), stages)); j++) {
         const mask going = at_most(splat(j), stages);
         const struct chebyshev_term term = next_term(x, last, older);
         const real b = term.bend * real_inverse(term.slope * term.slope);

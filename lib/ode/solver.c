@@ -260,8 +260,12 @@ svante_status svante_ode_set_event(svante_ode *ode, const char *expression,
 
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
+    if (expression && !ode->model->kind->read_event)
+        return FAIL(&ode->context->message, SVANTE_ERROR_UNSUPPORTED,
+                    "a model of functions has no names; give its event by "
+                    "svante_ode_set_event_function");
     if (expression)
-        TRY(model_read_event(ode->model, expression, &event));
+        TRY(ode->model->kind->read_event(ode->model, expression, &event));
     return take_event(ode, event, crossing);
 }
 
@@ -271,7 +275,7 @@ svante_status svante_ode_set_event_function(svante_ode *ode,
 {
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
-    if (event && !model_has_callbacks(ode->model))
+    if (event && ode->model->kind->read_event)
         return FAIL(&ode->context->message, SVANTE_ERROR_UNSUPPORTED,
                     "a model from text takes its event as text, by "
                     "svante_ode_set_event");

@@ -21,23 +21,25 @@ struct kernel_form form_kernel(const struct ode_code *code,
                                svante_ode_method method, int lanes,
                                size_t shared_bytes)
 {
-    struct kernel_form form = {method, lanes, lanes > 1 ? WARP : THREAD_BLOCK,
-                               0, 0};
-
-    if (lanes == 1)
-        return form;
-
     const int64_t room =
         (int64_t)(shared_bytes / sizeof(double)) / LEAST_WARPS / (WARP / lanes);
-    const int64_t algebra = algebra_reals(&code->shape, method);
-    const int64_t rest = 2 * (int64_t)code->shape.variables +
-                         code->model_reals + code->shape.entries;
+    struct kernel_form form = {.method = method,
+                               .lanes = lanes,
+                               .block_threads =
+                                   lanes > 1 ? WARP : THREAD_BLOCK};
 
-    if (rest + algebra <= room)
-        form.shared_reals = rest + algebra;
-    else if (rest <= room)
-        form.shared_reals = rest;
-    form.global_reals = rest + algebra - form.shared_reals;
+    form.regions[REGION_EXCHANGE].reals = 2 * (int64_t)code->shape.variables;
+    form.regions[REGION_MODEL].reals = code->model_reals;
+    form.regions[REGION_ALGEBRA].reals = algebra_reals(&code->shape, method);
+    form.regions[REGION_JACOBIAN].reals = code->shape.entries;
+    for (int r = 0; r < REGIONS && lanes > 1; r++) {
+        const bool fits = form.shared_reals + form.regions[r].reals <= room;
+        int64_t *used = fits ? &form.shared_reals : &form.global_reals;
+
+        form.regions[r].shared = fits;
+        form.regions[r].at = *used;
+        *used += form.regions[r].reals;
+    }
     /* Odd, so that a warp's groups start in different banks. */
     if (form.shared_reals > 0)
         form.shared_reals |= 1;
@@ -56,21 +58,27 @@ void write_numbers(FILE *source, const void *numbers, size_t bytes)
 static void write_head(FILE *source, const struct ode_code *code,
                        const struct kernel_form *form)
 {
+    static const char *const regions[REGIONS] = {"EXCHANGE", "MODEL", "ALGEBRA",
+                                                 "JACOBIAN"};
     const struct {
         const char *name;
         int64_t value;
     } sizes[] = {{"VARIABLES", code->shape.variables},
                  {"TEAM_LANES", form->lanes},
                  {"BLOCK_THREADS", form->block_threads},
-                 {"MODEL_REALS", code->model_reals},
-                 {"JACOBIAN_REALS", code->shape.entries},
-                 {"ALGEBRA_REALS", algebra_reals(&code->shape, form->method)},
                  {"SHARED_REALS", form->shared_reals},
                  {"GLOBAL_REALS", form->global_reals}};
 
     for (int k = 0; k < COUNT_OF(sizes); k++)
         (void)fprintf(source, "#define %s %" PRId64 "\n", sizes[k].name,
                       sizes[k].value);
+    for (int r = 0; r < REGIONS; r++)
+        (void)fprintf(source,
+                      "#define %s_REALS %" PRId64
+                      "\n#define %s_PLACE (%s + %" PRId64 ")\n",
+                      regions[r], form->regions[r].reals, regions[r],
+                      form->regions[r].shared ? "shared" : "global",
+                      form->regions[r].at);
     (void)fputs("#define SHAPE ", source);
     write_numbers(source, &code->shape, sizeof code->shape);
     (void)fprintf(source, "\n#include \"ode/team_%s.cuh\"\n",

@@ -5,11 +5,24 @@
 
 #include "ode/model.h"
 
+/* A group's memory, in the order of its claim to shared memory. */
+enum region {
+    REGION_EXCHANGE,
+    REGION_MODEL,
+    REGION_ALGEBRA,
+    REGION_JACOBIAN,
+    REGIONS
+};
+
 /* How a kernel's threads and memory are arranged. */
 struct kernel_form {
     svante_ode_method method;
     int lanes, block_threads;
     int64_t shared_reals, global_reals; /* for each system in work */
+    struct {
+        bool shared;
+        int64_t at, reals;
+    } regions[REGIONS];
 };
 
 /* The lanes to a system that suit a model, whose code may be for any. */

@@ -14,7 +14,7 @@
 #define UNROLL_SHARE NO_UNROLL
 #define UNROLL_STAGES UNROLL
 
-HOT bool any(mask where)
+HOT bool any_of(mask where)
 {
     return __any_sync(WHOLE_WARP, where);
 }
@@ -55,17 +55,16 @@ extern __shared__ real shared_memory[];
 HOT void place_group(team *group)
 {
     const int in_block = int(threadIdx.x / TEAM_LANES);
-    real *shared = shared_memory + in_block * SHARED_REALS;
-    real *global =
+    [[maybe_unused]] real *shared = shared_memory + in_block * SHARED_REALS;
+    [[maybe_unused]] real *global =
         group->job->workspace +
         (int64_t(blockIdx.x) * (BLOCK_THREADS / TEAM_LANES) + in_block) *
             GLOBAL_REALS;
 
-    group->exchange = SHARED_REALS > 0 ? shared : global + ALGEBRA_REALS;
-    group->model_memory = group->exchange + 2 * VARIABLES;
-    group->jacobian = group->model_memory + MODEL_REALS;
-    group->algebra =
-        GLOBAL_REALS > 0 ? global : group->jacobian + JACOBIAN_REALS;
+    group->exchange = EXCHANGE_PLACE;
+    group->model_memory = MODEL_PLACE;
+    group->algebra = ALGEBRA_PLACE;
+    group->jacobian = JACOBIAN_PLACE;
 }
 
 #define PLACE_MEMORY(team) place_group(&(team))

@@ -74,7 +74,7 @@ HOT unsigned lane_bits(mask where)
 #endif
 }
 
-HOT bool any(mask where)
+HOT bool any_of(mask where)
 {
     return lane_bits(where) != 0;
 }
@@ -136,7 +136,7 @@ HOT void team_sync(void) {}
 
 HOT bool team_has_work(mask busy)
 {
-    return any(busy);
+    return any_of(busy);
 }
 
 struct seats {

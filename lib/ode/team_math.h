@@ -3,7 +3,7 @@
  * (team_group.cuh) on one together. Each of those headers defines, before this:
  *
  *   real, mask       a number and a truth for each system
- *   any(mask)        whether work for the mask is needed; the same for all that
+ *   any_of(mask)     whether work for the mask is needed; the same for all that
  *                    must keep in step, so every branch goes by it
  *   VECTORS, OWNED   the components of a vector that this member holds
  *   FOR_SHARE        its share of a loop over memory that the team has in
@@ -23,7 +23,7 @@ struct team {
     struct seats seats;
     const void *model; /* of the model's kind */
     const int32_t *tables;
-    real count[COUNTERS];
+    real *count; /* an array here would keep the rest out of registers */
     real *atol;
 
     real *model_memory, *jacobian, *algebra;

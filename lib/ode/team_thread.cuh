@@ -16,7 +16,7 @@
 #endif
 #define UNROLL_STAGES UNROLL
 
-HOT bool any(mask where)
+HOT bool any_of(mask where)
 {
     return where;
 }

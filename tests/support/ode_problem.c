@@ -59,6 +59,15 @@ static const char coupled[] = "par k=20\n"
                               "cos(t+[j])) + pull*(1+[j]/10)\n"
                               "y[0..49](0) = cos([j])\n";
 
+/* The same solution. Pairs of variables turn about it fast, with no diagonal.
+ */
+static const char pivoting[] =
+    "par w=1e6\n"
+    "e[0..5] = y[j] - cos(t+[j])\n"
+    "y[0..2]' = -sin(t+[j]) + w*e[j+3]\n"
+    "y[3..5]' = -sin(t+[j]) - w*(1+[j])*e[j-3] - w*e[j] + e[j-1]^2\n"
+    "y[0..5](0) = cos([j])\n";
+
 static void read_exact_state(struct ode_problem *problem)
 {
     struct message message;
@@ -192,12 +201,13 @@ struct ode_problem ode_problem(enum problem_id id)
          MILDLY_STIFF,
          200,
          {0}},
-        {"50 coupled", coupled, 20, 2, 1, MILDLY_STIFF, 50, {0}}};
+        {"50 coupled", coupled, 20, 2, 1, MILDLY_STIFF, 50, {0}},
+        {"six that need pivots", pivoting, 1e6, 2, 1, STIFF, 6, {0}}};
     struct ode_problem problem = problems[id];
 
     if (id == BRUSSELATOR_50 || id == BRUSSELATOR_200)
         read_exact_state(&problem);
-    for (int k = 0; id == COUPLED_50 && k < problem.variables; k++)
+    for (int k = 0; id >= COUPLED_50 && k < problem.variables; k++)
         problem.exact[k] = cos(problem.end + k);
     return problem;
 }

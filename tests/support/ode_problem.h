@@ -21,6 +21,7 @@ enum problem_id {
     BRUSSELATOR_50 = CLASSIC_PROBLEMS, /* reaction and diffusion: a band */
     BRUSSELATOR_200,
     COUPLED_50, /* each variable drives each other, and time all */
+    PIVOTING,   /* its matrix needs rows exchanged */
     PROBLEMS
 };
 
