@@ -1,4 +1,5 @@
-benchmarks = bench/batch bench/estimate bench/transfer bench/water bench/wire
+benchmarks = bench/batch bench/estimate bench/ode bench/transfer bench/water \
+	bench/wire
 noinst_PROGRAMS = $(benchmarks)
 EXTRA_DIST += bench/lammps-water
 
@@ -8,6 +9,12 @@ bench_ldadd = bench/libtiming.la tests/libsupport.la $(utility_ldadd)
 
 bench_batch_LDADD = $(bench_ldadd)
 bench_estimate_LDADD = $(bench_ldadd)
+bench_ode_LDADD = $(bench_ldadd)
 bench_transfer_LDADD = $(bench_ldadd)
 bench_water_LDADD = $(bench_ldadd)
 bench_wire_LDADD = $(bench_ldadd)
+
+# Built only by "make bench/cvode", since it needs SUNDIALS 6 or later.
+EXTRA_PROGRAMS = bench/cvode
+bench_cvode_LDADD = $(bench_ldadd) -lsundials_cvode
+CLEANFILES += $(EXTRA_PROGRAMS)

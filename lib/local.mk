@@ -25,9 +25,11 @@ lib_libio_la_SOURCES = \
 	lib/io/xyz_write.c
 lib_libio_la_LIBADD = lib/libtext.la
 
-# Models as text and as CUDA, for the library and for tests of those parts alone.
+# Models as text, as CUDA and in the cache: also for tests of those parts alone.
 noinst_LTLIBRARIES += lib/libmodel.la
 lib_libmodel_la_SOURCES = \
+	lib/ode/cache.c \
+	lib/ode/cache.h \
 	lib/ode/derive.c \
 	lib/ode/derive.h \
 	lib/ode/graph.c \
@@ -145,6 +147,14 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
+	lib/io/table.h \
+	lib/io/table_cells.c \
+	lib/io/table_cells.h \
+	lib/io/table_header.c \
+	lib/io/table_header.h \
+	lib/io/table_names.c \
+	lib/io/table_read.c \
+	lib/io/table_write.c \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \
 	lib/math/double_double.h \
@@ -172,8 +182,6 @@ lib_libsvante_la_SOURCES = \
 	lib/ode/batch_cpu.c \
 	lib/ode/batch_gpu.c \
 	lib/ode/binding.c \
-	lib/ode/cache.c \
-	lib/ode/cache.h \
 	lib/ode/callback.h \
 	lib/ode/choice.c \
 	lib/ode/choice.h \

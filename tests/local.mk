@@ -31,6 +31,13 @@ check_PROGRAMS = \
 	tests/bulk-tuner \
 	tests/bulk-parts \
 	tests/batch \
+	tests/ode-warp \
+	tests/ode-methods \
+	tests/ode-batch \
+	tests/ode-solver \
+	tests/ode-device \
+	tests/ode-formulas \
+	tests/ode-reader \
 	tests/p3m-error \
 	tests/shapes \
 	tests/solver \
@@ -40,23 +47,26 @@ check_PROGRAMS = \
 	tests/streams \
 	tests/context \
 	tests/pair-error
-LDADD = tests/libsupport.la lib/libio.la lib/libsvante.la
+LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
 script_tests = tests/install.t tests/bulk-utilities.t tests/utilities.t tests/xyz.t
 
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/data tests/run-bundle \
-	tests/support/Utility.pm
+	tests/support/Utility.pm tests/support/warp.cuh
 
 AM_TESTS_ENVIRONMENT = \
 	SVANTE_TEST_BIN='$(abs_builddir)/bin' \
 	SVANTE_TEST_DATA='$(abs_srcdir)/tests/data' \
 	SVANTE_TEST_EXAMPLES='$(abs_srcdir)/examples' \
 	SVANTE_TEST_BUILD='$(abs_builddir)' \
+	SVANTE_TEST_SOURCE='$(abs_srcdir)' \
+	SVANTE_CACHE='$(abs_builddir)/tests/kernel-cache' \
 	OMP_WAIT_POLICY=passive \
 	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
 	export SVANTE_TEST_BIN SVANTE_TEST_DATA SVANTE_TEST_EXAMPLES \
-	SVANTE_TEST_BUILD OMP_WAIT_POLICY MAKE CC CFLAGS LDFLAGS;
+	SVANTE_TEST_BUILD SVANTE_TEST_SOURCE SVANTE_CACHE OMP_WAIT_POLICY \
+	MAKE CC CFLAGS LDFLAGS;
 
 TEST_EXTENSIONS = .t
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -83,6 +93,6 @@ bundle: all $(check_PROGRAMS)
 	chmod -R u+w $(bundle_dir)
 
 clean-local:
-	rm -rf $(bundle_dir)
+	rm -rf $(bundle_dir) tests/kernel-cache
 
 .PHONY: bundle

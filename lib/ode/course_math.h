@@ -87,7 +87,12 @@ HOT real first_step(struct team *team, const struct course *course, mask active)
     const real step = rough_power(within_powers(size), -0.5 / ERROR_ORDER) /
                       real_max(pace, bend);
 
-    return real_max(choose(is_finite(bend), step, probe), splat(SHORTEST_STEP));
+    /* How fast an event's expression changes is not known yet. */
+    const real longest =
+        team->shape.has_event ? 1e-3 * course->span : course->span;
+
+    return real_max(real_min(choose(is_finite(bend), step, probe), longest),
+                    splat(SHORTEST_STEP));
 }
 
 HOT void load_course(struct team *team, struct course *course, mask fresh)
@@ -293,6 +298,10 @@ HOT void advance_course(struct team *team, struct course *course,
     set_status(course, arrived, SVANTE_ODE_EVENT);
     if (!fixed)
         control_step(course, &attempt, passed, sound, wanted);
+    if (!fixed && team->shape.has_event)
+        course->step =
+            choose(active, real_min(course->step, course->bracket.reach),
+                   course->step);
     check_progress(team, course, passed, sound | attempt.stalled);
 }
 

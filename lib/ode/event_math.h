@@ -14,12 +14,43 @@ struct bracket {
     real width;     /* to a time past the crossing; infinite if none is known */
     real near, far; /* the values' sizes, as the secant weighs them */
     real resolution, trials;
+
+    real slope, length; /* of the last step; a length of 0 for none */
+    real peak;          /* the value's largest size so far */
+    real reach; /* the longest step in which it cannot cross and return */
 };
 
 HOT void bracket_begin(struct bracket *bracket, mask fresh, real value)
 {
     bracket->value = choose(fresh, value, bracket->value);
     bracket->width = choose(fresh, splat(INFINITY), bracket->width);
+    bracket->length = choose(fresh, splat(0), bracket->length);
+    bracket->peak = choose(fresh, splat(0), bracket->peak);
+    bracket->reach = choose(fresh, splat(INFINITY), bracket->reach);
+}
+
+/* The error control does not see the expression, and an exponential method can
+ * take many periods of a linear oscillator at once. So the expression's
+ * curvature limits the steps too. Values far under the peak are not followed,
+ * since they may be noise. */
+HOT void follow_value(struct bracket *bracket, mask moved, real value,
+                      real size)
+{
+    const real slope = (value - bracket->value) / size;
+    const real bend =
+        2 * real_abs(slope - bracket->slope) / (size + bracket->length);
+    const real height = real_max(real_abs(value), real_abs(bracket->value));
+    const real peak = real_max(bracket->peak, height);
+    const real reach = real_sqrt(0.5 * real_max(height, 0.01 * peak) / bend);
+
+    bracket->reach =
+        choose(moved,
+               choose(less(splat(0), bracket->length) & is_finite(reach),
+                      real_max(reach, 0.5 * size), splat(INFINITY)),
+               bracket->reach);
+    bracket->slope = choose(moved, slope, bracket->slope);
+    bracket->length = choose(moved, size, bracket->length);
+    bracket->peak = choose(moved, peak, bracket->peak);
 }
 
 /* The longest step to try. */
@@ -51,6 +82,7 @@ HOT mask bracket_narrow(struct bracket *bracket, const struct ode_job *job,
     const mask nearer = but(passed, crossed);
     const real near = real_abs(bracket->value);
 
+    follow_value(bracket, but(nearer, is_finite(bracket->width)), value, size);
     bracket->resolution = choose(found,
                                  real_max(8 * DBL_EPSILON * (elapsed + size),
                                           1e-3 * fmin(job->rtol, 1e-6) * size),

@@ -212,7 +212,8 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
     if ((unsigned)option >= OPTIONS)
         return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown ODE option %d",
                     (int)option);
-    if (!(value >= 0))
+    if (!(value >= 0) || (isinf(value) && (option == SVANTE_ODE_MIN_STEP ||
+                                           option == SVANTE_ODE_FIXED_STEP)))
         return FAIL(message, SVANTE_ERROR_ARGUMENT, "%s cannot be %g",
                     names[option], value);
     if (option == SVANTE_ODE_GPU_LANES &&

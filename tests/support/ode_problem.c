@@ -202,7 +202,7 @@ struct ode_problem ode_problem(enum problem_id id)
          200,
          {0}},
         {"50 coupled", coupled, 20, 2, 1, MILDLY_STIFF, 50, {0}},
-        {"six that need pivots", pivoting, 1e6, 2, 1, STIFF, 6, {0}}};
+        {"six that need pivots", pivoting, 1e6, 2, 1, EXTREMELY_STIFF, 6, {0}}};
     struct ode_problem problem = problems[id];
 
     if (id == BRUSSELATOR_50 || id == BRUSSELATOR_200)

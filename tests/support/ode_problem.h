@@ -30,7 +30,7 @@ enum stiffness {
     NOT_STIFF,
     MILDLY_STIFF,   /* thousands */
     STIFF,          /* millions or more */
-    EXTREMELY_STIFF /* the step times the Jacobian passes 1e12 */
+    EXTREMELY_STIFF /* even with a thousand Chebyshev stages to a step */
 };
 
 struct ode_problem {

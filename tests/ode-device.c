@@ -1,0 +1,291 @@
+/* What only a GPU has: chunks, device arrays, streams, and the kernels' cache.
+ */
+#include "ode/cache.h"
+#include "support/gpu.h"
+#include "support/ode_case.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int64_t bytes_held(svante_context *context)
+{
+    int64_t bytes = 0;
+
+    MUST(svante_context_get_memory(context, &bytes));
+    return bytes;
+}
+
+static struct ode_case sweep_of(svante_context *context,
+                                const struct ode_problem *problem,
+                                int64_t count)
+{
+    const struct ode_case batch =
+        case_of_problem(context, problem, count, 1e-6);
+
+    for (int64_t i = 0; i < count; i++)
+        batch.parameter[i] *= (double)(i + 1) / (double)count;
+    return batch;
+}
+
+static void check_chunks(svante_context *context, enum problem_id id,
+                         svante_ode_method method, int64_t count, int64_t cap)
+{
+    const struct ode_problem problem = ode_problem(id);
+    struct ode_case whole = sweep_of(context, &problem, count),
+                    capped = sweep_of(context, &problem, count);
+
+    case_run(&whole, method, problem.end);
+    tap_at_most(problem_error(&problem,
+                              whole.state + (count - 1) * whole.variables,
+                              1e-6),
+                2, "%s: the last of %d", problem.name, (int)count);
+
+    const int64_t before = bytes_held(context);
+
+    case_run(&capped, method, 1e-3);
+    MUST(svante_ode_set_option(capped.ode, SVANTE_ODE_MAX_BYTES, (double)cap));
+    case_run(&capped, method, problem.end);
+    tap_ok(case_figure(&capped, SVANTE_ODE_CHUNKS) >
+                   fmax(4, case_figure(&whole, SVANTE_ODE_CHUNKS)) &&
+               bytes_held(context) - before <= cap &&
+               case_same(&whole, 0, &capped, 0, count),
+           "%s: %g chunks under a cap give the same bits", problem.name,
+           case_figure(&capped, SVANTE_ODE_CHUNKS));
+    MUST(svante_ode_set_option(capped.ode, SVANTE_ODE_MAX_BYTES, 1000));
+    tap_refused(context, svante_ode_integrate(capped.ode, count, 0, 1, NULL),
+                SVANTE_ERROR_MEMORY, "are needed");
+    case_free(&whole);
+    case_free(&capped);
+    tap_ok(bytes_held(context) == 0, "all memory goes back");
+}
+
+static void chunks(svante_context *context)
+{
+    check_chunks(context, ROBERTSON, SVANTE_ODE_ROSENBROCK, 300001, 1000000);
+    check_chunks(context, COUPLED_50, SVANTE_ODE_RADAU, 1001, 1200000);
+}
+
+struct device_arrays {
+    void *state, *parameter;
+    size_t bytes;
+};
+
+static struct device_arrays move_to_device(const struct ode_case *batch)
+{
+    static const svante_ode_array others[] = {
+        SVANTE_ODE_STATUS, SVANTE_ODE_TIME, SVANTE_ODE_ACCEPTED,
+        SVANTE_ODE_REJECTED, SVANTE_ODE_RATE_CALLS};
+    const size_t each = (size_t)batch->count * sizeof(double),
+                 bytes = each * (size_t)batch->variables;
+    const struct device_arrays arrays = {gpu_allocate(batch->state, bytes),
+                                         gpu_allocate(batch->parameter, each),
+                                         bytes};
+
+    for (int k = 0; k < COUNT_OF(others); k++)
+        MUST(svante_ode_bind(batch->ode, others[k], NULL, SVANTE_DOUBLE,
+                             SVANTE_HOST, 0, 0));
+    MUST(svante_ode_bind(batch->ode, SVANTE_ODE_STATE, arrays.state,
+                         SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
+    MUST(svante_ode_bind(batch->ode, SVANTE_ODE_PARAMETERS, arrays.parameter,
+                         SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
+    return arrays;
+}
+
+/* Whether the device has the states of the other case. Puts the start back. */
+static bool agrees(svante_context *context, const struct ode_case *batch,
+                   const struct device_arrays *arrays,
+                   const struct ode_case *on_host)
+{
+    MUST(svante_context_wait(context));
+    gpu_copy(batch->state, arrays->state, arrays->bytes);
+
+    const bool same = memcmp(batch->state, on_host->state, arrays->bytes) == 0;
+
+    case_restart(batch);
+    gpu_copy(arrays->state, batch->state, arrays->bytes);
+    return same;
+}
+
+/* One of the systems is stiff, so auto has to retake it. */
+static void device_arrays(svante_context *context)
+{
+    static const char text[] = "par k=1\nx'=k*(cos(t)-x)\ny'=x\n";
+    enum {
+        COUNT = 50000,
+        STIFF_ONE = 777
+    };
+    struct ode_case on_host = case_of_text(context, text, COUNT),
+                    batch = case_of_text(context, text, COUNT);
+    int64_t failed = 0;
+
+    gpu_start(context);
+    for (int i = 0; i < COUNT; i++)
+        on_host.parameter[i] = batch.parameter[i] = i == STIFF_ONE ? 1e9
+                                                    : i == 5       ? NAN
+                                                                   : 1e-4 * i;
+
+    const struct device_arrays arrays = move_to_device(&batch);
+    void *stream = gpu_stream_new();
+
+    MUST(svante_context_set_stream(context, stream));
+    case_run(&on_host, SVANTE_ODE_AUTO, 2.0);
+    tap_near(on_host.state[2 * STIFF_ONE + 1], sin(2.0), 1e-5,
+             "the stiff system follows its forcing");
+    MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 2.0, &failed));
+    tap_ok(failed == 1 && agrees(context, &batch, &arrays, &on_host),
+           "device arrays give the host's bits");
+    gpu_hold(stream);
+    MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 2.0, NULL));
+    tap_ok(gpu_release() && agrees(context, &batch, &arrays, &on_host),
+           "without a wait, if no count is asked for");
+
+    case_restart(&on_host);
+    MUST(svante_ode_integrate_steps(on_host.ode, COUNT, 0.0, 2.0, 0.7, NULL,
+                                    NULL, NULL));
+    MUST(svante_ode_integrate_steps(batch.ode, COUNT, 0.0, 2.0, 0.7, NULL, NULL,
+                                    &failed));
+    tap_ok(failed == 1 && agrees(context, &batch, &arrays, &on_host),
+           "in global steps too");
+
+    case_run(&on_host, SVANTE_ODE_AUTO, 2.0);
+    MUST(svante_ode_set_option(batch.ode, SVANTE_ODE_MAX_BYTES, 100000));
+    MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 2.0, NULL));
+    tap_ok(case_figure(&batch, SVANTE_ODE_CHUNKS) > 1 &&
+               agrees(context, &batch, &arrays, &on_host),
+           "and under a cap");
+    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_STATUS, batch.status,
+                         SVANTE_INT32, SVANTE_HOST, 0, 0));
+    MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 2.0, NULL));
+    tap_ok(batch.status[5] == SVANTE_ODE_NOT_FINITE &&
+               agrees(context, &batch, &arrays, &on_host),
+           "and beside a host array");
+    tap_refused(context,
+                svante_ode_bind(batch.ode, SVANTE_ODE_STATE, arrays.state,
+                                SVANTE_DOUBLE, SVANTE_HOST, 0, 0),
+                SVANTE_ERROR_ARGUMENT, "is in GPU memory");
+    case_free(&on_host);
+    case_free(&batch);
+    MUST(svante_context_set_stream(context, NULL));
+    gpu_stream_free(stream);
+    gpu_free(arrays.state);
+    gpu_free(arrays.parameter);
+}
+
+static void note_cached(void *user, svante_log_level level, const char *line)
+{
+    (void)level;
+    *(int *)user += strstr(line, "from the cache") != NULL;
+}
+
+/* Whether a fresh solver gets the right result, and takes its kernel from the
+ * cache. */
+static bool solves_from_cache(svante_context *context, double rate,
+                              bool expected)
+{
+    char text[64];
+    int cached = 0;
+
+    (void)snprintf(text, sizeof text, "x'=%d*x\ninit x=1", (int)rate);
+
+    struct ode_case batch = case_of_text(context, text, 1);
+
+    MUST(
+        svante_context_set_log(context, SVANTE_LOG_INFO, note_cached, &cached));
+    case_run(&batch, SVANTE_ODE_RK, 1.0);
+    MUST(svante_context_set_log(context, SVANTE_LOG_INFO, NULL, NULL));
+
+    const bool right = fabs(batch.state[0] / exp(rate) - 1) < 1e-5;
+
+    case_free(&batch);
+    return right && cached == expected;
+}
+
+static char folder[] = "ode-cache-XXXXXX";
+
+static void change_files(int (*change)(const char *path))
+{
+    char pattern[sizeof folder + 8];
+    glob_t found;
+
+    (void)snprintf(pattern, sizeof pattern, "%s/*", folder);
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t k = 0; k < found.gl_pathc; k++)
+            MUST(change(found.gl_pathv[k]) == 0 ? SVANTE_OK : SVANTE_ERROR_IO);
+    globfree(&found);
+}
+
+static int spoil_last_byte(const char *path)
+{
+    FILE *file = fopen(path, "r+e");
+
+    if (!file)
+        return -1;
+    return fseek(file, -1, SEEK_END) | (fputc('\x55', file) == EOF) |
+           fclose(file);
+}
+
+static int cut_short(const char *path)
+{
+    return truncate(path, 20);
+}
+
+static void cached_kernels(svante_context *context)
+{
+    tap_ok(solves_from_cache(context, 2, false) &&
+               solves_from_cache(context, 2, true),
+           "a kernel is compiled once");
+    tap_ok(solves_from_cache(context, 3, false),
+           "another model's is not taken for it");
+    change_files(spoil_last_byte);
+    tap_ok(solves_from_cache(context, 2, false) &&
+               solves_from_cache(context, 2, true),
+           "a damaged file is replaced");
+}
+
+static bool finds(const char *key, const struct binary *expected)
+{
+    struct binary found = {0};
+    const bool same = cache_find(key, &found) &&
+                      found.bytes == expected->bytes &&
+                      memcmp(found.data, expected->data, found.bytes) == 0;
+
+    free(found.data);
+    return same;
+}
+
+static void cache_files(void)
+{
+    const struct binary binary = {"some\0bytes", 10};
+    struct binary none = {0};
+    struct message why;
+
+    tap_ok(cache_keep("key", &binary, &why) && finds("key", &binary) &&
+               !cache_find("kez", &none),
+           "the cache finds a binary by its key");
+    change_files(spoil_last_byte);
+    tap_ok(!cache_find("key", &none), "but not a damaged one");
+    change_files(cut_short);
+    tap_ok(!cache_find("key", &none), "or a short one");
+    setenv("SVANTE_CACHE", "/dev/null/folder", 1);
+    tap_ok(!cache_keep("key", &binary, &why) &&
+               strstr(why.text, "/dev/null/folder"),
+           "it says why it cannot write");
+    setenv("SVANTE_CACHE", "", 1);
+    tap_ok(!cache_keep("key", &binary, &why), "and can be turned off");
+}
+
+int main(void)
+{
+    ON_GPU(chunks);
+    ON_GPU(device_arrays);
+    MUST(mkdtemp(folder) && setenv("SVANTE_CACHE", folder, 1) == 0
+             ? SVANTE_OK
+             : SVANTE_ERROR_IO);
+    ON_GPU(cached_kernels);
+    cache_files();
+    change_files(unlink);
+    rmdir(folder);
+    return tap_done();
+}
