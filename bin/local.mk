@@ -2,6 +2,8 @@ noinst_LTLIBRARIES += bin/libcommon.la
 bin_libcommon_la_SOURCES = \
 	bin/common/charges.c \
 	bin/common/charges.h \
+	bin/common/columns.c \
+	bin/common/columns.h \
 	bin/common/flags.c \
 	bin/common/flags.h \
 	bin/common/json.c \
@@ -12,13 +14,24 @@ bin_libcommon_la_SOURCES = \
 	bin/common/plot.h \
 	bin/common/probes.c \
 	bin/common/probes.h \
+	bin/common/results.c \
+	bin/common/results.h \
+	bin/common/solve.c \
+	bin/common/solve.h \
 	bin/common/solver_flags.c \
 	bin/common/solver_flags.h \
+	bin/common/stepping_flags.c \
+	bin/common/stepping_flags.h \
+	bin/common/systems.c \
+	bin/common/systems.h \
+	bin/common/systems_flags.c \
 	bin/common/tool.c \
 	bin/common/tool.h
+bin_libcommon_la_SOURCES += lib/io/table_cells.c lib/io/table_header.c \
+	lib/io/table_names.c lib/io/table_read.c lib/io/table_write.c
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
-	bin/svante-tune
+	bin/svante-ode bin/svante-tune
 utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
 
 bin_svante_estimate_error_SOURCES = \
@@ -32,5 +45,13 @@ bin_svante_forces_LDADD = $(utility_ldadd)
 bin_svante_forces_LDFLAGS = $(relative_rpath)
 bin_svante_info_LDADD = $(utility_ldadd)
 bin_svante_info_LDFLAGS = $(relative_rpath)
+bin_svante_ode_SOURCES = \
+	bin/ode/history.c \
+	bin/ode/history.h \
+	bin/ode/picture.c \
+	bin/ode/picture.h \
+	bin/svante-ode.c
+bin_svante_ode_LDADD = $(utility_ldadd)
+bin_svante_ode_LDFLAGS = $(relative_rpath)
 bin_svante_tune_LDADD = $(utility_ldadd)
 bin_svante_tune_LDFLAGS = $(relative_rpath)

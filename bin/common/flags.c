@@ -24,6 +24,23 @@ int choice_index(const char *choices, const char *word)
     return -1;
 }
 
+const char *flag_text(const struct growing *texts, int index)
+{
+    return (size_t)index < texts->used / sizeof(const char *)
+               ? ((const char **)texts->data)[index]
+               : NULL;
+}
+
+struct assignment split_assignment(const char *text)
+{
+    const char *sign = strchr(text, '=');
+    struct assignment parts = {.rest = sign ? sign + 1 : text};
+
+    (void)snprintf(parts.name, sizeof parts.name, "%.*s",
+                   sign ? (int)(sign - text) : 0, text);
+    return parts;
+}
+
 static svante_status take_operand(struct parser *parser,
                                   const struct flag *flag, const char **text)
 {
@@ -73,6 +90,9 @@ static svante_status take_value(struct parser *parser, const struct flag *flag,
                                 : SVANTE_OK;
     case FLAG_TEXT:
         return take_operand(parser, flag, value);
+    case FLAG_TEXTS:
+        TRY(take_operand(parser, flag, &text));
+        return growing_append(value, &text, sizeof text, parser->message);
     case FLAG_CHOICE:
     case FLAG_REAL_CHOICE:
         TRY(take_operand(parser, flag, &text));

@@ -2,11 +2,12 @@
 #ifndef SVANTE_BIN_FLAGS_H
 #define SVANTE_BIN_FLAGS_H
 
-#include "core/message.h"
+#include "core/growing.h"
 
 enum flag_kind {
     FLAG_SWITCH,      /* bool */
     FLAG_TEXT,        /* const char * */
+    FLAG_TEXTS,       /* struct growing: a const char * for each use */
     FLAG_CHOICE,      /* int: the index among the words of "a|b|c" */
     FLAG_REAL_CHOICE, /* the same as a double */
     FLAG_REAL,        /* double, finite */
@@ -35,6 +36,16 @@ svante_status parse_flags(int argc, char **argv,
                           struct message *message);
 
 void print_flags(FILE *stream, const struct flag_group *groups);
+
+/* What a FLAG_TEXTS was given the index-th time, or NULL after the last. */
+const char *flag_text(const struct growing *texts, int index);
+
+/* Cuts "NAME=REST" in two. Without a =, the name is empty. */
+struct assignment {
+    char name[256];
+    const char *rest;
+};
+struct assignment split_assignment(const char *text);
 
 /* The index of word in "a|b|c", or -1. */
 int choice_index(const char *choices, const char *word);

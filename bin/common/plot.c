@@ -9,6 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LOG_RATIO 1e4
+#define LONGEST_LABEL 60
+#define POINT_TYPES 4
+
 static const char *terminal_for(const char *path)
 {
     const char *ending = strrchr(path, '.');
@@ -26,38 +30,114 @@ svante_status plot_check_name(struct tool *tool, const char *path)
     return SVANTE_OK;
 }
 
-static void write_points(FILE *script, const struct series *series)
+static double coordinate(const struct series *series, const double *axis,
+                         int64_t point)
 {
-    for (size_t i = 0; i < (size_t)series->count; i++) {
-        const double x = series->x[i * series->stride / sizeof(double)];
-        const double y = series->y[i * series->stride / sizeof(double)];
+    return axis[(size_t)point * series->stride / sizeof(double)];
+}
 
-        if (isfinite(x) && isfinite(y) && y > 0.0)
+struct extent {
+    double least, most;
+};
+
+static void extend(struct extent *extent, double value, bool starts_curve)
+{
+    if (value == 0 && starts_curve)
+        return;
+    extent->least = fmin(extent->least, value);
+    extent->most = fmax(extent->most, value);
+}
+
+static bool spans_decades(const struct extent *extent)
+{
+    return extent->least > 0 && extent->most >= LOG_RATIO * extent->least;
+}
+
+bool plot_choose_scales(struct plot *plot)
+{
+    struct extent across = {INFINITY, -INFINITY}, up = across;
+    bool has_points = false;
+
+    for (int k = 0; k < plot->series_count; k++)
+        for (int64_t i = 0; i < plot->series[k].count; i++) {
+            const struct series *series = &plot->series[k];
+            const double x = coordinate(series, series->x, i),
+                         y = coordinate(series, series->y, i);
+            const bool first =
+                plot->curve_points > 0 && i % plot->curve_points == 0;
+
+            if (!isfinite(x) || !isfinite(y))
+                continue;
+            extend(&across, x, false);
+            extend(&up, y, first);
+            has_points = true;
+        }
+    plot->log_x = spans_decades(&across);
+    plot->linear_y = !spans_decades(&up);
+    return has_points;
+}
+
+static void write_points(FILE *script, const struct plot *plot,
+                         const struct series *series)
+{
+    for (int64_t i = 0; i < series->count; i++) {
+        const double x = coordinate(series, series->x, i),
+                     y = coordinate(series, series->y, i);
+        const bool shown =
+            isfinite(x) && isfinite(y) && (plot->linear_y || y > 0.0);
+
+        /* An empty line lifts the pen. */
+        if (plot->curve_points > 0 && (!shown || i % plot->curve_points == 0))
+            (void)fputc('\n', script);
+        if (shown)
             (void)fprintf(script, "%s %s\n", format_real(x).text,
                           format_real(y).text);
     }
     (void)fputs("e\n", script);
 }
 
+/* Leaves out whatever could end the string, or start a command or a macro. */
+static void write_label(FILE *script, const char *before, const char *text)
+{
+    (void)fprintf(script, "%s '", before);
+    for (int k = 0; text[k] && k < LONGEST_LABEL; k++) {
+        const bool harmless =
+            text[k] >= ' ' && text[k] <= '~' && !strchr("'\"`\\@", text[k]);
+
+        (void)fputc(harmless ? text[k] : '?', script);
+    }
+    (void)fputs("' noenhanced", script);
+}
+
 static void write_script(FILE *script, const char *path,
                          const struct plot *plot)
 {
-    (void)fprintf(script, "set terminal %s\nset xlabel '%s'\nset ylabel '%s'\n",
-                  terminal_for(path), plot->x_label, plot->y_label);
-    (void)fputs(plot->log_x ? "set logscale x\n" : "set xrange [0:*]\n",
+    (void)fprintf(script, "set terminal %s", terminal_for(path));
+    write_label(script, "\nset xlabel", plot->x_label);
+    write_label(script, "\nset ylabel", plot->y_label);
+    (void)fputs(plot->log_x          ? "\nset logscale x\n"
+                : plot->curve_points ? "\nset autoscale xfix\n"
+                                     : "\nset xrange [0:*]\n",
                 script);
-    (void)fputs("set logscale y\nset format x '%g'\nset format y '%.0e'\n"
+    if (!plot->linear_y)
+        (void)fputs("set logscale y\nset format y '%.0e'\n", script);
+    (void)fputs("set format x '%g'\n"
                 "set grid\nset key outside top center horizontal\n"
                 "set rmargin 6\nplot",
                 script);
-    for (int i = 0; i < plot->series_count; i++)
-        (void)fprintf(script, "%s '-' with %s pointtype %d title '%s'",
-                      i ? "," : "",
-                      plot->series[i].joined ? "linespoints" : "points",
-                      7 - 2 * i, plot->series[i].title);
+    for (int i = 0; i < plot->series_count; i++) {
+        (void)fprintf(script, "%s '-' with ", i ? "," : "");
+        if (plot->curve_points > 0)
+            (void)fputs("lines linewidth 1.5", script);
+        else
+            (void)fprintf(script, "%s pointtype %d",
+                          plot->series[i].joined ? "linespoints" : "points",
+                          7 - 2 * (i % POINT_TYPES));
+        write_label(script, " title", plot->series[i].title);
+    }
     (void)fputc('\n', script);
     for (int i = 0; i < plot->series_count; i++)
-        write_points(script, &plot->series[i]);
+        write_points(script, plot, &plot->series[i]);
 }
 
 static svante_status run_gnuplot(struct tool *tool, FILE *script, FILE *picture)

@@ -10,12 +10,14 @@ use JSON::PP 'decode_json';
 use Test::More;
 
 our @EXPORT = qw(shell utility json_of refused slurp spew near relative_error frames_of
-    devices have $DATA $EXAMPLES);
+    table_of devices have $DATA $EXAMPLES);
 
 our $DATA     = $ENV{SVANTE_TEST_DATA};
 our $EXAMPLES = $ENV{SVANTE_TEST_EXAMPLES};
 
-chdir tempdir(CLEANUP => 1) or die "no scratch folder: $!";
+my $scratch = tempdir(CLEANUP => 1);
+chdir $scratch or die "no scratch folder: $!";
+$ENV{SVANTE_CACHE} = "$scratch/cache";
 END { chdir '/' }
 
 sub slurp {
@@ -95,6 +97,12 @@ sub frames_of {
         push @frames, { keys => \%keys, columns => \%columns };
     }
     return @frames;
+}
+
+# The rows of CSV text without quotes, each a hash by the header's names.
+sub table_of {
+    my ($names, @rows) = map { [split /,/] } split /\n/, $_[0];
+    return map { my %row; @row{@$names} = @$_; \%row } @rows;
 }
 
 # The devices to test on; a missing GPU is a visible skip.

@@ -1,0 +1,217 @@
+#include "common/solve.h"
+
+#include <stdlib.h>
+
+#define LEAST_SHARE 1e-14
+
+/* A system with an input that is not finite has to fail even if its rates never
+ * use that input, so the solver is shown a NaN in its first variable. */
+struct spoilt_system {
+    int64_t index;
+    double first_variable;
+};
+
+struct progress {
+    struct tool *tool;
+    svante_ode *ode;
+    const struct systems *systems;
+    struct solve *solve;
+    struct growing spoilt;
+    double watching_seconds;
+    svante_status watcher_status;
+};
+
+static svante_status bind_kind(struct tool *tool, svante_ode *ode,
+                               const struct columns *columns,
+                               enum column_kind kind, svante_ode_array array)
+{
+    const struct column *first = first_column(columns, kind);
+    const int count = count_columns(columns, kind);
+    const size_t bytes = (size_t)(count + 1) * sizeof(void *);
+    void **components = malloc(bytes);
+
+    if (!components)
+        return FAIL_HOST_MEMORY(&tool->message, bytes);
+    for (int k = 0; k < count; k++)
+        components[k] = first[k].data;
+
+    const svante_status status = svante_ode_bind_components(
+        ode, array, components, SVANTE_DOUBLE, SVANTE_HOST, sizeof(double));
+
+    free(components);
+    return tool_check(tool, status);
+}
+
+static svante_status bind_one(struct tool *tool, svante_ode *ode,
+                              const struct column *column, int array)
+{
+    return tool_check(
+        tool,
+        svante_ode_bind(ode, (svante_ode_array)array, column->data,
+                        holds_integers(column) ? SVANTE_INT32 : SVANTE_DOUBLE,
+                        SVANTE_HOST, 0, 0));
+}
+
+static svante_status bind_columns(struct tool *tool, svante_ode *ode,
+                                  const struct columns *columns)
+{
+    const struct column *parameters = first_column(columns, KIND_PARAMETER);
+
+    TRY(bind_kind(tool, ode, columns, KIND_VARIABLE, SVANTE_ODE_STATE));
+    TRY(bind_kind(tool, ode, columns, KIND_PARAMETER, SVANTE_ODE_PARAMETERS));
+    TRY(bind_kind(tool, ode, columns, KIND_AUXILIARY, SVANTE_ODE_AUXILIARIES));
+    for (int k = 0; k < count_columns(columns, KIND_PARAMETER); k++)
+        if (!parameters[k].data)
+            CALL(tool, svante_ode_set_parameter(ode, k, parameters[k].value));
+    for (int k = 0; k < count_columns(columns, KIND_COUNTER); k++)
+        TRY(bind_one(tool, ode, first_column(columns, KIND_COUNTER) + k,
+                     SVANTE_ODE_ACCEPTED + k));
+    TRY(bind_one(tool, ode, first_column(columns, KIND_END_TIME),
+                 SVANTE_ODE_END_TIME));
+    TRY(bind_one(tool, ode, first_column(columns, KIND_TIME), SVANTE_ODE_TIME));
+    return bind_one(tool, ode, first_column(columns, KIND_OUTCOME),
+                    SVANTE_ODE_STATUS);
+}
+
+static svante_status find_spoilt(struct progress *progress)
+{
+    const struct systems *systems = progress->systems;
+    const struct columns *columns = &systems->columns;
+
+    for (int k = 0; k < columns->first[KIND_END_TIME + 1]; k++) {
+        const double *values = columns->list[k].data;
+
+        for (int64_t i = 0; values && i < systems->count; i++) {
+            if (isfinite(values[i]) || has_failed(systems, i))
+                continue;
+
+            const struct spoilt_system found = {i,
+                                                column_value(columns->list, i)};
+
+            column_store(first_column(columns, KIND_OUTCOME), i,
+                         SVANTE_ODE_NOT_FINITE);
+            TRY(growing_append(&progress->spoilt, &found, sizeof found,
+                               &progress->tool->message));
+        }
+    }
+    return SVANTE_OK;
+}
+
+static void show_spoilt(const struct progress *progress, bool as_nan)
+{
+    const struct spoilt_system *spoilt =
+        (const struct spoilt_system *)progress->spoilt.data;
+
+    for (size_t k = 0; k < progress->spoilt.used / sizeof *spoilt; k++)
+        column_store(progress->systems->columns.list, spoilt[k].index,
+                     as_nan ? NAN : spoilt[k].first_variable);
+}
+
+static int call_watcher(void *user, double time)
+{
+    struct progress *progress = user;
+    const double started = wall_seconds();
+
+    (void)time;
+    show_spoilt(progress, false);
+    progress->watcher_status = progress->solve->watch(
+        progress->tool, progress->solve->user, progress->systems);
+    show_spoilt(progress, true);
+    progress->watching_seconds += wall_seconds() - started;
+    return progress->watcher_status != SVANTE_OK;
+}
+
+/* A step of no length has the solver work out the auxiliaries. */
+static svante_status watch_start(struct progress *progress)
+{
+    const struct systems *systems = progress->systems;
+    const struct columns *columns = &systems->columns;
+    int64_t failed = 0;
+
+    if (count_columns(columns, KIND_AUXILIARY) > 0 &&
+        first_column(columns, KIND_AUXILIARY)->data)
+        CALL(progress->tool,
+             svante_ode_integrate_steps(
+                 progress->ode, systems->count, systems->start, systems->start,
+                 progress->solve->step, NULL, NULL, &failed));
+    call_watcher(progress, systems->start);
+    progress->watching_seconds = 0.0;
+    return progress->watcher_status;
+}
+
+double farthest_end(const struct systems *systems)
+{
+    const struct column *ends = first_column(&systems->columns, KIND_END_TIME);
+    const double start = systems->start;
+    double farthest = ends->data ? start : ends->value;
+
+    for (int64_t i = 0; ends->data && i < systems->count; i++) {
+        const double end = column_value(ends, i);
+
+        if (isfinite(end) && fabs(end - start) > fabs(farthest - start))
+            farthest = end;
+    }
+    return farthest;
+}
+
+double even_step(const struct systems *systems, int count)
+{
+    const double span = fabs(farthest_end(systems) - systems->start);
+
+    /* Any step covers no time, and a late start must not round one away. */
+    return span > 0 ? fmax(span / count, LEAST_SHARE * fabs(systems->start))
+                    : 1 + fabs(systems->start);
+}
+
+static svante_status integrate(struct progress *progress)
+{
+    const struct systems *systems = progress->systems;
+    const double end = farthest_end(systems);
+    struct solve *solve = progress->solve;
+    svante_ode *ode = progress->ode;
+    double setup_before = 0.0, setup_after = 0.0;
+
+    CALL(progress->tool,
+         svante_ode_get_figure(ode, SVANTE_ODE_SETUP_SECONDS, &setup_before));
+
+    const double started = wall_seconds();
+    const svante_status status =
+        solve->step > 0
+            ? svante_ode_integrate_steps(
+                  ode, systems->count, systems->start, end, solve->step,
+                  solve->watch ? call_watcher : NULL, progress, &solve->failed)
+            : svante_ode_integrate(ode, systems->count, systems->start, end,
+                                   &solve->failed);
+    const double seconds = wall_seconds() - started;
+
+    TRY(progress->watcher_status);
+    CALL(progress->tool, status);
+    CALL(progress->tool,
+         svante_ode_get_figure(ode, SVANTE_ODE_SETUP_SECONDS, &setup_after));
+    solve->seconds = fmax(0.0, seconds - (setup_after - setup_before) -
+                                   progress->watching_seconds);
+    return SVANTE_OK;
+}
+
+static svante_status run_solve(struct progress *progress)
+{
+    TRY(bind_columns(progress->tool, progress->ode,
+                     &progress->systems->columns));
+    TRY(find_spoilt(progress));
+    show_spoilt(progress, true);
+    if (progress->solve->watch)
+        TRY(watch_start(progress));
+    return integrate(progress);
+}
+
+svante_status solve_systems(struct tool *tool, svante_ode *ode,
+                            const struct systems *systems, struct solve *solve)
+{
+    struct progress progress = {
+        .tool = tool, .ode = ode, .systems = systems, .solve = solve};
+    const svante_status status = run_solve(&progress);
+
+    show_spoilt(&progress, false);
+    free(progress.spoilt.data);
+    return status;
+}
