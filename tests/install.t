@@ -71,6 +71,11 @@ for (["$ENV{CC} -std=c99", 'C'], ['c++ -std=c++11 -x c++', 'C++']) {
     output_of("$compiler $strict $ENV{CFLAGS} '$EXAMPLES/chain.c' $ENV{LDFLAGS} $flags -o chain");
     like output_of("LD_LIBRARY_PATH='$lib' ./chain"), qr/constant 1\.386294361\nrestoring force +-0\.17742920/,
         "the example, as $language, gives 2 ln 2 and the force that mpmath does";
+
+    output_of("$compiler $strict $ENV{CFLAGS} '$EXAMPLES/reaction-diffusion.c' $ENV{LDFLAGS} $flags -lm -o front");
+    my ($speed, $error) = output_of("LD_LIBRARY_PATH='$lib' ./front") =~ /^front speed +(\S+).*^largest error (\S+)/ms;
+    near $speed, sqrt(2) / 4, 1e-4, "Nagumo's front, as $language, has the exact speed";
+    cmp_ok $error // 1, '<', 2e-4, 'and shape';
 }
 
 done_testing;
