@@ -27,8 +27,6 @@ bin_libcommon_la_SOURCES = \
 	bin/common/systems_flags.c \
 	bin/common/tool.c \
 	bin/common/tool.h
-bin_libcommon_la_SOURCES += lib/io/table_cells.c lib/io/table_header.c \
-	lib/io/table_names.c lib/io/table_read.c lib/io/table_write.c
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
 	bin/svante-ode bin/svante-tune

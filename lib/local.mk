@@ -15,9 +15,17 @@ lib_libtext_la_SOURCES = \
 	lib/core/text_reader.c \
 	lib/core/text_reader.h
 
-# Particle files: private to the utilities and the tests.
+# Particle files and tables: private to the utilities and the tests.
 noinst_LTLIBRARIES += lib/libio.la
 lib_libio_la_SOURCES = \
+	lib/io/table.h \
+	lib/io/table_cells.c \
+	lib/io/table_cells.h \
+	lib/io/table_header.c \
+	lib/io/table_header.h \
+	lib/io/table_names.c \
+	lib/io/table_read.c \
+	lib/io/table_write.c \
 	lib/io/xyz.h \
 	lib/io/xyz_comment.c \
 	lib/io/xyz_read.c \
@@ -147,14 +155,6 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
-	lib/io/table.h \
-	lib/io/table_cells.c \
-	lib/io/table_cells.h \
-	lib/io/table_header.c \
-	lib/io/table_header.h \
-	lib/io/table_names.c \
-	lib/io/table_read.c \
-	lib/io/table_write.c \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \
 	lib/math/double_double.h \
@@ -213,6 +213,7 @@ lib_libsvante_la_SOURCES = \
 	lib/ode/rk_math.h \
 	lib/ode/rkc_math.h \
 	lib/ode/rosenbrock_math.h \
+	lib/ode/solve_math.h \
 	lib/ode/solver.c \
 	lib/ode/solver.h \
 	lib/ode/source_program.c \
@@ -284,6 +285,7 @@ kernel_headers = \
 	lib/ode/rk_math.h \
 	lib/ode/rkc_math.h \
 	lib/ode/rosenbrock_math.h \
+	lib/ode/solve_math.h \
 	lib/ode/stepper_math.h \
 	lib/ode/team_gpu.cuh \
 	lib/ode/team_group.cuh \

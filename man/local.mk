@@ -2,6 +2,8 @@ dist_man_MANS = \
 	man/svante-estimate-error.1 \
 	man/svante-forces.1 \
 	man/svante-info.1 \
+	man/svante-ode.1 \
+	man/svante-ode.5 \
 	man/svante-plan.5 \
 	man/svante-tune.1 \
 	man/svante-xyz.5 \
@@ -11,6 +13,8 @@ dist_man_MANS = \
 	man/svante_coulomb_bulk.3 \
 	man/svante_coulomb_tune.3 \
 	man/svante_mmm1d_pair_error.3 \
+	man/svante_ode.3 \
+	man/svante_ode_model.3 \
 	man/svante_p3m_estimate.3 \
 	man/svante_particles.3
 

@@ -49,7 +49,8 @@ check_PROGRAMS = \
 	tests/pair-error
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
-script_tests = tests/install.t tests/bulk-utilities.t tests/utilities.t tests/xyz.t
+script_tests = tests/install.t tests/bulk-utilities.t tests/ode-utility.t \
+	tests/utilities.t tests/xyz.t
 
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/data tests/run-bundle \

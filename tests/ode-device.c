@@ -64,7 +64,7 @@ static void check_chunks(svante_context *context, enum problem_id id,
 static void chunks(svante_context *context)
 {
     check_chunks(context, ROBERTSON, SVANTE_ODE_ROSENBROCK, 300001, 1000000);
-    check_chunks(context, COUPLED_50, SVANTE_ODE_RADAU, 1001, 1200000);
+    check_chunks(context, COUPLED_50, SVANTE_ODE_RADAU, 2001, 1200000);
 }
 
 struct device_arrays {

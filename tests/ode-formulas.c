@@ -110,7 +110,7 @@ static void derivatives(void)
     X("log10(x)", log10(x))                              \
     X("sqrt(x)", sqrt(x))                                \
     X("abs(x)", fabs(x))                                 \
-    X("1/x - 3*x", 1 / x - 3 * x)                        \
+    X("-1/x - 3*x", -1 / x - 3 * x)                      \
     X("x^3", (x * x * x))                                \
     X("x^k", pow(x, 0.3))                                \
     X("sin(x)", sin(x))                                  \

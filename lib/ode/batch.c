@@ -59,16 +59,31 @@ void copy_columns(const struct backend *backend, const struct ode_batch *batch,
         }
 }
 
-svante_status arena_reserve(struct arena *arena, size_t bytes,
-                            struct message *message)
+/* A GPU's context counts only the device's memory. */
+static void count_bytes(struct backend *backend, int64_t bytes)
+{
+    if (!backend->module)
+        backend->bytes_in_use += bytes;
+}
+
+void arena_release(struct backend *backend, struct arena *arena)
+{
+    count_bytes(backend, -(int64_t)arena->bytes);
+    free(arena->data);
+    *arena = (struct arena){0};
+}
+
+svante_status arena_reserve(struct backend *backend, struct arena *arena,
+                            size_t bytes)
 {
     void *data = NULL;
 
     if (bytes <= arena->bytes && arena->data)
         return SVANTE_OK;
     if (posix_memalign(&data, ARENA_ALIGNMENT, bytes ? bytes : 1) != 0)
-        return FAIL_HOST_MEMORY(message, bytes);
-    free(arena->data);
+        return FAIL_HOST_MEMORY(backend->message, bytes);
+    arena_release(backend, arena);
     *arena = (struct arena){memset(data, 0, bytes), bytes};
+    count_bytes(backend, (int64_t)bytes);
     return SVANTE_OK;
 }

@@ -73,8 +73,9 @@ struct arena {
 };
 
 /* Growing leaves zeros. */
-svante_status arena_reserve(struct arena *arena, size_t bytes,
-                            struct message *message);
+svante_status arena_reserve(struct backend *backend, struct arena *arena,
+                            size_t bytes);
+void arena_release(struct backend *backend, struct arena *arena);
 
 /* The names are the systems' indices for the caller's functions, or NULL. */
 svante_status run_on_cpu(struct backend *backend, const svante_ode_model *model,

@@ -120,9 +120,8 @@ svante_status run_on_cpu(struct backend *backend, const svante_ode_model *model,
     struct lane_watch watch = {batch->reports ? backend : NULL, 0, 0};
     _Alignas(CACHE_LINE) struct ode_tally tally = {0};
 
-    TRY(arena_reserve(arena,
-                      teams_at + (size_t)team_count(backend, count) * each,
-                      backend->message));
+    TRY(arena_reserve(backend, arena,
+                      teams_at + (size_t)team_count(backend, count) * each));
 
     const struct lane_queue queue = {
         .kind = model->kind->lanes[backend->vector_level],

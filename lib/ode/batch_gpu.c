@@ -219,8 +219,7 @@ void gpu_drop_memory(struct gpu_solver *gpu)
             gpu->ops->close_stream(backend, slot->stream);
         *slot = (struct gpu_slot){0};
     }
-    free(gpu->scratch.data);
-    gpu->scratch = (struct arena){0};
+    arena_release(backend, &gpu->scratch);
 }
 
 /* Where the device has too little memory, the chunks shrink until they fit. */
@@ -407,9 +406,8 @@ static svante_status prepare(struct run *run)
         TRY(run->waits ? gpu_plan_kernel(run->gpu, RETAKING_METHOD)
                        : gpu_build_kernel(run->gpu, RETAKING_METHOD));
     TRY(reserve_slots(run));
-    TRY(arena_reserve(&run->gpu->scratch,
-                      SLOTS * each + measure_chunk(run, 0).fetched_end,
-                      run->backend->message));
+    TRY(arena_reserve(run->backend, &run->gpu->scratch,
+                      SLOTS * each + measure_chunk(run, 0).fetched_end));
     for (int slot = 0; slot < SLOTS; slot++)
         run->chunks[slot].packed =
             (struct ode_column *)(run->gpu->scratch.data + (size_t)slot * each);

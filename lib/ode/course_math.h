@@ -162,8 +162,8 @@ HOT void begin_course(struct team *team, struct course *course, mask fresh)
                    SVANTE_ODE_NOT_FINITE);
     }
 
-    const mask unsized =
-        but(fresh & has_status(course, RUNNING), less(splat(0), course->step));
+    const mask unsized = but(fresh & has_status(course, RUNNING),
+                             at_most(splat(SHORTEST_STEP), course->step));
 
     if (job->fixed_step > 0)
         course->step = splat(job->fixed_step);

@@ -16,7 +16,8 @@ struct bracket {
     real resolution, trials;
 
     real slope, length; /* of the last step; a length of 0 for none */
-    real peak;          /* the value's largest size so far */
+    real bend;  /* the largest of late, since it is 0 at an inflection */
+    real peak;  /* the value's largest size so far */
     real reach; /* the longest step in which it cannot cross and return */
 };
 
@@ -37,17 +38,20 @@ HOT void follow_value(struct bracket *bracket, mask moved, real value,
                       real size)
 {
     const real slope = (value - bracket->value) / size;
-    const real bend =
-        2 * real_abs(slope - bracket->slope) / (size + bracket->length);
-    const real height = real_max(real_abs(value), real_abs(bracket->value));
-    const real peak = real_max(bracket->peak, height);
-    const real reach = real_sqrt(0.5 * real_max(height, 0.01 * peak) / bend);
+    const real bend = choose(less(splat(0), bracket->length),
+                             real_max(2 * real_abs(slope - bracket->slope) /
+                                          (size + bracket->length),
+                                      0.7 * bracket->bend),
+                             splat(0));
+    const real peak = real_max(bracket->peak, real_abs(value));
+    const real reach =
+        real_sqrt(0.5 * real_max(real_abs(value), 0.01 * peak) / bend);
 
-    bracket->reach =
-        choose(moved,
-               choose(less(splat(0), bracket->length) & is_finite(reach),
-                      real_max(reach, 0.5 * size), splat(INFINITY)),
-               bracket->reach);
+    bracket->reach = choose(
+        moved,
+        choose(is_finite(reach), real_max(reach, 0.5 * size), splat(INFINITY)),
+        bracket->reach);
+    bracket->bend = choose(moved, bend, bracket->bend);
     bracket->slope = choose(moved, slope, bracket->slope);
     bracket->length = choose(moved, size, bracket->length);
     bracket->peak = choose(moved, peak, bracket->peak);

@@ -1,5 +1,5 @@
-/* The team's linear algebra on the Jacobian J: products, and the LU factors of
- * shift I - J within its band, real or complex. */
+/* The LU factors of shift I - J, real or complex, within the Jacobian's band.
+ */
 #ifndef SVANTE_ODE_FACTOR_MATH_H
 #define SVANTE_ODE_FACTOR_MATH_H
 
@@ -114,12 +114,10 @@ HOT void swap_where(mask where, real *values, int a, int b)
     values[b] = choose(where, kept, values[b]);
 }
 
-/* Exchanges row k with the row chosen for it, in some columns of a matrix. */
-HOT void exchange_rows(const struct team *team, bool imaginary, real *re,
-                       real *im, int k, real chosen, int first, int end)
+HOT void exchange_rows(const struct team *team, const struct factors *factors,
+                       int k, real chosen, int bottom, int right)
 {
     const int stride = matrix_stride(&team->shape);
-    const int bottom = lesser(team->shape.variables, k + team->shape.below + 1);
 
     team_sync();
     UNROLL_SHARE
@@ -129,10 +127,10 @@ HOT void exchange_rows(const struct team *team, bool imaginary, real *re,
         if (!any_of(here))
             continue;
         UNROLL_SHARE
-        FOR_SHARE (j, first, end) {
-            swap_where(here, re, k + j * stride, i + j * stride);
-            if (imaginary)
-                swap_where(here, im, k + j * stride, i + j * stride);
+        FOR_SHARE (j, k, right) {
+            swap_where(here, factors->re, k + j * stride, i + j * stride);
+            if (factors->imaginary)
+                swap_where(here, factors->im, k + j * stride, i + j * stride);
         }
     }
     team_sync();
@@ -146,15 +144,15 @@ HOT void fill_matrix(const struct team *team, const struct factors *factors,
     const struct pair zero = {splat(0), splat(0)};
 
     team_sync();
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (at, 0, matrix_reals(shape))
         set_entry(factors, at, zero);
     team_sync();
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (i, 0, shape->variables)
         set_entry(factors, i + i * stride, shift);
     team_sync();
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (e, 0, shape->entries)
         factors->re[team->tables[shape->rows_at + e] +
                     team->tables[shape->columns_at + e] * stride] -=
@@ -182,11 +180,35 @@ HOT void choose_pivot(const struct team *team, struct factors *factors,
     if (any_of(less(splat(k), row))) {
         row = team_place_of_largest(largest, row);
         factors->exchanged = true;
-        exchange_rows(team, imaginary, factors->re, factors->im, k, row, k,
-                      right);
+        exchange_rows(team, factors, k, row, bottom, right);
     }
     FOR_SHARE (once, 0, 1)
         factors->exchanges[k] = row;
+}
+
+/* Takes multiples of row k from the rows below it, in a block of columns. */
+HOT void reduce_columns(const struct team *team, const struct factors *factors,
+                        int k, int bottom, int first, int width)
+{
+    const int stride = matrix_stride(&team->shape);
+    struct pair top[COLUMN_BLOCK], own[COLUMN_BLOCK];
+
+    UNROLL
+    for (int c = 0; c < width; c++)
+        top[c] = entry_of(factors, k + (first + c) * stride);
+    UNROLL_SHARE
+    FOR_SHARE (i, k + 1, bottom) {
+        const struct pair multiplier = entry_of(factors, i + k * stride);
+
+        UNROLL
+        for (int c = 0; c < width; c++)
+            own[c] = entry_of(factors, i + (first + c) * stride);
+        UNROLL
+        for (int c = 0; c < width; c++)
+            set_entry(
+                factors, i + (first + c) * stride,
+                pair_reduce(factors->imaginary, own[c], multiplier, top[c]));
+    }
 }
 
 HOT void eliminate(const struct team *team, const struct factors *factors,
@@ -194,6 +216,7 @@ HOT void eliminate(const struct team *team, const struct factors *factors,
 {
     const bool imaginary = factors->imaginary;
     const int stride = matrix_stride(&team->shape);
+    const int blocked = right - (right - k - 1) % COLUMN_BLOCK;
     const struct pair inverse =
         pair_inverse(imaginary, entry_of(factors, k + k * stride));
 
@@ -205,28 +228,11 @@ HOT void eliminate(const struct team *team, const struct factors *factors,
                   pair_product(imaginary, entry_of(factors, i + k * stride),
                                inverse));
     UNROLL_SHARE
-    for (int j = k + 1; j < right; j += COLUMN_BLOCK) {
-        struct pair top[COLUMN_BLOCK], own[COLUMN_BLOCK];
-
-        UNROLL
-        for (int c = 0; c < COLUMN_BLOCK; c++)
-            top[c] = entry_of(factors, k + lesser(j + c, right - 1) * stride);
-        UNROLL_SHARE
-        FOR_SHARE (i, k + 1, bottom) {
-            const struct pair multiplier = entry_of(factors, i + k * stride);
-
-            UNROLL
-            for (int c = 0; c < COLUMN_BLOCK; c++)
-                own[c] =
-                    entry_of(factors, i + lesser(j + c, right - 1) * stride);
-            UNROLL
-            for (int c = 0; c < COLUMN_BLOCK; c++)
-                if (j + c < right)
-                    set_entry(
-                        factors, i + (j + c) * stride,
-                        pair_reduce(imaginary, own[c], multiplier, top[c]));
-        }
-    }
+    for (int j = k + 1; j < blocked; j += COLUMN_BLOCK)
+        reduce_columns(team, factors, k, bottom, j, COLUMN_BLOCK);
+    UNROLL_SHARE
+    for (int j = blocked; j < right; j++)
+        reduce_columns(team, factors, k, bottom, j, 1);
     team_sync();
 }
 
@@ -246,75 +252,6 @@ HOT void team_factor(const struct team *team, struct factors *factors,
 
         choose_pivot(team, factors, active, k, bottom, right);
         eliminate(team, factors, k, bottom, right);
-    }
-}
-
-/* Takes a multiple of column k from some rows of a whole vector. */
-HOT void substitute(const struct team *team, const struct factors *factors,
-                    real *re, real *im, struct pair known, int k, int first,
-                    int end)
-{
-    const bool imaginary = factors->imaginary;
-    const int column = k * matrix_stride(&team->shape);
-
-    UNROLL_SHARE
-    FOR_SHARE (i, first, end)
-        pair_store(imaginary, re, im, i,
-                   pair_reduce(imaginary, pair_load(imaginary, re, im, i),
-                               entry_of(factors, column + i), known));
-    team_sync();
-}
-
-/* In place. Real factors ignore the second part of the vector. */
-HOT void team_solve(struct team *team, const struct factors *factors,
-                    mask active, real *vector_re, real *vector_im)
-{
-    const struct ode_shape *shape = &team->shape;
-    const bool imaginary = factors->imaginary;
-    const int n = shape->variables, inverses = matrix_reals(shape);
-    real *re = team_spread(team, vector_re, 0);
-    real *im = imaginary ? team_spread(team, vector_im, 1) : re;
-
-    team_count(team, COUNT_LINEAR, active);
-    UNROLL_SHARE
-    for (int k = 0; k < n - 1; k++) {
-        if (factors->exchanged && any_of(less(splat(k), factors->exchanges[k])))
-            exchange_rows(team, imaginary, re, im, k, factors->exchanges[k], 0,
-                          1);
-        substitute(team, factors, re, im, pair_load(imaginary, re, im, k), k,
-                   k + 1, lesser(n, k + shape->below + 1));
-    }
-    UNROLL_SHARE
-    for (int k = n - 1; k > 0; k--)
-        substitute(team, factors, re, im,
-                   pair_product(imaginary, pair_load(imaginary, re, im, k),
-                                entry_of(factors, inverses + k)),
-                   k, k - lesser(k, shape->below + shape->above), k);
-    FOR_OWNED (team, i)
-        if (is_component(team, i))
-            pair_store(
-                imaginary, vector_re, vector_im, i,
-                pair_product(imaginary,
-                             pair_load(imaginary, re, im, component_of(i)),
-                             entry_of(factors, inverses + component_of(i))));
-}
-
-HOT void team_multiply(struct team *team, mask active, real *vector,
-                       real *product)
-{
-    const int32_t *starts = team->tables + team->shape.row_starts_at;
-    const int32_t *columns = team->tables + team->shape.columns_at;
-    const real *whole = team_spread(team, vector, 0);
-
-    team_count(team, COUNT_LINEAR, active);
-    FOR_OWNED (team, i) {
-        const int row = component_of(i);
-        real sum = splat(0);
-
-        if (is_component(team, i))
-            for (int e = starts[row]; e < starts[row + 1]; e++)
-                sum += team->jacobian[e] * whole[columns[e]];
-        product[i] = sum;
     }
 }
 

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-#define DEFAULT_MAX_STEPS 100000
+/* The second limit is for RKC, whose steps can have a thousand stages. */
+#define DEFAULT_MAX_STEPS 1e6
+#define DEFAULT_CALLS_PER_STEP 100
+
 #define MAX_GLOBAL_STEPS 1e15
 
 /* Auto chooses again when the span has changed by this factor, or after it had
@@ -60,6 +63,9 @@ static void aim_batch(const svante_ode *ode, const struct call *call,
     job->max_steps = ode->options[SVANTE_ODE_MAX_STEPS] > 0
                          ? ode->options[SVANTE_ODE_MAX_STEPS]
                          : DEFAULT_MAX_STEPS + fabs(end - start) / forced;
+    job->max_rate_calls = ode->options[SVANTE_ODE_MAX_STEPS] > 0
+                              ? INFINITY
+                              : DEFAULT_CALLS_PER_STEP * job->max_steps;
     batch->columns[COLUMN_END].column.value = end;
 }
 
@@ -77,7 +83,6 @@ static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
                                 ? options[SVANTE_ODE_MAX_STEP]
                                 : ode->model->watchful_step,
                 .fixed_step = options[SVANTE_ODE_FIXED_STEP],
-                .max_rate_calls = INFINITY,
                 .crossing = ode->crossing},
         .columns = memcpy(ode->batch_columns, ode->columns,
                           (size_t)ode->column_count * sizeof *ode->columns),
@@ -138,7 +143,7 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
         memory = ode->carried_on_device.data;
         TRY(backend->ops->zero(backend, memory, bytes));
     } else {
-        TRY(arena_reserve(&ode->carried, bytes, backend->message));
+        TRY(arena_reserve(backend, &ode->carried, bytes));
         memory = memset(ode->carried.data, 0, bytes);
     }
     if (!step->column.data)
@@ -194,7 +199,7 @@ static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
         if (bound->column.data && (bound->use & COLUMN_IS_WRITTEN))
             bytes += each;
     }
-    TRY(arena_reserve(&ode->backup, bytes, backend->message));
+    TRY(arena_reserve(backend, &ode->backup, bytes));
 
     struct ode_column *saved = (struct ode_column *)ode->backup.data;
     char *next = (char *)(saved + batch->column_count);

@@ -3,7 +3,7 @@
 
 #include "ode/course_math.h"
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, LEAST_BLOCKS)
     integrate(const __grid_constant__ ode_job job)
 {
     const MODEL_DESCRIPTION(model);

@@ -4,7 +4,6 @@
 #ifndef SVANTE_ODE_KRYLOV_MATH_H
 #define SVANTE_ODE_KRYLOV_MATH_H
 
-#include "ode/factor_math.h"
 #include "ode/phi_math.h"
 
 /* The share of a step's tolerance that a projection may use. */

@@ -36,7 +36,7 @@ HOT void program_set_up(struct team *team)
 {
     const struct program_layout *layout = layout_of(team);
 
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (k, 0, layout->constants) {
         const uint64_t bits = constant_bits(layout, team->tables, k);
         double value = 0;
@@ -52,7 +52,7 @@ HOT void program_load(struct team *team, mask fresh)
     real *slots = team->model_memory + FIRST_VARIABLE_SLOT;
 
     team_sync();
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (k, first, first + team->shape.parameters)
         slots[k] =
             seats_read(&team->seats, fresh, &team->job->columns[k], slots[k]);
@@ -78,7 +78,7 @@ HOT void program_linearize(struct team *team, mask active, real time, real step,
     (void)step;
     (void)f;
     run_at(team, PROGRAM_JACOBIAN, active, time, y);
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (e, 0, entries)
         team->jacobian[e] = usable_slope(output_of(team, PROGRAM_JACOBIAN, e));
     FOR_OWNED (team, i)
@@ -102,7 +102,7 @@ HOT void program_report(struct team *team, mask active, real time,
         team->job->columns + team->shape.variables + team->shape.parameters;
 
     run_at(team, PROGRAM_REPORT, active, time, y);
-    UNROLL_SHARE
+    UNROLL_COPY
     FOR_SHARE (k, 0, team->shape.auxiliaries)
         seats_write(&team->seats, active, &columns[k],
                     output_of(team, PROGRAM_REPORT, k));

@@ -5,7 +5,7 @@
 #ifndef SVANTE_ODE_RADAU_MATH_H
 #define SVANTE_ODE_RADAU_MATH_H
 
-#include "ode/factor_math.h"
+#include "ode/solve_math.h"
 
 #define ERROR_ORDER 4
 #define PREDICTS_ERROR true

@@ -12,7 +12,7 @@
 #ifndef SVANTE_ODE_ROSENBROCK_MATH_H
 #define SVANTE_ODE_ROSENBROCK_MATH_H
 
-#include "ode/factor_math.h"
+#include "ode/solve_math.h"
 
 #define ERROR_ORDER 5
 #define PREDICTS_ERROR true
@@ -76,67 +76,71 @@ HOT const struct rodas_stage *rodas_stage(int stage)
     return &stages[stage];
 }
 
+/* Sets the right-hand side of a stage after the first. */
+HOT void set_up_stage(struct team *team, const struct attempt *attempt, int s,
+                      real inverse, const real *increments, real *argument,
+                      real *u)
+{
+    const struct rodas_stage *stage = rodas_stage(s);
+    const int earlier = lesser(s, LAST_STAGE);
+
+    /* Two stages only add the last increment to the argument. */
+    FOR_OWNED (team, i)
+        argument[i] =
+            s == LAST_STAGE - 1 || s == LAST_STAGE
+                ? argument[i] + VECTOR_AT(team, increments, s - 1)[i]
+                : attempt->y[i] + team_combine(team, increments,
+                                               stage->in_argument, earlier, i);
+    team_rates(team, attempt->active,
+               attempt->time + stage->node * attempt->step, argument, u);
+    FOR_OWNED (team, i)
+        u[i] += inverse *
+                team_combine(team, increments, stage->in_rates, earlier, i);
+}
+
 HOT void stepper_try(struct team *team, struct stepper *stepper,
                      struct attempt *attempt)
 {
-    const mask active = attempt->active;
-    const real h = attempt->step, inverse = real_inverse(h);
+    const real h = attempt->step, inverse = real_inverse(h),
+               shift = inverse * (1 / GAMMA);
     struct factors factors = factors_in(team, team->algebra, false);
 
-    VECTORS(team, increments, STAGES);
+    VECTORS(team, increments, LAST_STAGE + 1);
     VECTORS(team, argument, 1);
+    VECTORS(team, u, 1);
     VECTORS(team, drift, 1);
     VECTORS(team, weight, 1);
 
     (void)stepper;
     team_linearize(team, attempt, drift);
-    team_factor(team, &factors, active, inverse * (1 / GAMMA), splat(0));
+    team_factor(team, &factors, attempt->active, shift, splat(0));
+    /* The defect is solved twice. That damps its stiff components, in which the
+     * interpolant is worse than the step. */
     UNROLL_STAGES
-    for (int s = 0; s < STAGES; s++) {
-        const struct rodas_stage *stage = rodas_stage(s);
-        const int earlier = lesser(s, LAST_STAGE);
-        real *u = VECTOR_AT(team, increments, s);
-
-        /* Two stages only add the last increment to the argument. */
-        FOR_OWNED (team, i) {
-            if (s == 0)
-                u[i] = attempt->f[i];
-            else if (s == LAST_STAGE - 1 || s == LAST_STAGE)
-                argument[i] += VECTOR_AT(team, increments, s - 1)[i];
-            else
-                argument[i] = attempt->y[i] + team_combine(team, increments,
-                                                           stage->in_argument,
-                                                           earlier, i);
-        }
-        if (s > 0)
-            team_rates(team, active, attempt->time + stage->node * h, argument,
-                       u);
-        FOR_OWNED (team, i) {
-            if (s > 0)
-                u[i] += inverse * team_combine(team, increments,
-                                               stage->in_rates, earlier, i);
-            if (team->shape.timed && stage->of_drift != 0)
-                u[i] += stage->of_drift * h * drift[i];
-        }
-        team_solve(team, &factors, active, u, u);
-        if (s == LAST_STAGE) {
+    for (int s = 0; s <= STAGES; s++) {
+        if (s > 0 && s < STAGES) {
+            set_up_stage(team, attempt, s, inverse, increments, argument, u);
+        } else {
             FOR_OWNED (team, i)
+                u[i] = s == 0 ? attempt->f[i] : shift * u[i];
+        }
+        if (team->shape.timed && s < STAGES && rodas_stage(s)->of_drift != 0) {
+            FOR_OWNED (team, i)
+                u[i] += rodas_stage(s)->of_drift * h * drift[i];
+        }
+        team_solve(team, &factors, attempt->active, u, u);
+        FOR_OWNED (team, i) {
+            if (s <= LAST_STAGE)
+                VECTOR_AT(team, increments, s)[i] = u[i];
+            if (s == LAST_STAGE)
                 attempt->y_new[i] = argument[i] + u[i];
         }
     }
 
-    /* A second solve damps the stiff components, where the interpolant is worse
-     * than the step. */
-    real *defect = VECTOR_AT(team, increments, STAGES - 1);
-
-    FOR_OWNED (team, i)
-        defect[i] *= inverse * (1 / GAMMA);
-    team_solve(team, &factors, active, defect, defect);
-
     const real embedded = judge_step(
         team, attempt, VECTOR_AT(team, increments, LAST_STAGE), weight);
 
-    attempt->error = embedded + team_norm_squared(team, defect, weight);
+    attempt->error = embedded + team_norm_squared(team, u, weight);
 }
 
 #endif

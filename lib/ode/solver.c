@@ -115,9 +115,9 @@ void svante_ode_destroy(svante_ode *ode)
     gpu_drop_memory(&ode->gpu);
     buffer_release(&ode->context->backend, &ode->carried_on_device);
     code_free(&ode->code);
-    free(ode->workspace.data);
-    free(ode->carried.data);
-    free(ode->backup.data);
+    arena_release(&ode->context->backend, &ode->workspace);
+    arena_release(&ode->context->backend, &ode->carried);
+    arena_release(&ode->context->backend, &ode->backup);
     free(ode->columns);
     svante_ode_model_destroy(ode->model);
     free(ode);

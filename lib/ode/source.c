@@ -4,17 +4,54 @@
 
 #define WARP 32
 #define THREAD_BLOCK 64
+#define MAX_THREAD_WORK 1500
 
 /* A multiprocessor needs several warps to hide their latency. */
 #define LEAST_WARPS 5
 
-int suitable_lanes(const struct ode_code *code, svante_ode_method method)
+static bool is_exponential(svante_ode_method method)
+{
+    return method == SVANTE_ODE_EXP4 || method == SVANTE_ODE_EXPRB43;
+}
+
+/* A thread is much the fastest while a system about fits its registers. Past
+ * these sizes a group is as fast, and compiles in a fraction of the time. */
+static bool suits_a_thread(const struct ode_code *code,
+                           svante_ode_method method)
 {
     const int n = code->shape.variables;
 
-    if (n <= (uses_jacobian(method) ? 10 : 16) && code->rates_work < 5000)
+    if (code->rates_work > MAX_THREAD_WORK)
+        return false;
+    if (!uses_jacobian(method))
+        return n <= 24;
+    return is_exponential(method)
+               ? n <= 5
+               : n <= 12 && matrix_reals(&code->shape) <= 100;
+}
+
+int suitable_lanes(const struct ode_code *code, svante_ode_method method)
+{
+    const int n = code->shape.variables;
+    const bool dense =
+        uses_jacobian(method) && matrix_stride(&code->shape) == n;
+
+    if (suits_a_thread(code, method))
         return 1;
-    return n <= 16 ? 8 : n <= 32 ? 16 : WARP;
+    if (n > 32 || code->rates_work > MAX_THREAD_WORK)
+        return WARP;
+    return n > 24 || (dense && n > 8) ? 16 : 8;
+}
+
+/* The compiler takes all the registers that it may. The smallest systems do
+ * better with fewer, and more warps. */
+static int least_blocks(const struct ode_code *code,
+                        const struct kernel_form *form)
+{
+    return form->lanes == 1 && code->shape.variables <= 3 &&
+                   form->method != SVANTE_ODE_RADAU
+               ? 6
+               : 1;
 }
 
 struct kernel_form form_kernel(const struct ode_code *code,
@@ -28,7 +65,8 @@ struct kernel_form form_kernel(const struct ode_code *code,
                                .block_threads =
                                    lanes > 1 ? WARP : THREAD_BLOCK};
 
-    form.regions[REGION_EXCHANGE].reals = 2 * (int64_t)code->shape.variables;
+    form.regions[REGION_EXCHANGE].reals =
+        is_exponential(method) ? code->shape.variables : 0;
     form.regions[REGION_MODEL].reals = code->model_reals;
     form.regions[REGION_ALGEBRA].reals = algebra_reals(&code->shape, method);
     form.regions[REGION_JACOBIAN].reals = code->shape.entries;
@@ -64,6 +102,7 @@ static void write_head(FILE *source, const struct ode_code *code,
         const char *name;
         int64_t value;
     } sizes[] = {{"VARIABLES", code->shape.variables},
+                 {"LEAST_BLOCKS", least_blocks(code, form)},
                  {"TEAM_LANES", form->lanes},
                  {"BLOCK_THREADS", form->block_threads},
                  {"SHARED_REALS", form->shared_reals},

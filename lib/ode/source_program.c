@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Rates that cost more are called, not copied into each stage. */
-#define MAX_INLINED_WORK 150
+#define MAX_INLINED_WORK 300
 
 struct writer {
     FILE *source;

@@ -12,7 +12,14 @@
 #define UNROLL_OWNED NO_UNROLL
 #endif
 #define UNROLL_SHARE NO_UNROLL
-#define UNROLL_STAGES UNROLL
+#define UNROLL_COPY _Pragma("unroll 4")
+#define UNROLL_STAGES NO_UNROLL
+#define UNROLL_PLACES UNROLL_OWNED
+#if OWNED_COUNT <= 2
+#define UNROLL_MEMBERS _Pragma("unroll 4")
+#else
+#define UNROLL_MEMBERS NO_UNROLL
+#endif
 
 HOT bool any_of(mask where)
 {
@@ -26,6 +33,11 @@ HOT real team_sum(real share)
     for (int distance = TEAM_LANES / 2; distance > 0; distance /= 2)
         share += __shfl_xor_sync(WHOLE_WARP, share, distance);
     return share;
+}
+
+HOT real team_broadcast(real own, int member)
+{
+    return __shfl_sync(WHOLE_WARP, own, member, TEAM_LANES);
 }
 
 HOT real team_place_of_largest(real size, real place)

@@ -11,7 +11,10 @@
 #define TEAM_LANES 1
 #define UNROLL_OWNED
 #define UNROLL_SHARE
+#define UNROLL_PLACES
+#define UNROLL_COPY
 #define UNROLL_STAGES UNROLL
+#define UNROLL_MEMBERS
 #define KRYLOV_VECTORS(team) MAX_KRYLOV
 #define OWNED(team) ((team)->shape.variables)
 #define FOR_SHARE(i, first, end) for (int i = (first); (i) < (end); (i)++)
@@ -124,6 +127,12 @@ HOT mask is_leader(void)
 HOT real team_sum(real share)
 {
     return share;
+}
+
+HOT real team_broadcast(real own, int member)
+{
+    (void)member;
+    return own;
 }
 
 HOT real team_place_of_largest(real size, real place)

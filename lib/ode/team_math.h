@@ -8,6 +8,8 @@
  *   VECTORS, OWNED   the components of a vector that this member holds
  *   FOR_SHARE        its share of a loop over memory that the team has in
  *                    common, which team_sync() orders
+ *   team_sum, ...    a sum, a broadcast and a search across its members
+ *   UNROLL_...       how far each kind of loop is unrolled
  *   struct seats     which systems it has, and the queue for more
  *
  * A system's results never depend on its neighbours: work outside a mask is
@@ -27,7 +29,7 @@ struct team {
     real *atol;
 
     real *model_memory, *jacobian, *algebra;
-    real *exchange; /* two whole vectors, for a group */
+    real *exchange; /* a whole vector, for a group */
     real *unused;   /* where a CPU takes its next vectors from */
 };
 
@@ -126,20 +128,37 @@ HOT mask team_is_finite(const struct team *team, const real *vector)
     return is_finite(team_sum(zero));
 }
 
-/* Makes a whole vector readable to every member, in one of two places. */
-HOT real *team_spread(struct team *team, real *vector, int place)
+/* Makes a whole vector readable to every member. */
+HOT const real *team_spread(struct team *team, const real *vector)
 {
     if (TEAM_LANES == 1)
         return vector;
-
-    real *whole = team->exchange + place * team->shape.variables;
-
     team_sync();
     FOR_OWNED (team, i)
         if (is_component(team, i))
-            whole[component_of(i)] = vector[i];
+            team->exchange[component_of(i)] = vector[i];
     team_sync();
-    return whole;
+    return team->exchange;
+}
+
+/* By the Jacobian. */
+HOT void team_multiply(struct team *team, mask active, const real *vector,
+                       real *product)
+{
+    const int32_t *starts = team->tables + team->shape.row_starts_at;
+    const int32_t *columns = team->tables + team->shape.columns_at;
+    const real *whole = team_spread(team, vector);
+
+    team_count(team, COUNT_LINEAR, active);
+    FOR_OWNED (team, i) {
+        const int row = component_of(i);
+        real sum = splat(0);
+
+        if (is_component(team, i))
+            for (int e = starts[row]; e < starts[row + 1]; e++)
+                sum += team->jacobian[e] * whole[columns[e]];
+        product[i] = sum;
+    }
 }
 
 #endif

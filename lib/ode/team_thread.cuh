@@ -4,7 +4,7 @@
 
 #include "ode/team_gpu.cuh"
 
-#if VARIABLES <= 16
+#if VARIABLES <= 24
 #define UNROLL_OWNED UNROLL
 #else
 #define UNROLL_OWNED _Pragma("unroll 4")
@@ -14,7 +14,10 @@
 #else
 #define UNROLL_SHARE NO_UNROLL
 #endif
-#define UNROLL_STAGES UNROLL
+#define UNROLL_PLACES UNROLL_SHARE
+#define UNROLL_MEMBERS UNROLL
+#define UNROLL_COPY UNROLL_OWNED
+#define UNROLL_STAGES UNROLL_SHARE
 
 HOT bool any_of(mask where)
 {
@@ -24,6 +27,11 @@ HOT bool any_of(mask where)
 HOT real team_sum(real share)
 {
     return share;
+}
+
+HOT real team_broadcast(real own, int)
+{
+    return own;
 }
 
 HOT real team_place_of_largest(real, real place)

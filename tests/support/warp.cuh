@@ -122,11 +122,11 @@ inline double __shfl_xor_sync(unsigned, double value, int distance)
     return row[threadIdx.x ^ distance];
 }
 
-inline int32_t __shfl_sync(unsigned, int32_t value, int from, int width)
+template <class T> T __shfl_sync(unsigned, T value, int from, int width)
 {
     const double *row = warp::exchange(value);
 
-    return int32_t(row[threadIdx.x / width * width + from]);
+    return T(row[threadIdx.x / width * width + from]);
 }
 
 inline bool __any_sync(unsigned, bool vote)
