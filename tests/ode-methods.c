@@ -1,7 +1,9 @@
 /* Each method against known results: its error, its order, and their trend. */
+#include "math/random.h"
 #include "support/ode_case.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool suits(svante_ode_method method, const struct ode_problem *problem)
 {
@@ -190,6 +192,71 @@ static void integrals(svante_context *context)
     }
 }
 
+/* y_j = cos(t + j), to which every variable is drawn. Random pairs also turn
+ * about it, far faster, which takes pivots. The caller frees the text. */
+static char *random_network(int n, uint64_t *seed)
+{
+    const int64_t links = n > 1 ? random_below(seed, 2 * n) : 0;
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&text, &bytes);
+    int ends[2 * MOST_VARIABLES][2];
+
+    MUST(stream ? SVANTE_OK : SVANTE_ERROR_MEMORY);
+    (void)fprintf(stream,
+                  "par w=1e6\ne[0..%d]=y[j]-cos(t+[j])\ny[0..%d](0)=cos([j])\n",
+                  n - 1, n - 1);
+    for (int k = 0; k < links; k++) {
+        ends[k][0] = (int)random_below(seed, n);
+        ends[k][1] = (ends[k][0] + 1 + (int)random_below(seed, n - 1)) % n;
+    }
+    for (int j = 0; j < n; j++) {
+        (void)fprintf(stream, "y%d'=-sin(t+%d)-%d*e%d", j, j,
+                      1 + (int)random_below(seed, 100), j);
+        for (int k = 0; k < links; k++)
+            for (int end = 0; end < 2; end++)
+                if (ends[k][end] == j)
+                    (void)fprintf(stream, "%c%d*w*e%d", "+-"[end], k + 1,
+                                  ends[k][1 - end]);
+        (void)fputc('\n', stream);
+    }
+    MUST(fclose(stream) == 0 ? SVANTE_OK : SVANTE_ERROR_MEMORY);
+    return text;
+}
+
+/* A wrong matrix would still give the right result, but in very many steps. */
+static void random_networks(svante_context *context)
+{
+    uint64_t seed = 11;
+
+    for (int turn = 0; turn < (runs_on_gpu(context) ? 4 : 60); turn++) {
+        const int n = 1 + (int)random_below(&seed, 40);
+        char *text = random_network(n, &seed);
+        struct ode_case batch = case_of_text(context, text, 2),
+                        alone = case_of_text(context, text, 1);
+        double error = 0.0;
+
+        batch.parameter[0] = 1e-3;
+        MUST(svante_ode_set_tolerances(batch.ode, 1e-5, 1e-5));
+        MUST(svante_ode_set_tolerances(alone.ode, 1e-5, 1e-5));
+        case_run(&batch, turn % 2 ? SVANTE_ODE_RADAU : SVANTE_ODE_ROSENBROCK,
+                 1.0);
+        alone.parameter[0] = 1e-3;
+        case_run(&alone, turn % 2 ? SVANTE_ODE_RADAU : SVANTE_ODE_ROSENBROCK,
+                 1.0);
+        for (int k = 0; k < 2 * n; k++)
+            error += square(batch.state[k] - cos(1.0 + k % n)) / (2 * n);
+        tap_ok(
+            sqrt(error) < 1e-4 && batch.accepted[1] + batch.rejected[1] < 60 &&
+                case_same(&batch, 0, &alone, 0, 1),
+            "%d variables: error %.1e in %d steps, and no mark on a neighbour",
+            n, sqrt(error), (int)batch.accepted[1]);
+        free(text);
+        case_free(&batch);
+        case_free(&alone);
+    }
+}
+
 int main(void)
 {
     ON_BOTH(known_results);
@@ -198,5 +265,6 @@ int main(void)
     ON_BOTH(observed_order);
     ON_BOTH(falling_error);
     ON_BOTH(integrals);
+    ON_BOTH(random_networks);
     return tap_done();
 }
