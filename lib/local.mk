@@ -185,6 +185,9 @@ lib_libsvante_la_SOURCES = \
 	lib/ode/callback.h \
 	lib/ode/choice.c \
 	lib/ode/choice.h \
+	lib/ode/chunks.c \
+	lib/ode/chunks.h \
+	lib/ode/control_math.h \
 	lib/ode/course_math.h \
 	lib/ode/device.h \
 	lib/ode/event_math.h \
@@ -266,6 +269,7 @@ kernel_headers = \
 	include/svante/ode.h \
 	lib/core/portable.h \
 	lib/core/value.h \
+	lib/ode/control_math.h \
 	lib/ode/course_math.h \
 	lib/ode/event_math.h \
 	lib/ode/exp4_math.h \

@@ -90,6 +90,17 @@ static void failures(svante_context *context)
     case_free(&batch);
 }
 
+static void hidden_infinity(svante_context *context)
+{
+    struct ode_case batch = case_of_text(context, "par k=1\nx'=exp(-k)", 2);
+
+    batch.parameter[0] = INFINITY;
+    tap_ok(case_run(&batch, SVANTE_ODE_RK, 1.0) == 1 &&
+               batch.status[0] == SVANTE_ODE_NOT_FINITE,
+           "an infinite parameter fails even where the rates hide it");
+    case_free(&batch);
+}
+
 static void limits(svante_context *context)
 {
     struct ode_case batch = case_of_text(context, decay, 2);
@@ -321,6 +332,7 @@ int main(void)
 {
     ON_BOTH(independence);
     ON_BOTH(failures);
+    ON_BOTH(hidden_infinity);
     ON_BOTH(limits);
     ON_BOTH(pulse);
     ON_BOTH(own_times);

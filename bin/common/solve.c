@@ -4,19 +4,11 @@
 
 #define LEAST_SHARE 1e-14
 
-/* A system with an input that is not finite has to fail even if its rates never
- * use that input, so the solver is shown a NaN in its first variable. */
-struct spoilt_system {
-    int64_t index;
-    double first_variable;
-};
-
 struct progress {
     struct tool *tool;
     svante_ode *ode;
     const struct systems *systems;
     struct solve *solve;
-    struct growing spoilt;
     double watching_seconds;
     svante_status watcher_status;
 };
@@ -73,67 +65,29 @@ static svante_status bind_columns(struct tool *tool, svante_ode *ode,
                     SVANTE_ODE_STATUS);
 }
 
-static svante_status find_spoilt(struct progress *progress)
-{
-    const struct systems *systems = progress->systems;
-    const struct columns *columns = &systems->columns;
-
-    for (int k = 0; k < columns->first[KIND_END_TIME + 1]; k++) {
-        const double *values = columns->list[k].data;
-
-        for (int64_t i = 0; values && i < systems->count; i++) {
-            if (isfinite(values[i]) || has_failed(systems, i))
-                continue;
-
-            const struct spoilt_system found = {i,
-                                                column_value(columns->list, i)};
-
-            column_store(first_column(columns, KIND_OUTCOME), i,
-                         SVANTE_ODE_NOT_FINITE);
-            TRY(growing_append(&progress->spoilt, &found, sizeof found,
-                               &progress->tool->message));
-        }
-    }
-    return SVANTE_OK;
-}
-
-static void show_spoilt(const struct progress *progress, bool as_nan)
-{
-    const struct spoilt_system *spoilt =
-        (const struct spoilt_system *)progress->spoilt.data;
-
-    for (size_t k = 0; k < progress->spoilt.used / sizeof *spoilt; k++)
-        column_store(progress->systems->columns.list, spoilt[k].index,
-                     as_nan ? NAN : spoilt[k].first_variable);
-}
-
 static int call_watcher(void *user, double time)
 {
     struct progress *progress = user;
     const double started = wall_seconds();
 
     (void)time;
-    show_spoilt(progress, false);
     progress->watcher_status = progress->solve->watch(
         progress->tool, progress->solve->user, progress->systems);
-    show_spoilt(progress, true);
     progress->watching_seconds += wall_seconds() - started;
     return progress->watcher_status != SVANTE_OK;
 }
 
-/* A step of no length has the solver work out the auxiliaries. */
+/* A step of no length has the solver check the inputs, and work out the
+ * auxiliaries. */
 static svante_status watch_start(struct progress *progress)
 {
     const struct systems *systems = progress->systems;
-    const struct columns *columns = &systems->columns;
     int64_t failed = 0;
 
-    if (count_columns(columns, KIND_AUXILIARY) > 0 &&
-        first_column(columns, KIND_AUXILIARY)->data)
-        CALL(progress->tool,
-             svante_ode_integrate_steps(
-                 progress->ode, systems->count, systems->start, systems->start,
-                 progress->solve->step, NULL, NULL, &failed));
+    CALL(progress->tool,
+         svante_ode_integrate_steps(
+             progress->ode, systems->count, systems->start, systems->start,
+             progress->solve->step, NULL, NULL, &failed));
     call_watcher(progress, systems->start);
     progress->watching_seconds = 0.0;
     return progress->watcher_status;
@@ -193,25 +147,14 @@ static svante_status integrate(struct progress *progress)
     return SVANTE_OK;
 }
 
-static svante_status run_solve(struct progress *progress)
-{
-    TRY(bind_columns(progress->tool, progress->ode,
-                     &progress->systems->columns));
-    TRY(find_spoilt(progress));
-    show_spoilt(progress, true);
-    if (progress->solve->watch)
-        TRY(watch_start(progress));
-    return integrate(progress);
-}
-
 svante_status solve_systems(struct tool *tool, svante_ode *ode,
                             const struct systems *systems, struct solve *solve)
 {
     struct progress progress = {
         .tool = tool, .ode = ode, .systems = systems, .solve = solve};
-    const svante_status status = run_solve(&progress);
 
-    show_spoilt(&progress, false);
-    free(progress.spoilt.data);
-    return status;
+    TRY(bind_columns(tool, ode, &systems->columns));
+    if (solve->watch)
+        TRY(watch_start(&progress));
+    return integrate(&progress);
 }

@@ -8,15 +8,9 @@ static void set_up(struct team *team)
     (void)team;
 }
 
-static void load(struct team *team, mask fresh)
+static mask load(struct team *team, mask fresh)
 {
-    const struct ode_column *columns =
-        team->job->columns + team->shape.variables;
-    real *parameters = team->model_memory;
-
-    for (int k = 0; k < team->shape.parameters; k++)
-        parameters[k] =
-            seats_read(&team->seats, fresh, &columns[k], parameters[k]);
+    return team_read_parameters(team, fresh, team->model_memory);
 }
 
 static void call(struct team *team, svante_ode_function function, mask active,

@@ -46,18 +46,14 @@ HOT void program_set_up(struct team *team)
     }
 }
 
-HOT void program_load(struct team *team, mask fresh)
+HOT mask program_load(struct team *team, mask fresh)
 {
-    const int first = team->shape.variables;
-    real *slots = team->model_memory + FIRST_VARIABLE_SLOT;
+    const mask finite = team_read_parameters(
+        team, fresh,
+        team->model_memory + FIRST_VARIABLE_SLOT + team->shape.variables);
 
-    team_sync();
-    UNROLL_COPY
-    FOR_SHARE (k, first, first + team->shape.parameters)
-        slots[k] =
-            seats_read(&team->seats, fresh, &team->job->columns[k], slots[k]);
-    team_sync();
     run_program(team, PROGRAM_LOAD, all_if(true));
+    return finite;
 }
 
 HOT void program_rates(struct team *team, mask active, real time, const real *y,

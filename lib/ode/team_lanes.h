@@ -199,7 +199,8 @@ HOT void seats_record(const struct seats *seats, mask where,
 /* A kind of model. On the GPU the same functions are compiled in. */
 struct lane_model {
     void (*set_up)(struct team *team);
-    void (*load)(struct team *team, mask fresh);
+    /* Takes the parameters, and returns where they are finite. */
+    mask (*load)(struct team *team, mask fresh);
     void (*rates)(struct team *team, mask active, real time, const real *y,
                   real *f);
     /* Sets team->jacobian, and the rates' derivative by time. */

@@ -128,6 +128,25 @@ HOT mask team_is_finite(const struct team *team, const real *vector)
     return is_finite(team_sum(zero));
 }
 
+/* Reads fresh systems' parameters into memory that the team has in common.
+ * Returns where they are all finite. */
+HOT mask team_read_parameters(struct team *team, mask fresh, real *parameters)
+{
+    const struct ode_column *columns =
+        team->job->columns + team->shape.variables;
+    real zero = splat(0);
+
+    team_sync();
+    UNROLL_COPY
+    FOR_SHARE (k, 0, team->shape.parameters) {
+        parameters[k] =
+            seats_read(&team->seats, fresh, &columns[k], parameters[k]);
+        zero += 0.0 * parameters[k];
+    }
+    team_sync();
+    return is_finite(team_sum(zero));
+}
+
 /* Makes a whole vector readable to every member. */
 HOT const real *team_spread(struct team *team, const real *vector)
 {
