@@ -202,6 +202,8 @@ static svante_status fit_slots(struct gpu_run *run)
 
     for (int method = 0; method < METHODS; method++)
         tables += (int64_t)gpu->kernels[method].code.tables.used;
+    if (gpu->fitting_bytes && plan_chunks(run, gpu->fitting_bytes) == 0)
+        slot_bytes = gpu->fitting_bytes;
     if (gpu->max_bytes)
         slot_bytes =
             smaller(slot_bytes, ((int64_t)gpu->max_bytes - tables) / SLOTS);
@@ -228,7 +230,10 @@ static svante_status fit_slots(struct gpu_run *run)
             (int64_t)(measure_chunk(run, run->chunk_systems).workspace_at +
                       run->workspace_bytes) /
             2;
+        gpu->fitting_bytes = slot_bytes;
     } while (plan_chunks(run, slot_bytes) == 0);
+    if (status != SVANTE_OK)
+        gpu->fitting_bytes = 0;
     return status;
 }
 

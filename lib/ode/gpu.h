@@ -29,8 +29,9 @@ struct gpu_solver {
     svante_ode_model *model;
     const struct ode_code *code; /* the CPU's, for its sizes */
     struct ode_event event;
-    int lanes;        /* or 0 for those that suit */
-    size_t max_bytes; /* or 0 */
+    int lanes;             /* or 0 for those that suit */
+    size_t max_bytes;      /* or 0 */
+    int64_t fitting_bytes; /* of a slot, once the device has run short; or 0 */
 
     struct gpu_kernel kernels[METHODS];
     struct gpu_slot slots[SLOTS];
