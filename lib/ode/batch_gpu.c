@@ -31,6 +31,10 @@ static svante_status launch_pass(struct gpu_run *run, int slot, bool second)
     struct ode_job job = job_for_pass(run->batch, second);
     int64_t blocks = useful_blocks(kernel, chunk->count);
 
+    /* Chunks in flight share the device. Each thread then takes more systems in
+     * turn, which evens out their costs. */
+    if (slots_in_use(run) == SLOTS)
+        blocks = smaller(blocks, divide_up(kernel->loaded.resident_blocks, 2));
     if (block_bytes(kernel) > 0)
         blocks = smaller(blocks,
                          (int64_t)run->workspace_bytes / block_bytes(kernel));

@@ -157,7 +157,8 @@ static svante_status reserve_slot(struct gpu_run *run, struct gpu_slot *slot,
         const size_t bytes = with_slack(needed, slot->memory.bytes, slot_bytes);
 
         buffer_release(run->backend, &slot->memory);
-        TRY(buffer_reserve(run->backend, &slot->memory, bytes));
+        /* The gaps between columns are copied too. */
+        TRY(buffer_reserve_zeroed(run->backend, &slot->memory, bytes));
     }
     if (!run->staged)
         return SVANTE_OK;

@@ -99,7 +99,7 @@ static svante_status arrange(svante_ode_model *model, struct text_model *text)
     const size_t bytes =
         (count + (size_t)(2 * n + auxiliaries)) * sizeof(term_id);
     struct message *message = &model->context->message;
-    int32_t place[MAX_VARIABLES];
+    int32_t place[MAX_VARIABLES] = {0};
 
     TRY(order_for_band(all, count, n, model->order, message));
     text->terms = malloc(bytes);

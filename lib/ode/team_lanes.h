@@ -17,9 +17,9 @@
 #define UNROLL_MEMBERS
 #define KRYLOV_VECTORS(team) MAX_KRYLOV
 #define OWNED(team) ((team)->shape.variables)
-#define FOR_SHARE(i, first, end) for (int i = (first); (i) < (end); (i)++)
-#define FOR_LANES_IN(lane, where)                \
-    for (int lane = 0; (lane) < LANES; (lane)++) \
+#define FOR_SHARE(i, first, end) for (int(i) = (first); (i) < (end); (i)++)
+#define FOR_LANES_IN(lane, where)                 \
+    for (int(lane) = 0; (lane) < LANES; (lane)++) \
         if (lane_bits(where) >> (lane)&1)
 
 /* They last until the next step begins. */

@@ -34,7 +34,7 @@ struct team {
 };
 
 #define FOR_OWNED(team, i) \
-    UNROLL_OWNED for (int i = 0; (i) < OWNED(team); (i)++)
+    UNROLL_OWNED for (int(i) = 0; (i) < OWNED(team); (i)++)
 
 #define VECTOR_AT(team, vectors, k) ((vectors) + (k)*OWNED(team))
 
