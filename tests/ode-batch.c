@@ -135,6 +135,9 @@ static void pulse(svante_context *context)
     case_run(&batch, SVANTE_ODE_RK, 100.0);
     tap_at_most(fabs(batch.state[0] - 0.2), 1e-4,
                 "a short pulse is not passed over");
+    tap_ok(case_run(&batch, SVANTE_ODE_RK, 1e12) == 0 &&
+               batch.accepted[0] < 1001000,
+           "but watching for one takes a million steps at most");
     case_free(&batch);
 }
 

@@ -365,6 +365,9 @@ static void refusals(svante_context *context)
         context,
         svante_ode_integrate_steps(ode, 1, 0, 1, 1e-20, NULL, NULL, NULL),
         argument, "rounding");
+    MUST(svante_ode_set_option(ode, SVANTE_ODE_MAX_STEP, 1));
+    tap_refused(context, svante_ode_integrate(ode, 1, 0, 1e20, NULL), argument,
+                "steps of 1 are lost");
     case_run(&batch, SVANTE_ODE_RK, 1.0);
     tap_near(batch.state[1], 2 * (1 - exp(-1.0)), 1e-6,
              "none of which changed the solver");

@@ -8,7 +8,7 @@
 #define DEFAULT_MAX_STEPS 1e6
 #define DEFAULT_CALLS_PER_STEP 100
 
-#define MAX_GLOBAL_STEPS 1e15
+#define RESOLVED_STEPS 1e15
 
 /* Auto chooses again when the span has changed by this factor, or after it had
  * to retake this share of a batch. */
@@ -47,6 +47,14 @@ static svante_status check_call(svante_ode *ode, const struct call *call)
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "the longest step, %g, is less than the shortest, %g",
                     options[SVANTE_ODE_MAX_STEP], options[SVANTE_ODE_MIN_STEP]);
+    for (int option = SVANTE_ODE_MAX_STEP; option <= SVANTE_ODE_FIXED_STEP;
+         option++)
+        if (options[option] > 0 &&
+            fabs(call->end - call->start) > RESOLVED_STEPS * options[option])
+            return FAIL(
+                message, SVANTE_ERROR_ARGUMENT,
+                "steps of %g are lost in the rounding of times from %g to %g",
+                options[option], call->start, call->end);
     return call->count > 0 ? check_bindings(ode, call->count) : SVANTE_OK;
 }
 
@@ -69,6 +77,17 @@ static void aim_batch(const svante_ode *ode, const struct call *call,
     batch->columns[COLUMN_END].column.value = end;
 }
 
+static double longest_step(const svante_ode *ode, const struct call *call)
+{
+    if (ode->options[SVANTE_ODE_FIXED_STEP] > 0)
+        return INFINITY;
+    if (ode->options[SVANTE_ODE_MAX_STEP] > 0)
+        return ode->options[SVANTE_ODE_MAX_STEP];
+    /* Watching for pulses must not make a long span endless. */
+    return fmax(ode->model->watchful_step,
+                fabs(call->end - call->start) / DEFAULT_MAX_STEPS);
+}
+
 static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
 {
     const double *options = ode->options;
@@ -78,10 +97,7 @@ static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
                 .count = call->count,
                 .rtol = ode->rtol,
                 .min_step = fixed ? 0 : options[SVANTE_ODE_MIN_STEP],
-                .max_step = fixed ? INFINITY
-                            : options[SVANTE_ODE_MAX_STEP] > 0
-                                ? options[SVANTE_ODE_MAX_STEP]
-                                : ode->model->watchful_step,
+                .max_step = longest_step(ode, call),
                 .fixed_step = options[SVANTE_ODE_FIXED_STEP],
                 .crossing = ode->crossing},
         .columns = memcpy(ode->batch_columns, ode->columns,
@@ -310,7 +326,7 @@ svante_status svante_ode_integrate_steps(svante_ode *ode, int64_t count,
                     "the global step is %g; it has to be positive and finite",
                     step);
     if (isfinite(end - start) &&
-        fmax(fabs(start), fabs(end)) > MAX_GLOBAL_STEPS * step)
+        fmax(fabs(start), fabs(end)) > RESOLVED_STEPS * step)
         return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
                     "a global step of %g is lost in the rounding of times from "
                     "%g to %g",
