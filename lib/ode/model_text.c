@@ -134,8 +134,7 @@ static svante_status arrange(svante_ode_model *model, struct text_model *text)
 
 /* A long step can pass over a pulse without ever sampling it. */
 static svante_status watch_for_pulses(svante_ode_model *model,
-                                      const struct text_model *text,
-                                      const term_id *rates)
+                                      const struct text_model *text)
 {
     const struct graph *graph = &text->xpp.graph;
     bool *needed = calloc((size_t)graph->count, sizeof *needed);
@@ -143,7 +142,7 @@ static svante_status watch_for_pulses(svante_ode_model *model,
     if (!needed)
         return FAIL_HOST_MEMORY(&model->context->message, graph->count);
     for (int k = 0; k < model->count[SVANTE_ODE_VARIABLE]; k++)
-        needed[rates[k]] = true;
+        needed[model->quantities[SVANTE_ODE_VARIABLE][k].formula] = true;
     graph_mark_operands(graph, needed);
     for (term_id id = 0; id < graph->count; id++) {
         const struct term *term = &graph->terms[id];
@@ -171,7 +170,7 @@ static svante_status analyse(svante_ode_model *model)
     model->end = text->xpp.end;
     for (int k = 0; k < n; k++)
         rates[k] = model->quantities[SVANTE_ODE_VARIABLE][k].formula;
-    TRY(watch_for_pulses(model, text, rates));
+    TRY(watch_for_pulses(model, text));
     TRY(derive_rates(&text->xpp.graph, rates, n, &text->derivatives,
                      &model->context->message));
     return arrange(model, text);
