@@ -10,6 +10,7 @@ tests_libsupport_la_SOURCES = \
 	tests/support/ewald_sum.h \
 	tests/support/gpu.c \
 	tests/support/gpu.h \
+	tests/support/graph_value.h \
 	tests/support/image_sum.c \
 	tests/support/image_sum.h \
 	tests/support/ode_case.c \

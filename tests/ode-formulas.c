@@ -2,6 +2,7 @@
  * derivatives against differences. */
 #include "math/random.h"
 #include "ode/derive.h"
+#include "support/graph_value.h"
 #include "support/ode_case.h"
 
 #include <stdlib.h>
@@ -18,14 +19,7 @@ static const char *const operation_names[] = {
 static double value_at(const struct graph *graph, term_id term,
                        const double *state)
 {
-    double *values = must_allocate(graph->count, sizeof *values);
-
-    graph_evaluate(graph, term, state[2], state, NULL, values);
-
-    const double value = values[term];
-
-    free(values);
-    return value;
+    return graph_value(graph, term, state[2], state, NULL);
 }
 
 /* Of x, y and the time, all from 0.1 to 0.9, in operands that mix them. */

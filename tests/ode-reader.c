@@ -2,6 +2,7 @@
  * expected value is what xppaut -silent gives. */
 #include "math/random.h"
 #include "ode/xpp.h"
+#include "support/graph_value.h"
 #include "support/tap.h"
 
 #include <glob.h>
@@ -57,7 +58,6 @@ static void forget(struct reading *reading)
 /* At the start values and the parameters that the model now holds. */
 static double evaluate(const struct xpp_model *model, term_id term)
 {
-    double *values = must_allocate(term + 1, sizeof *values);
     double *inputs[2];
 
     for (int kind = 0; kind < 2; kind++) {
@@ -65,12 +65,9 @@ static double evaluate(const struct xpp_model *model, term_id term)
         for (int i = 0; i < model->count[kind]; i++)
             inputs[kind][i] = model->quantities[kind][i].value;
     }
-    graph_evaluate(&model->graph, term, TIME, inputs[SVANTE_ODE_VARIABLE],
-                   inputs[SVANTE_ODE_PARAMETER], values);
-
-    const double value = values[term];
-
-    free(values);
+    const double value =
+        graph_value(&model->graph, term, TIME, inputs[SVANTE_ODE_VARIABLE],
+                    inputs[SVANTE_ODE_PARAMETER]);
     free(inputs[0]);
     free(inputs[1]);
     return value;

@@ -11,9 +11,10 @@
 /* The name of the table in the copy that is being compiled. */
 #define OWN_KERNELS(name) NAME_KERNELS(name, REAL_BITS, VECTOR_LEVEL)
 
-#define DECLARE_KERNELS(name, bits)                                            \
-    extern const struct name name##_##bits##_scalar, name##_##bits##_baseline, \
+#define DECLARE_KERNELS_OF(type, name, bits)                                   \
+    extern const struct type name##_##bits##_scalar, name##_##bits##_baseline, \
         name##_##bits##_avx2, name##_##bits##_avx512
+#define DECLARE_KERNELS(name, bits) DECLARE_KERNELS_OF(name, name, bits)
 
 /* An initialiser for an array with an entry for each vector level. */
 #ifdef __x86_64__

@@ -9,18 +9,13 @@
 #define DIGITS "0123456789"
 #define MAX_NUMBER_LENGTH 400 /* DBL_MAX in fixed notation fits */
 
-static char lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 bool same_word(const char *a, const char *b)
 {
-    while (*a && lower(*a) == lower(*b)) {
+    while (*a && lower_case(*a) == lower_case(*b)) {
         a++;
         b++;
     }
-    return lower(*a) == lower(*b);
+    return lower_case(*a) == lower_case(*b);
 }
 
 /* Copies text with its exponent spelt as C spells it. Fortran writes D or Q for

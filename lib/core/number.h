@@ -16,6 +16,11 @@ struct real_text {
 /* The fewest of 15, 16 or 17 digits that read back as value. */
 struct real_text format_real(double value);
 
+static inline char lower_case(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 /* Compares ASCII letters without regard to case. */
 bool same_word(const char *a, const char *b);
 

@@ -50,7 +50,7 @@ void copy_columns(const struct backend *backend, const struct ode_batch *batch,
             const struct bound_column *own = &batch->columns[k];
             const int64_t at = b * block, part = smaller(block, count - at);
 
-            if (!own->column.data || own->on_device || !(own->use & use))
+            if (!is_staged(own) || !(own->use & use))
                 continue;
             if (packing)
                 copy_part(&packed[k], at, &own->column, first + at, part);

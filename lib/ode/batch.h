@@ -22,6 +22,11 @@ struct bound_column {
     unsigned use;
 };
 
+static inline bool is_staged(const struct bound_column *bound)
+{
+    return bound->column.data && !bound->on_device;
+}
+
 struct ode_batch {
     struct ode_job job; /* the count, the settings, and the host's atol */
     struct bound_column *columns; /* the common ones first */

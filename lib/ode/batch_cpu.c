@@ -51,7 +51,7 @@ int64_t lane_queue_take(struct lane_queue *queue, const struct ode_job *job)
 
 static size_t whole_lines(size_t bytes)
 {
-    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return (size_t)divide_up((int64_t)bytes, CACHE_LINE) * CACHE_LINE;
 }
 
 static int lanes_of(enum vector_level level)
@@ -72,7 +72,7 @@ static size_t thread_bytes(const struct backend *backend,
                        sizeof(double));
 }
 
-static int team_count(const struct backend *backend, int64_t systems)
+static int busy_threads(const struct backend *backend, int64_t systems)
 {
     return (int)smaller(backend->threads,
                         divide_up(systems, lanes_of(backend->vector_level)));
@@ -89,7 +89,7 @@ static void run_pass(const struct backend *backend, svante_ode_method method,
         [SVANTE_ODE_EXPRB43] = KERNELS_BY_LEVEL(exprb43_lanes, 64),
         [SVANTE_ODE_RKC] = KERNELS_BY_LEVEL(rkc_lanes, 64),
         [SVANTE_ODE_RK] = KERNELS_BY_LEVEL(rk_lanes, 64)};
-    const int threads = team_count(backend, systems);
+    const int threads = busy_threads(backend, systems);
 
 #pragma omp parallel num_threads(threads)
     {
@@ -121,7 +121,7 @@ svante_status run_on_cpu(struct backend *backend, const svante_ode_model *model,
     _Alignas(CACHE_LINE) struct ode_tally tally = {0};
 
     TRY(arena_reserve(backend, arena,
-                      teams_at + (size_t)team_count(backend, count) * each));
+                      teams_at + (size_t)busy_threads(backend, count) * each));
 
     const struct lane_queue queue = {
         .kind = model->kind->lanes[backend->vector_level],

@@ -7,12 +7,7 @@
 
 static size_t aligned(size_t bytes)
 {
-    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-}
-
-bool is_staged(const struct bound_column *bound)
-{
-    return bound->column.data && !bound->on_device;
+    return (size_t)divide_up((int64_t)bytes, ALIGNMENT) * ALIGNMENT;
 }
 
 size_t table_bytes(const struct ode_batch *batch)

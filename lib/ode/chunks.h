@@ -26,8 +26,6 @@ struct gpu_run {
     struct chunk chunks[SLOTS];
 };
 
-bool is_staged(const struct bound_column *bound);
-
 size_t table_bytes(const struct ode_batch *batch);
 
 size_t atol_bytes(const struct gpu_run *run);

@@ -222,28 +222,13 @@ term_id graph_select(struct graph *graph, term_id condition, term_id then,
     return apply(graph, OP_SELECT, condition, then, otherwise);
 }
 
-void graph_evaluate(const struct graph *graph, term_id last, double time,
-                    const double *state, const double *parameters,
-                    double *values)
+double operation_value(const struct term *term, const double *values)
 {
-    for (term_id id = 0; id <= last; id++) {
-        const struct term *term = &graph->terms[id];
-        double of[3] = {0};
+    double of[3] = {0};
 
-        for (int k = 0; k < 3 && term->operand[k] != NO_TERM; k++)
-            of[k] = values[term->operand[k]];
-        if (term->operation == OP_CONSTANT)
-            values[id] = term->value;
-        else if (term->operation == OP_TIME)
-            values[id] = time;
-        else if (term->operation == OP_VARIABLE)
-            values[id] = state[(int)term->value];
-        else if (term->operation == OP_PARAMETER)
-            values[id] = parameters[(int)term->value];
-        else
-            values[id] =
-                operate((int)term->operation, UINT64_MAX, of[0], of[1], of[2]);
-    }
+    for (int k = 0; k < 3 && term->operand[k] != NO_TERM; k++)
+        of[k] = values[term->operand[k]];
+    return operate((int)term->operation, UINT64_MAX, of[0], of[1], of[2]);
 }
 
 void graph_mark_operands(const struct graph *graph, bool *marks)

@@ -58,10 +58,8 @@ term_id graph_select(struct graph *graph, term_id condition, term_id then,
 /* Whether a term is a constant, and if so which. */
 bool graph_is_constant(const struct graph *graph, term_id term, double *value);
 
-/* Sets values[0] to values[last], one for each term. */
-void graph_evaluate(const struct graph *graph, term_id last, double time,
-                    const double *state, const double *parameters,
-                    double *values);
+/* Of a term that has operands, given the values of the terms before it. */
+double operation_value(const struct term *term, const double *values);
 
 /* Extends the marks, one for each term, to all that the marked ones need. */
 void graph_mark_operands(const struct graph *graph, bool *marks);

@@ -203,8 +203,7 @@ static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
                                  int64_t *failed)
 {
     struct backend *backend = &ode->context->backend;
-    const size_t count = (size_t)batch->job.count,
-                 each = (count + 1) / 2 * 2 * sizeof(double);
+    const size_t each = (size_t)batch->job.count * sizeof(double);
     size_t bytes = (size_t)batch->column_count * sizeof(struct ode_column);
 
     for (int k = 0; k < batch->column_count; k++) {

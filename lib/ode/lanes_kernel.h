@@ -31,17 +31,13 @@ struct lane_method {
     void (*integrate)(const struct ode_job *job, struct lane_queue *queue);
 };
 
-#define DECLARE_LANES(type, name)                                  \
-    extern const struct type name##_64_scalar, name##_64_baseline, \
-        name##_64_avx2, name##_64_avx512
-
-DECLARE_LANES(lane_method, radau_lanes);
-DECLARE_LANES(lane_method, rosenbrock_lanes);
-DECLARE_LANES(lane_method, exp4_lanes);
-DECLARE_LANES(lane_method, exprb43_lanes);
-DECLARE_LANES(lane_method, rkc_lanes);
-DECLARE_LANES(lane_method, rk_lanes);
-DECLARE_LANES(lane_model, program_lanes);
-DECLARE_LANES(lane_model, callback_lanes);
+DECLARE_KERNELS_OF(lane_method, radau_lanes, 64);
+DECLARE_KERNELS_OF(lane_method, rosenbrock_lanes, 64);
+DECLARE_KERNELS_OF(lane_method, exp4_lanes, 64);
+DECLARE_KERNELS_OF(lane_method, exprb43_lanes, 64);
+DECLARE_KERNELS_OF(lane_method, rkc_lanes, 64);
+DECLARE_KERNELS_OF(lane_method, rk_lanes, 64);
+DECLARE_KERNELS_OF(lane_model, program_lanes, 64);
+DECLARE_KERNELS_OF(lane_model, callback_lanes, 64);
 
 #endif

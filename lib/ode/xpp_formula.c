@@ -1,7 +1,6 @@
 /* Formulas, by recursive descent straight into the graph. */
 #include "ode/xpp_parser.h"
 
-#define PI 3.14159265358979323846
 #define WORK_OF_OPERAND 4
 
 struct operand {
@@ -248,7 +247,7 @@ static svante_status read_name(struct parser *parser, struct span name,
     } else if (xpp_is_word(name, "t")) {
         *term = graph_input(parser->graph, OP_TIME, 0);
     } else if (xpp_is_word(name, "pi")) {
-        *term = graph_constant(parser->graph, PI);
+        *term = graph_constant(parser->graph, M_PI);
     } else {
         if (!symbol || symbol->kind == SYMBOL_FUNCTION) {
             struct symbol *auxiliary = xpp_find(scope, name, true);

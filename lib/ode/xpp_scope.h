@@ -4,6 +4,7 @@
 #define SVANTE_ODE_XPP_SCOPE_H
 
 #include "core/growing.h"
+#include "core/number.h"
 #include "ode/xpp.h"
 
 #include <string.h>
@@ -121,11 +122,6 @@ struct xpp_scope {
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
-}
-
-static inline char lower_case(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
 static inline bool is_one_of(char c, const char *set)

@@ -40,8 +40,6 @@ svante_status xpp_read_number(struct xpp_scope *scope, struct span text,
 static double value_of(const struct xpp_scope *scope, const struct term *term)
 {
     const struct xpp_model *model = scope->model;
-    const double *values = (const double *)scope->values.data;
-    double of[3] = {0};
 
     switch (term->operation) {
     case OP_CONSTANT:
@@ -53,14 +51,12 @@ static double value_of(const struct xpp_scope *scope, const struct term *term)
     case OP_PARAMETER:
         return model->quantities[SVANTE_ODE_PARAMETER][(int)term->value].value;
     default:
-        for (int k = 0; k < 3 && term->operand[k] != NO_TERM; k++)
-            of[k] = values[term->operand[k]];
-        return operate((int)term->operation, UINT64_MAX, of[0], of[1], of[2]);
+        return operation_value(term, (const double *)scope->values.data);
     }
 }
 
-/* Unlike graph_evaluate, this visits a term once however often it is asked. A
- * parameter enters the graph only when its value is known. */
+/* Visits a term once however often it is asked. A parameter
+ * enters the graph only when its value is known. */
 svante_status xpp_evaluate(struct xpp_scope *scope, term_id term, double *value)
 {
     const struct graph *graph = &scope->model->graph;
