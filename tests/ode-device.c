@@ -1,5 +1,6 @@
 /* What only a GPU has: chunks, device arrays, streams, and the kernels' cache.
  */
+#include "core/context.h"
 #include "ode/cache.h"
 #include "support/gpu.h"
 #include "support/ode_case.h"
@@ -65,6 +66,44 @@ static void chunks(svante_context *context)
 {
     check_chunks(context, ROBERTSON, SVANTE_ODE_ROSENBROCK, 300001, 1000000);
     check_chunks(context, COUPLED_50, SVANTE_ODE_RADAU, 2001, 1200000);
+}
+
+static const struct backend_ops *whole_device;
+static int64_t small_device_bytes;
+
+static svante_status allocate_little(struct backend *backend, size_t bytes,
+                                     void **data)
+{
+    /* The driver itself refuses, and others keep the use of the GPU. */
+    const bool fits =
+        backend->bytes_in_use + (int64_t)bytes <= small_device_bytes;
+
+    return whole_device->allocate(backend, fits ? bytes : (size_t)1 << 50,
+                                  data);
+}
+
+static void small_device(svante_context *context)
+{
+    const int64_t count = 300001;
+    const struct ode_problem problem = ode_problem(ROBERTSON);
+    struct ode_case whole = sweep_of(context, &problem, count),
+                    split = sweep_of(context, &problem, count);
+    struct backend_ops small = *context->backend.ops;
+
+    case_run(&whole, SVANTE_ODE_ROSENBROCK, problem.end);
+    whole_device = context->backend.ops;
+    small.allocate = allocate_little;
+    context->backend.ops = &small;
+    small_device_bytes = bytes_held(context) + 1000000;
+    case_run(&split, SVANTE_ODE_ROSENBROCK, problem.end);
+    tap_ok(case_figure(&split, SVANTE_ODE_CHUNKS) >
+                   case_figure(&whole, SVANTE_ODE_CHUNKS) &&
+               case_same(&whole, 0, &split, 0, count),
+           "a batch larger than the memory gives the same bits in %g chunks",
+           case_figure(&split, SVANTE_ODE_CHUNKS));
+    context->backend.ops = whole_device;
+    case_free(&whole);
+    case_free(&split);
 }
 
 struct device_arrays {
@@ -279,6 +318,7 @@ static void cache_files(void)
 int main(void)
 {
     ON_GPU(chunks);
+    ON_GPU(small_device);
     ON_GPU(device_arrays);
     MUST(mkdtemp(folder) && setenv("SVANTE_CACHE", folder, 1) == 0
              ? SVANTE_OK

@@ -244,6 +244,15 @@ refused "$decay --history /dev/full -o kept.csv", 1, '/dev/full: cannot write: N
 is_deeply [slurp('kept.csv'), glob '.svante-*'], ['precious'], 'a failure leaves the output as it was';
 
 SKIP: {
+    skip 'script cannot make a terminal', 2 unless have 'script -qec true /dev/null';
+    # The bar waits half a second, so the history's reader holds the run up for longer.
+    my $held = "'$ENV{SVANTE_TEST_BIN}'/svante-$decay --count 5000 --step 0.5 --history -";
+    my ($drawn, $quiet) = map { (shell(qq{script -qec "$held $_ | { head -c 1; sleep 1; cat; } >/dev/null" /dev/null}))[1] } '', '--quiet';
+    like $drawn, qr/\rsolving +\[#+ +\] 50%/, 'a terminal gets a progress bar';
+    is $quiet, '', 'unless --quiet';
+}
+
+SKIP: {
     my @models = glob "'" . ($ENV{SVANTE_TEST_XPPAUT} || 'none') . "/*.ode'";
     skip 'SVANTE_TEST_XPPAUT names no folder of models', 1 unless @models;
     for my $model (@models) {
