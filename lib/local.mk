@@ -1,6 +1,6 @@
 include_HEADERS = include/svante.h
 pkginclude_HEADERS = include/svante/array.h include/svante/context.h \
-	include/svante/coulomb.h include/svante/ode.h \
+	include/svante/coulomb.h include/svante/kinetics.h include/svante/ode.h \
 	include/svante/particles.h
 
 # Text in and out, for both the library and the utilities.

@@ -51,7 +51,8 @@ typedef enum svante_ode_array {
     SVANTE_ODE_REJECTED = 8,
     SVANTE_ODE_RATE_CALLS = 9,      /* of right-hand sides, */
     SVANTE_ODE_JACOBIAN_CALLS = 10, /* of Jacobians, */
-    SVANTE_ODE_LINEAR_CALLS = 11    /* and of solves or products with them */
+    SVANTE_ODE_LINEAR_CALLS = 11,   /* and of solves or products with them */
+    SVANTE_ODE_SKIP = 12 /* in: 1 integer; unless 0, the system is left alone */
 } svante_ode_array;
 
 /* 0 restores the default of each. */
