@@ -93,19 +93,20 @@ static bool starts_utf16(struct text_reader *reader, const char *end)
 }
 
 /* Rewrites look-alikes as ASCII and trims the line, in place. */
-static char *tidy(char *line)
+static char *tidy(char *line, bool keeps_layout)
 {
     static const struct {
         const char *found, *meant;
     } look_alikes[] = {
-        {"\t", " "},           {"\f", " "},           {"\x1a", ""},
-        {"\xef\xbb\xbf", ""},  {"\xe2\x80\x8b", ""},  {"\xc2\xa0", " "},
-        {"\xe2\x80\xaf", " "}, {"\xe2\x88\x92", "-"}, {"\xe2\x80\x9c", "\""},
-        {"\xe2\x80\x9d", "\""}};
+        {"\t", " "},          {"\xe2\x80\x9c", "\""}, {"\xe2\x80\x9d", "\""},
+        {"\f", " "},          {"\x1a", ""},           {"\xef\xbb\xbf", ""},
+        {"\xe2\x80\x8b", ""}, {"\xc2\xa0", " "},      {"\xe2\x80\xaf", " "},
+        {"\xe2\x88\x92", "-"}};
+    const int first = keeps_layout ? 3 : 0; /* past the tab and the quotes */
     char *to = line;
 
     for (const char *from = line; *from;) {
-        int i = *from >= ' ' && *from <= '~' ? COUNT_OF(look_alikes) : 0;
+        int i = *from >= ' ' && *from <= '~' ? COUNT_OF(look_alikes) : first;
 
         while (i < COUNT_OF(look_alikes) &&
                strncmp(from, look_alikes[i].found,
@@ -122,7 +123,7 @@ static char *tidy(char *line)
     while (to > line && to[-1] == ' ')
         to--;
     *to = '\0';
-    return line + strspn(line, " ");
+    return keeps_layout ? line : line + strspn(line, " ");
 }
 
 svante_status text_next_line(struct text_reader *reader)
@@ -156,7 +157,7 @@ svante_status text_next_line(struct text_reader *reader)
     reader->after_return = unit == '\r';
     *end = '\0';
     if (unit != EOF || end > reader->storage)
-        reader->line = tidy(reader->storage);
+        reader->line = tidy(reader->storage, reader->keeps_layout);
     return SVANTE_OK;
 }
 

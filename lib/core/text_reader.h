@@ -15,6 +15,7 @@ struct text_reader {
     struct message *message;
     char *line; /* trimmed, blanks made spaces; NULL at the end */
     int64_t line_number;
+    bool keeps_layout; /* set it to keep indentation, tabs and quotes */
 
     char *storage;
     enum {
