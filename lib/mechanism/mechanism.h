@@ -5,6 +5,7 @@
 
 #include "core/context.h"
 #include "mechanism/constants.h"
+#include "mechanism/names.h"
 
 #include <svante/kinetics.h>
 
@@ -103,6 +104,7 @@ struct svante_mechanism {
     const struct element *elements;
     const struct species *species;
     const struct reaction *reactions;
+    struct names species_names;
     struct pool *memory; /* of all the above */
 };
 
