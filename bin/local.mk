@@ -1,15 +1,21 @@
 noinst_LTLIBRARIES += bin/libcommon.la
 bin_libcommon_la_SOURCES = \
+	bin/common/batch.c \
+	bin/common/batch.h \
 	bin/common/charges.c \
 	bin/common/charges.h \
 	bin/common/columns.c \
 	bin/common/columns.h \
 	bin/common/flags.c \
 	bin/common/flags.h \
+	bin/common/history.c \
+	bin/common/history.h \
 	bin/common/json.c \
 	bin/common/json.h \
 	bin/common/parameters.c \
 	bin/common/parameters.h \
+	bin/common/picture.c \
+	bin/common/picture.h \
 	bin/common/plot.c \
 	bin/common/plot.h \
 	bin/common/probes.c \
@@ -44,10 +50,8 @@ bin_svante_forces_LDFLAGS = $(relative_rpath)
 bin_svante_info_LDADD = $(utility_ldadd)
 bin_svante_info_LDFLAGS = $(relative_rpath)
 bin_svante_ode_SOURCES = \
-	bin/ode/history.c \
-	bin/ode/history.h \
-	bin/ode/picture.c \
-	bin/ode/picture.h \
+	bin/ode/model.c \
+	bin/ode/model.h \
 	bin/svante-ode.c
 bin_svante_ode_LDADD = $(utility_ldadd)
 bin_svante_ode_LDFLAGS = $(relative_rpath)

@@ -5,16 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The counters are in the order of svante_ode_array. */
-static const struct {
-    const char *name;
-    enum column_kind kind;
-} own_columns[] = {
-    {"t_end", KIND_END_TIME},         {"t", KIND_TIME},
-    {"status", KIND_OUTCOME},         {"accepted_steps", KIND_COUNTER},
-    {"rejected_steps", KIND_COUNTER}, {"rate_calls", KIND_COUNTER},
-    {"jacobian_calls", KIND_COUNTER}, {"linear_calls", KIND_COUNTER},
-    {"system", KIND_NUMBER}};
+/* In the order of svante_ode_array. */
+static const char *const counters[] = {"accepted_steps", "rejected_steps",
+                                       "rate_calls", "jacobian_calls",
+                                       "linear_calls"};
+#define OWN_COLUMNS (4 + COUNT_OF(counters))
 
 static bool is_taken(const struct columns *columns, const char *name)
 {
@@ -24,16 +19,27 @@ static bool is_taken(const struct columns *columns, const char *name)
     return false;
 }
 
-/* A name that is taken gets underscores until it is not. The model keeps its
- * variables and parameters apart by itself. */
-static svante_status add_column(struct tool *tool, struct columns *columns,
-                                enum column_kind kind, const char *wish,
-                                double value)
+svante_status columns_begin(struct tool *tool, const struct vocabulary *words,
+                            int64_t count, struct columns *columns)
 {
+    const size_t total = (size_t)(count + OWN_COLUMNS);
+
+    columns->words = words;
+    columns->list = calloc(total, sizeof *columns->list);
+    columns->names.list = calloc(total, sizeof *columns->names.list);
+    if (!columns->list || !columns->names.list)
+        return FAIL_HOST_MEMORY(&tool->message, total * sizeof *columns->list);
+    return SVANTE_OK;
+}
+
+svante_status columns_add(struct tool *tool, struct columns *columns,
+                          enum column_kind kind, const char *wish, double value)
+{
+    const bool yields = kind > KIND_PARAMETER && kind != KIND_RATE;
     size_t length = strlen(wish);
     char *name = strdup(wish);
 
-    while (name && kind > KIND_PARAMETER && is_taken(columns, name)) {
+    while (name && yields && is_taken(columns, name)) {
         char *longer = NULL;
 
         if (asprintf(&longer, "%s_", name) < 0)
@@ -48,56 +54,32 @@ static svante_status add_column(struct tool *tool, struct columns *columns,
         (struct column){.name = name, .kind = kind, .value = value};
     columns->names.list[columns->count] =
         (struct table_name){name, kind > KIND_END_TIME};
-    columns->names.count = ++columns->count;
+    columns->count++;
     for (int later = (int)kind + 1; later <= KINDS; later++)
         columns->first[later] = columns->count;
+    columns->names.count = columns->first[KIND_RATE];
     return SVANTE_OK;
 }
 
-static svante_status add_quantities(struct tool *tool, svante_ode_model *model,
-                                    svante_ode_quantity quantity,
-                                    enum column_kind kind,
-                                    struct columns *columns)
+svante_status columns_add_own(struct tool *tool, struct columns *columns)
 {
-    int64_t count = 0;
-
-    CALL(tool, svante_ode_model_get_count(model, quantity, &count));
-    for (int64_t k = 0; k < count; k++) {
-        const char *name = NULL;
-        double value = 0.0;
-
-        CALL(tool,
-             svante_ode_model_describe(model, quantity, k, &name, &value));
-        TRY(add_column(tool, columns, kind, name, value));
-    }
-    return SVANTE_OK;
+    TRY(columns_add(tool, columns, KIND_END_TIME, "t_end", 0.0));
+    TRY(columns_add(tool, columns, KIND_TIME, columns->words->time, 0.0));
+    TRY(columns_add(tool, columns, KIND_OUTCOME, "status", 0.0));
+    for (int k = 0; k < COUNT_OF(counters); k++)
+        TRY(columns_add(tool, columns, KIND_COUNTER, counters[k], 0.0));
+    return columns_add(tool, columns, KIND_NUMBER, "system", 0.0);
 }
 
-svante_status columns_of_model(struct tool *tool, svante_ode_model *model,
-                               struct columns *columns)
+svante_status columns_copy(struct tool *tool, const struct columns *columns,
+                           struct columns *copy)
 {
-    size_t total = COUNT_OF(own_columns);
+    const struct column *list = columns->list;
 
-    for (svante_ode_quantity quantity = SVANTE_ODE_VARIABLE;
-         quantity <= SVANTE_ODE_AUXILIARY; quantity++) {
-        int64_t count = 0;
-
-        CALL(tool, svante_ode_model_get_count(model, quantity, &count));
-        total += (size_t)count;
-    }
-    columns->list = calloc(total, sizeof *columns->list);
-    columns->names.list = calloc(total, sizeof *columns->names.list);
-    if (!columns->list || !columns->names.list)
-        return FAIL_HOST_MEMORY(&tool->message, total * sizeof *columns->list);
-    TRY(add_quantities(tool, model, SVANTE_ODE_VARIABLE, KIND_VARIABLE,
-                       columns));
-    TRY(add_quantities(tool, model, SVANTE_ODE_PARAMETER, KIND_PARAMETER,
-                       columns));
-    for (int k = 0; k < COUNT_OF(own_columns); k++)
-        TRY(add_column(tool, columns, own_columns[k].kind, own_columns[k].name,
-                       0.0));
-    return add_quantities(tool, model, SVANTE_ODE_AUXILIARY, KIND_AUXILIARY,
-                          columns);
+    TRY(columns_begin(tool, columns->words, columns->count, copy));
+    for (int k = 0; k < columns->count; k++)
+        TRY(columns_add(tool, copy, list[k].kind, list[k].name, list[k].value));
+    return SVANTE_OK;
 }
 
 void columns_free(struct columns *columns)
@@ -109,30 +91,43 @@ void columns_free(struct columns *columns)
     *columns = (struct columns){0};
 }
 
-svante_status columns_find(struct tool *tool, const struct columns *columns,
-                           const char *flag, const char *name,
-                           enum column_kind last_kind, int *index)
+svante_status find_flag_name(struct tool *tool, const struct table_names *names,
+                             const char *flag, const char *unknown,
+                             const char *name, int *index)
 {
-    const struct table_names names = {columns->names.list,
-                                      columns->first[last_kind + 1]};
-
-    *index = table_find_name(&names, name);
+    *index = table_find_name(names, name);
     if (*index < 0)
-        return FAIL_USAGE(tool, "%s: the model has no variable %s\"%.60s\"; %s",
-                          flag,
-                          last_kind == KIND_VARIABLE ? "" : "or parameter ",
-                          name, table_hint_for(&names, name).text);
+        return FAIL_USAGE(tool, "%s: %s \"%.60s\"; %s", flag, unknown, name,
+                          table_hint_for(names, name).text);
     return SVANTE_OK;
 }
 
-void column_write(struct table_writer *writer, const struct column *column,
-                  int64_t system)
+svante_status columns_find(struct tool *tool, const struct columns *columns,
+                           const char *flag, const char *name, int *index)
 {
-    const double value = column_value(column, system);
+    const struct table_names inputs = {columns->names.list,
+                                       columns->first[KIND_END_TIME + 1]};
 
+    return find_flag_name(tool, &inputs, flag, columns->words->input, name,
+                          index);
+}
+
+const char *outcome_word(const struct columns *columns, int64_t system)
+{
+    const svante_ode_outcome outcome = (svante_ode_outcome)column_value(
+        first_column(columns, KIND_OUTCOME), system);
+
+    if (outcome > SVANTE_ODE_EVENT)
+        return svante_ode_outcome_string(outcome);
+    return outcome == SVANTE_ODE_DONE ? columns->words->done
+                                      : columns->words->event;
+}
+
+void column_write(struct table_writer *writer, const struct columns *columns,
+                  const struct column *column, int64_t system)
+{
     if (column->kind == KIND_OUTCOME)
-        table_write_text(writer,
-                         svante_ode_outcome_string((svante_ode_outcome)value));
+        table_write_text(writer, outcome_word(columns, system));
     else
-        table_write_real(writer, value);
+        table_write_real(writer, column_value(column, system));
 }

@@ -15,6 +15,7 @@ enum column_kind {
     KIND_COUNTER,
     KIND_NUMBER, /* of the system; only a name */
     KIND_AUXILIARY,
+    KIND_RATE, /* may share a variable's name; no table or flag can name it */
     KINDS
 };
 
@@ -26,22 +27,49 @@ struct column {
     bool given;   /* by a table or a flag */
 };
 
+/* What a utility calls things. */
+struct vocabulary {
+    const char *time;             /* the column */
+    const char *done, *event;     /* the two outcomes that are no failure */
+    const char *events;           /* their count, in a summary */
+    const char *variable, *input; /* before a name that is unknown */
+};
+
 /* All zeros is empty. */
 struct columns {
+    const struct vocabulary *words;
     int count;
     int first[KINDS + 1]; /* the list is sorted by kind */
     struct column *list;
     struct table_names names; /* in the same order, and all different */
 };
 
-svante_status columns_of_model(struct tool *tool, svante_ode_model *model,
-                               struct columns *columns);
+/* Makes room for count columns besides those of columns_add_own. */
+svante_status columns_begin(struct tool *tool, const struct vocabulary *words,
+                            int64_t count, struct columns *columns);
+
+/* Kinds are added in their order. The caller keeps variables and parameters
+ * apart; any other name that is taken gets underscores until it is not. */
+svante_status columns_add(struct tool *tool, struct columns *columns,
+                          enum column_kind kind, const char *wish,
+                          double value);
+
+/* The kinds from KIND_END_TIME to KIND_NUMBER, which every batch has. */
+svante_status columns_add_own(struct tool *tool, struct columns *columns);
+
+/* Without the arrays. */
+svante_status columns_copy(struct tool *tool, const struct columns *columns,
+                           struct columns *copy);
 void columns_free(struct columns *columns);
 
-/* The index of the input that a flag names, which is of last_kind at most. */
+/* The index of the name that a flag gives. unknown starts the message. */
+svante_status find_flag_name(struct tool *tool, const struct table_names *names,
+                             const char *flag, const char *unknown,
+                             const char *name, int *index);
+
+/* The same among the columns that are inputs. */
 svante_status columns_find(struct tool *tool, const struct columns *columns,
-                           const char *flag, const char *name,
-                           enum column_kind last_kind, int *index);
+                           const char *flag, const char *name, int *index);
 
 static inline struct column *first_column(const struct columns *columns,
                                           enum column_kind kind)
@@ -77,7 +105,9 @@ static inline void column_store(const struct column *column, int64_t system,
         ((double *)column->data)[system] = value;
 }
 
-void column_write(struct table_writer *writer, const struct column *column,
-                  int64_t system);
+const char *outcome_word(const struct columns *columns, int64_t system);
+
+void column_write(struct table_writer *writer, const struct columns *columns,
+                  const struct column *column, int64_t system);
 
 #endif

@@ -33,7 +33,7 @@ const char *flag_text(const struct growing *texts, int index)
 
 struct assignment split_assignment(const char *text)
 {
-    const char *sign = strchr(text, '=');
+    const char *sign = strrchr(text, '=');
     struct assignment parts = {.rest = sign ? sign + 1 : text};
 
     (void)snprintf(parts.name, sizeof parts.name, "%.*s",

@@ -40,7 +40,7 @@ void print_flags(FILE *stream, const struct flag_group *groups);
 /* What a FLAG_TEXTS was given the index-th time, or NULL after the last. */
 const char *flag_text(const struct growing *texts, int index);
 
-/* Cuts "NAME=REST" in two. Without a =, the name is empty. */
+/* Cuts "NAME=REST" at its last =. Without one, the name is empty. */
 struct assignment {
     char name[256];
     const char *rest;

@@ -73,7 +73,7 @@ bool plot_choose_scales(struct plot *plot)
             has_points = true;
         }
     plot->log_x = spans_decades(&across);
-    plot->linear_y = !spans_decades(&up);
+    plot->linear_y = plot->right_label || !spans_decades(&up);
     return has_points;
 }
 
@@ -115,18 +115,23 @@ static void write_script(FILE *script, const char *path,
     (void)fprintf(script, "set terminal %s", terminal_for(path));
     write_label(script, "\nset xlabel", plot->x_label);
     write_label(script, "\nset ylabel", plot->y_label);
+    if (plot->right_label)
+        write_label(script, "\nset y2tics\nset ytics nomirror\nset y2label",
+                    plot->right_label);
     (void)fputs(plot->log_x          ? "\nset logscale x\n"
                 : plot->curve_points ? "\nset autoscale xfix\n"
+                : plot->x_fits       ? "\n"
                                      : "\nset xrange [0:*]\n",
                 script);
     if (!plot->linear_y)
         (void)fputs("set logscale y\nset format y '%.0e'\n", script);
     (void)fputs("set format x '%g'\n"
-                "set grid\nset key outside top center horizontal\n"
-                "set rmargin 6\nplot",
+                "set grid\nset key outside top center horizontal\n",
                 script);
+    (void)fputs(plot->right_label ? "plot" : "set rmargin 6\nplot", script);
     for (int i = 0; i < plot->series_count; i++) {
-        (void)fprintf(script, "%s '-' with ", i ? "," : "");
+        (void)fprintf(script, "%s '-' %swith ", i ? "," : "",
+                      i == 0 && plot->right_label ? "axes x1y2 " : "");
         if (plot->curve_points > 0)
             (void)fputs("lines linewidth 1.5", script);
         else

@@ -17,7 +17,10 @@ struct series {
 
 struct plot {
     const char *x_label, *y_label;
+    /* Unless NULL, the first series has a linear axis of its own. */
+    const char *right_label;
     bool log_x, linear_y;
+    bool x_fits; /* the points, instead of starting at 0 */
     /* If not 0, each series is a family of plain lines of this many points, and
      * the x axis fits them instead of starting at 0. */
     int64_t curve_points;

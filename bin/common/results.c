@@ -48,7 +48,8 @@ void results_write(FILE *stream, const struct systems *systems)
     table_end_row(&writer);
     for (int64_t i = 0; i < systems->count && !ferror(stream); i++) {
         for (int k = 0; k < systems->result_width; k++)
-            column_write(&writer, result_column(systems, k), i);
+            column_write(&writer, &systems->columns, result_column(systems, k),
+                         i);
         table_end_row(&writer);
     }
 }
@@ -68,14 +69,8 @@ void results_json(struct json *json, const struct tool *tool,
     json_number(json, "device_seconds", results->device_seconds);
 }
 
-static const char *outcome_of(const struct systems *systems, int64_t system)
-{
-    return svante_ode_outcome_string((svante_ode_outcome)column_value(
-        first_column(&systems->columns, KIND_OUTCOME), system));
-}
-
 /* A line for each quantity, since a model may have very many. */
-static void print_states(FILE *stream, const struct systems *systems)
+void results_print_states(FILE *stream, const struct systems *systems)
 {
     const int64_t shown = smaller(systems->count, SHOWN_SYSTEMS);
     int values = 0;
@@ -95,7 +90,7 @@ static void print_states(FILE *stream, const struct systems *systems)
         for (int64_t i = 0; i < shown; i++)
             (void)fprintf(stream, " %24s",
                           column->kind == KIND_OUTCOME
-                              ? outcome_of(systems, i)
+                              ? outcome_word(&systems->columns, i)
                               : format_real(column_value(column, i)).text);
     }
     (void)fputc('\n', stream);
@@ -108,15 +103,14 @@ void results_print(FILE *stream, const struct tool *tool,
 {
     print_row(stream, "systems", "%" PRId64, results->systems->count);
     if (results->events > 0)
-        print_row(stream, "met the event", "%" PRId64, results->events);
+        print_row(stream, results->systems->columns.words->events, "%" PRId64,
+                  results->events);
     print_row(stream, "failed", "%" PRId64, results->failed);
     print_row(stream, "device", "%s", tool->device);
     print_row(stream, "method", "%s",
               svante_ode_method_string(results->method));
     print_row(stream, "time", "%.4g ms, after %.4g ms of setup",
               1e3 * results->seconds, 1e3 * results->setup_seconds);
-    if (!tool->output && results->systems->count > 0)
-        print_states(stream, results->systems);
 }
 
 svante_status results_verdict(struct tool *tool, const struct results *results)
@@ -134,6 +128,6 @@ svante_status results_verdict(struct tool *tool, const struct results *results)
                 "%" PRId64 " of %" PRId64
                 " systems failed; the first is row %" PRId64 ": %s at t = %s",
                 results->failed, systems->count, first + 1,
-                outcome_of(systems, first),
+                outcome_word(&systems->columns, first),
                 format_real(column_value(times, first)).text);
 }

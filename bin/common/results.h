@@ -30,6 +30,9 @@ void results_json(struct json *json, const struct tool *tool,
 void results_print(FILE *stream, const struct tool *tool,
                    const struct results *results);
 
+/* The first values of the first systems. */
+void results_print_states(FILE *stream, const struct systems *systems);
+
 /* Fails if any system has, with a message about the first. */
 svante_status results_verdict(struct tool *tool, const struct results *results);
 

@@ -6,32 +6,24 @@
 
 struct progress {
     struct tool *tool;
-    svante_ode *ode;
+    const struct solver *solver;
     const struct systems *systems;
     struct solve *solve;
     double watching_seconds;
     svante_status watcher_status;
 };
 
-static svante_status bind_kind(struct tool *tool, svante_ode *ode,
-                               const struct columns *columns,
-                               enum column_kind kind, svante_ode_array array)
+svante_status column_arrays(struct tool *tool, const struct column *first,
+                            int count, void ***arrays)
 {
-    const struct column *first = first_column(columns, kind);
-    const int count = count_columns(columns, kind);
     const size_t bytes = (size_t)(count + 1) * sizeof(void *);
-    void **components = malloc(bytes);
 
-    if (!components)
+    *arrays = malloc(bytes);
+    if (!*arrays)
         return FAIL_HOST_MEMORY(&tool->message, bytes);
     for (int k = 0; k < count; k++)
-        components[k] = first[k].data;
-
-    const svante_status status = svante_ode_bind_components(
-        ode, array, components, SVANTE_DOUBLE, SVANTE_HOST, sizeof(double));
-
-    free(components);
-    return tool_check(tool, status);
+        (*arrays)[k] = first[k].data;
+    return SVANTE_OK;
 }
 
 static svante_status bind_one(struct tool *tool, svante_ode *ode,
@@ -44,17 +36,9 @@ static svante_status bind_one(struct tool *tool, svante_ode *ode,
                         SVANTE_HOST, 0, 0));
 }
 
-static svante_status bind_columns(struct tool *tool, svante_ode *ode,
-                                  const struct columns *columns)
+static svante_status bind_own_columns(struct tool *tool, svante_ode *ode,
+                                      const struct columns *columns)
 {
-    const struct column *parameters = first_column(columns, KIND_PARAMETER);
-
-    TRY(bind_kind(tool, ode, columns, KIND_VARIABLE, SVANTE_ODE_STATE));
-    TRY(bind_kind(tool, ode, columns, KIND_PARAMETER, SVANTE_ODE_PARAMETERS));
-    TRY(bind_kind(tool, ode, columns, KIND_AUXILIARY, SVANTE_ODE_AUXILIARIES));
-    for (int k = 0; k < count_columns(columns, KIND_PARAMETER); k++)
-        if (!parameters[k].data)
-            CALL(tool, svante_ode_set_parameter(ode, k, parameters[k].value));
     for (int k = 0; k < count_columns(columns, KIND_COUNTER); k++)
         TRY(bind_one(tool, ode, first_column(columns, KIND_COUNTER) + k,
                      SVANTE_ODE_ACCEPTED + k));
@@ -86,8 +70,8 @@ static svante_status watch_start(struct progress *progress)
 
     CALL(progress->tool,
          svante_ode_integrate_steps(
-             progress->ode, systems->count, systems->start, systems->start,
-             progress->solve->step, NULL, NULL, &failed));
+             progress->solver->ode, systems->count, systems->start,
+             systems->start, progress->solve->step, NULL, NULL, &failed));
     call_watcher(progress, systems->start);
     progress->watching_seconds = 0.0;
     return progress->watcher_status;
@@ -117,25 +101,34 @@ double even_step(const struct systems *systems, int count)
                     : 1 + fabs(systems->start);
 }
 
-static svante_status integrate(struct progress *progress)
+static svante_status call_solver(struct progress *progress, double end)
 {
     const struct systems *systems = progress->systems;
-    const double end = farthest_end(systems);
+    const struct solver *solver = progress->solver;
     struct solve *solve = progress->solve;
-    svante_ode *ode = progress->ode;
+
+    if (solver->call)
+        return solver->call(solver->user, systems, &solve->failed);
+    if (solve->step > 0)
+        return svante_ode_integrate_steps(
+            solver->ode, systems->count, systems->start, end, solve->step,
+            solve->watch ? call_watcher : NULL, progress, &solve->failed);
+    return svante_ode_integrate(solver->ode, systems->count, systems->start,
+                                end, &solve->failed);
+}
+
+static svante_status integrate(struct progress *progress)
+{
+    const double end = farthest_end(progress->systems);
+    struct solve *solve = progress->solve;
+    svante_ode *ode = progress->solver->ode;
     double setup_before = 0.0, setup_after = 0.0;
 
     CALL(progress->tool,
          svante_ode_get_figure(ode, SVANTE_ODE_SETUP_SECONDS, &setup_before));
 
     const double started = wall_seconds();
-    const svante_status status =
-        solve->step > 0
-            ? svante_ode_integrate_steps(
-                  ode, systems->count, systems->start, end, solve->step,
-                  solve->watch ? call_watcher : NULL, progress, &solve->failed)
-            : svante_ode_integrate(ode, systems->count, systems->start, end,
-                                   &solve->failed);
+    const svante_status status = call_solver(progress, end);
     const double seconds = wall_seconds() - started;
 
     TRY(progress->watcher_status);
@@ -147,13 +140,14 @@ static svante_status integrate(struct progress *progress)
     return SVANTE_OK;
 }
 
-svante_status solve_systems(struct tool *tool, svante_ode *ode,
+svante_status solve_systems(struct tool *tool, const struct solver *solver,
                             const struct systems *systems, struct solve *solve)
 {
     struct progress progress = {
-        .tool = tool, .ode = ode, .systems = systems, .solve = solve};
+        .tool = tool, .solver = solver, .systems = systems, .solve = solve};
 
-    TRY(bind_columns(tool, ode, &systems->columns));
+    TRY(solver->bind(tool, solver->user, &systems->columns));
+    TRY(bind_own_columns(tool, solver->ode, &systems->columns));
     if (solve->watch)
         TRY(watch_start(&progress));
     return integrate(&progress);

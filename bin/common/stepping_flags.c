@@ -28,9 +28,11 @@ const struct flag stepping_flags[] = {
 
 /* A tolerance by name holds wherever a plain one stands among the flags. */
 static svante_status read_atols(struct tool *tool, const struct growing *texts,
-                                const struct columns *columns, double *atol)
+                                const struct vocabulary *words,
+                                const struct table_names *variables,
+                                double *atol)
 {
-    const int count = count_columns(columns, KIND_VARIABLE);
+    const int count = variables->count;
     double common = DEFAULT_ATOL;
 
     for (int k = 0; k < count; k++)
@@ -46,8 +48,8 @@ static svante_status read_atols(struct tool *tool, const struct growing *texts,
                               "finite X of 0 or more",
                               flag_text(texts, k));
         if (*parts.name)
-            TRY(columns_find(tool, columns, "--atol", parts.name, KIND_VARIABLE,
-                             &index));
+            TRY(find_flag_name(tool, variables, "--atol", words->variable,
+                               parts.name, &index));
         *(*parts.name ? &atol[index] : &common) = value;
     }
     for (int k = 0; k < count; k++)
@@ -58,17 +60,18 @@ static svante_status read_atols(struct tool *tool, const struct growing *texts,
 
 static svante_status set_tolerances(struct tool *tool,
                                     const struct stepping_options *options,
-                                    const struct columns *columns,
+                                    const struct vocabulary *words,
+                                    const struct table_names *variables,
                                     svante_ode *ode)
 {
-    const size_t bytes =
-        (size_t)count_columns(columns, KIND_VARIABLE) * sizeof(double);
+    const size_t bytes = (size_t)variables->count * sizeof(double);
     double *atol = malloc(bytes);
 
     if (!atol)
         return FAIL_HOST_MEMORY(&tool->message, bytes);
 
-    svante_status status = read_atols(tool, &options->atols, columns, atol);
+    svante_status status =
+        read_atols(tool, &options->atols, words, variables, atol);
 
     if (status == SVANTE_OK)
         status = tool_check(tool, svante_ode_set_tolerances_by_variable(
@@ -80,7 +83,9 @@ static svante_status set_tolerances(struct tool *tool,
 
 svante_status stepping_apply(struct tool *tool,
                              const struct stepping_options *options,
-                             const struct columns *columns, svante_ode *ode)
+                             const struct vocabulary *words,
+                             const struct table_names *variables,
+                             svante_ode *ode)
 {
     const double values[] = {
         [SVANTE_ODE_MAX_STEPS] = (double)options->max_steps,
@@ -93,7 +98,7 @@ svante_status stepping_apply(struct tool *tool,
     CALL(tool, svante_ode_set_method(ode, (svante_ode_method)options->method));
     for (int k = 0; k < COUNT_OF(values); k++)
         CALL(tool, svante_ode_set_option(ode, (svante_ode_option)k, values[k]));
-    return set_tolerances(tool, options, columns, ode);
+    return set_tolerances(tool, options, words, variables, ode);
 }
 
 void stepping_options_free(struct stepping_options *options)

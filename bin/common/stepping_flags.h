@@ -19,9 +19,12 @@ struct stepping_options {
 
 extern const struct flag stepping_flags[];
 
+/* variables has the names of the solver's variables, in its order. */
 svante_status stepping_apply(struct tool *tool,
                              const struct stepping_options *options,
-                             const struct columns *columns, svante_ode *ode);
+                             const struct vocabulary *words,
+                             const struct table_names *variables,
+                             svante_ode *ode);
 void stepping_options_free(struct stepping_options *options);
 
 #endif

@@ -176,7 +176,8 @@ static svante_status build(struct tool *tool,
                                    [KIND_TIME] = true,
                                    [KIND_OUTCOME] = true,
                                    [KIND_COUNTER] = options->counters,
-                                   [KIND_AUXILIARY] = with_auxiliaries};
+                                   [KIND_AUXILIARY] = with_auxiliaries,
+                                   [KIND_RATE] = true};
     const struct column *list = systems->columns.list;
     const double distinct =
         (double)larger(1, table->rows) * (double)grid_size(systems);
@@ -186,6 +187,7 @@ static svante_status build(struct tool *tool,
                           "the table and the sweeps make more than %d systems",
                           INT32_MAX);
     systems->count = options->count < 0 ? (int64_t)distinct : options->count;
+    systems->distinct = (int64_t)fmin(distinct, (double)systems->count);
     first_column(&systems->columns, KIND_TIME)->value = systems->start;
     find_sources(table, systems, sources);
     for (int k = 0; k < systems->columns.count; k++)
@@ -228,24 +230,21 @@ svante_status systems_make(struct tool *tool,
 }
 
 svante_status systems_sample(struct tool *tool, const struct systems *systems,
-                             svante_ode_model *model, int64_t count,
-                             struct systems *sample)
+                             int64_t count, struct systems *sample)
 {
     const struct column *list = systems->columns.list;
     const int width = systems->columns.count;
 
     *sample = (struct systems){.start = systems->start, .count = count};
-    TRY(columns_of_model(tool, model, &sample->columns));
+    TRY(columns_copy(tool, &systems->columns, &sample->columns));
 
     struct source *sources = calloc((size_t)width, sizeof *sources);
 
     if (!sources)
         return FAIL_HOST_MEMORY(&tool->message,
                                 (size_t)width * sizeof *sources);
-    for (int k = 0; k < width; k++) {
+    for (int k = 0; k < width; k++)
         sources[k].needs_array = list[k].data != NULL;
-        sample->columns.list[k].value = list[k].value;
-    }
 
     const svante_status status = allocate(tool, sources, sample);
 

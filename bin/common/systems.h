@@ -31,6 +31,7 @@ struct systems {
     struct columns columns;
     double start;
     int64_t count;
+    int64_t distinct; /* those after them are repeats */
     int sweep_count;
     struct sweep *sweeps;
     int result_width;
@@ -46,8 +47,7 @@ svante_status systems_make(struct tool *tool,
 
 /* A copy of count systems, evenly spread from the first to the last. */
 svante_status systems_sample(struct tool *tool, const struct systems *systems,
-                             svante_ode_model *model, int64_t count,
-                             struct systems *sample);
+                             int64_t count, struct systems *sample);
 
 void systems_free(struct systems *systems);
 void systems_options_free(struct systems_options *options);

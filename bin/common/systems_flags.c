@@ -32,8 +32,7 @@ static svante_status read_setting(struct tool *tool, const char *text,
         return FAIL_USAGE(
             tool, "--set: \"%.60s\" is not NAME=VALUE with a finite number",
             text);
-    TRY(columns_find(tool, columns, "--set", parts.name, KIND_END_TIME,
-                     &index));
+    TRY(columns_find(tool, columns, "--set", parts.name, &index));
     columns->list[index].value = value;
     columns->list[index].given = true;
     return SVANTE_OK;
@@ -67,8 +66,7 @@ static svante_status read_sweep(struct tool *tool, const char *text,
                           "--sweep: \"%.60s\" is not NAME=FROM:TO:COUNT with "
                           "finite ends and a count from 1 to %d",
                           text, INT32_MAX);
-    TRY(columns_find(tool, columns, "--sweep", parts.name, KIND_END_TIME,
-                     &sweep->column));
+    TRY(columns_find(tool, columns, "--sweep", parts.name, &sweep->column));
 
     struct column *column = &columns->list[sweep->column];
 

@@ -1,6 +1,6 @@
 /* The table of --history. */
-#ifndef SVANTE_BIN_ODE_HISTORY_H
-#define SVANTE_BIN_ODE_HISTORY_H
+#ifndef SVANTE_BIN_HISTORY_H
+#define SVANTE_BIN_HISTORY_H
 
 #include "common/systems.h"
 

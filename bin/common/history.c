@@ -1,9 +1,9 @@
-#include "history.h"
+#include "common/history.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* After the number of the system. */
+/* After the number of the system, if they have arrays. */
 static const enum column_kind kinds[] = {KIND_TIME, KIND_VARIABLE,
                                          KIND_AUXILIARY, KIND_OUTCOME};
 
@@ -16,7 +16,9 @@ svante_status history_open(struct tool *tool, struct history *history,
     table_write_text(writer, first_column(columns, KIND_NUMBER)->name);
     for (int i = 0; i < COUNT_OF(kinds); i++)
         for (int k = 0; k < count_columns(columns, kinds[i]); k++)
-            table_write_text(writer, first_column(columns, kinds[i])[k].name);
+            if (first_column(columns, kinds[i])->data)
+                table_write_text(writer,
+                                 first_column(columns, kinds[i])[k].name);
     table_end_row(writer);
     return SVANTE_OK;
 }
@@ -31,8 +33,9 @@ svante_status history_append(struct tool *tool, struct history *history,
         table_write_real(writer, (double)(system + 1));
         for (int i = 0; i < COUNT_OF(kinds); i++)
             for (int k = 0; k < count_columns(columns, kinds[i]); k++)
-                column_write(writer, first_column(columns, kinds[i]) + k,
-                             system);
+                if (first_column(columns, kinds[i])->data)
+                    column_write(writer, columns,
+                                 first_column(columns, kinds[i]) + k, system);
         table_end_row(writer);
     }
     if (!ferror(writer->stream))

@@ -1,7 +1,4 @@
-#include "picture.h"
-
-#include "common/plot.h"
-#include "common/solve.h"
+#include "common/picture.h"
 
 #include <stdlib.h>
 
@@ -31,7 +28,8 @@ static void take_point(const struct picture *picture,
 {
     point[0] = x;
     for (int k = 0; k < picture->variables; k++)
-        point[1 + k] = column_value(&systems->columns.list[k], system);
+        point[1 + k] =
+            column_value(&systems->columns.list[picture->shown[k]], system);
 }
 
 static svante_status make_points(struct tool *tool, struct picture *picture)
@@ -48,7 +46,6 @@ static svante_status make_points(struct tool *tool, struct picture *picture)
 }
 
 svante_status picture_begin(struct tool *tool, struct picture *picture,
-                            svante_ode_model *model,
                             const struct systems *systems, double step)
 {
     const double span = fabs(farthest_end(systems) - systems->start);
@@ -56,6 +53,8 @@ svante_status picture_begin(struct tool *tool, struct picture *picture,
 
     picture->variables = (int)smaller(
         MAX_SERIES, count_columns(&systems->columns, KIND_VARIABLE));
+    for (int k = 0; k < picture->variables; k++)
+        picture->shown[k] = k;
     picture->sweep = plotted_sweep(systems);
     if (picture->sweep) {
         const int64_t run = smaller(picture->sweep->count, systems->count);
@@ -69,14 +68,13 @@ svante_status picture_begin(struct tool *tool, struct picture *picture,
     picture->looks_per_point =
         (int64_t)fmin(fmax(1, ceil(steps / (MOST_POINTS - 1))), 1e18);
     if (step == 0)
-        TRY(systems_sample(tool, systems, model, picture->curves,
-                           &picture->sample));
+        TRY(systems_sample(tool, systems, picture->curves, &picture->sample));
     return make_points(tool, picture);
 }
 
 bool picture_follows_solve(const struct picture *picture)
 {
-    return picture->path && !picture->sweep && !picture->sample.memory;
+    return picture->points && !picture->sweep && !picture->sample.memory;
 }
 
 /* Looks that are thinned out overwrite each other, so the last one stays. */
@@ -106,13 +104,13 @@ static svante_status watch_sample(struct tool *tool, void *user,
 }
 
 static svante_status solve_sample(struct tool *tool, struct picture *picture,
-                                  svante_ode *ode)
+                                  const struct solver *solver)
 {
     struct solve solve = {.step = even_step(&picture->sample, OWN_STEPS),
                           .watch = watch_sample,
                           .user = picture};
 
-    return solve_systems(tool, ode, &picture->sample, &solve);
+    return solve_systems(tool, solver, &picture->sample, &solve);
 }
 
 /* A swept variable's array now holds its end, so x comes from the sweep. */
@@ -137,22 +135,28 @@ static void take_end_values(const struct picture *picture,
 }
 
 svante_status picture_draw(struct tool *tool, struct picture *picture,
-                           svante_ode *ode, const struct systems *systems)
+                           const struct solver *solver,
+                           const struct systems *systems)
 {
     const struct column *list = systems->columns.list;
     const struct sweep *sweep = picture->sweep;
     struct plot plot = {.x_label = sweep ? list[sweep->column].name : "t",
                         .y_label = sweep ? "end value" : "value",
+                        .right_label = picture->right_label,
                         .curve_points = picture->curve_points,
                         .series_count = picture->variables};
 
+    if (picture->time_label && !sweep)
+        plot.x_label = picture->time_label;
+    if (picture->value_label)
+        plot.y_label = picture->value_label;
     if (sweep)
         take_end_values(picture, systems);
     else if (picture->sample.memory)
-        TRY(solve_sample(tool, picture, ode));
+        TRY(solve_sample(tool, picture, solver));
     for (int k = 0; k < picture->variables; k++)
         plot.series[k] = (struct series){
-            .title = list[k].name,
+            .title = list[picture->shown[k]].name,
             .count = picture->curves * picture->curve_points,
             .x = picture->points,
             .y = picture->points + 1 + k,
