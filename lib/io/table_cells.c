@@ -87,6 +87,24 @@ svante_status cells_split(struct cells *cells, const char *line, char separator,
     return SVANTE_OK;
 }
 
+void cells_join(struct cells *cells, int first, int count)
+{
+    char **text = cells->text + first;
+
+    if (count < 2)
+        return;
+    /* The cells lie in order in the line, so each moves towards its start. */
+    for (int k = 1; k < count; k++) {
+        char *end = strchr(*text, '\0');
+
+        *end = ',';
+        memmove(end + 1, text[k], strlen(text[k]) + 1);
+    }
+    memmove(text + 1, text + count,
+            (size_t)(cells->count - first - count) * sizeof *text);
+    cells->count -= count - 1;
+}
+
 void cells_free(struct cells *cells)
 {
     free(cells->line.data);

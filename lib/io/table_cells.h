@@ -15,6 +15,9 @@ struct cells {
  * them. */
 svante_status cells_split(struct cells *cells, const char *line, char separator,
                           struct message *message);
+
+/* Makes one cell of count from the first on, with commas between them. */
+void cells_join(struct cells *cells, int first, int count);
 void cells_free(struct cells *cells);
 
 /* Whether a line is a comment, and not a spreadsheet's #N/A or the like. */

@@ -19,6 +19,8 @@ struct search {
     int likelihood;
     char separators[sizeof SEPARATORS];
     struct cells cells;
+    struct growing with_commas; /* a const char * for each such name */
+    bool numbers_are_names;     /* some name reads as a number */
 };
 
 bool is_unnamed(const char *cell)
@@ -49,21 +51,67 @@ static int likelihood_of(const struct reading *reading)
            (reading->separator != ' ' && reading->others > 1);
 }
 
+/* How many cells from the first on spell name between its commas, or 0. */
+static int count_pieces(const struct cells *cells, int first, const char *name)
+{
+    for (int k = first; k < cells->count; k++) {
+        const size_t length = strcspn(name, ",");
+
+        if (strncasecmp(cells->text[k], name, length) != 0 ||
+            cells->text[k][length])
+            return 0;
+        if (!name[length])
+            return k + 1 - first;
+        name += length + 1;
+    }
+    return 0;
+}
+
+/* The cells from the first on that are one name, such as C4H6(1,3) without
+ * quotes. Cells that are all names by themselves stay apart. */
+static int longest_name(const struct search *search, const struct cells *cells,
+                        int first)
+{
+    const char *const *names = (const char *const *)search->with_commas.data;
+    int longest = 0;
+
+    for (size_t k = 0; k < search->with_commas.used / sizeof *names; k++)
+        longest = (int)larger(longest, count_pieces(cells, first, names[k]));
+    for (int k = first; k < first + longest; k++)
+        if (table_find_name(search->known, cells->text[k]) < 0)
+            return longest;
+    return 1;
+}
+
+static svante_status split_names(const struct search *search, const char *line,
+                                 char separator, struct cells *cells)
+{
+    TRY(cells_split(cells, line, separator, search->reader->message));
+    for (int k = 0; separator == ',' && k < cells->count; k++)
+        cells_join(cells, k, longest_name(search, cells, k));
+    return SVANTE_OK;
+}
+
 static svante_status read_with(struct search *search, const char *line,
                                struct reading *reading)
 {
     struct cells *cells = &search->cells;
 
-    TRY(cells_split(cells, line, reading->separator, search->reader->message));
+    TRY(split_names(search, line, reading->separator, cells));
     for (int k = 0; k < cells->count; k++) {
-        const int name = table_find_name(search->known, cells->text[k]);
         struct cell_number number;
+        const bool is_number = parse_cell(cells->text[k], &number);
+        /* Looking up every cell of every row would take long in a wide table.
+         */
+        const int name = is_number && !search->numbers_are_names
+                             ? -1
+                             : table_find_name(search->known, cells->text[k]);
 
         if (name >= 0 && search->known->list[name].passed_over)
             reading->passed_over++;
         else if (name >= 0)
             reading->wanted++;
-        else if (parse_cell(cells->text[k], &number))
+        else if (is_number)
             reading->numbers++;
         else
             reading->others += !is_unnamed(cells->text[k]);
@@ -96,8 +144,7 @@ static svante_status keep(struct search *search, const char *line,
     header->indented = reader->line > reader->storage;
     header->line.used = 0;
     TRY(growing_append(&header->line, line, strlen(line) + 1, reader->message));
-    return cells_split(&header->cells, line, reading->separator,
-                       reader->message);
+    return split_names(search, line, reading->separator, &header->cells);
 }
 
 /* Excel's sep=; which ends at the = if it names a tab. */
@@ -168,8 +215,23 @@ static svante_status check_header(const struct search *search)
     return SVANTE_OK;
 }
 
+static svante_status note_odd_names(struct search *search)
+{
+    for (int k = 0; k < search->known->count; k++) {
+        const char *name = search->known->list[k].text;
+        struct cell_number number;
+
+        search->numbers_are_names |= parse_cell(name, &number);
+        if (strchr(name, ','))
+            TRY(growing_append(&search->with_commas, &name, sizeof name,
+                               search->reader->message));
+    }
+    return SVANTE_OK;
+}
+
 static svante_status run_search(struct search *search)
 {
+    TRY(note_odd_names(search));
     for (bool ended = false; !ended;) {
         TRY(text_next_line(search->reader));
         if (!search->reader->line)
@@ -190,6 +252,7 @@ svante_status header_find(struct text_reader *reader,
     const svante_status status = run_search(&search);
 
     cells_free(&search.cells);
+    free(search.with_commas.data);
     return status;
 }
 

@@ -64,6 +64,15 @@ static const char *nearest_name(const struct table_names *names,
     return nearest;
 }
 
+/* Another name that differs from this one only in its letter case, or NULL. */
+static const char *twin_of(const struct table_names *names, const char *name)
+{
+    for (int k = 0; k < names->count; k++)
+        if (names->list[k].text != name && same_word(names->list[k].text, name))
+            return names->list[k].text;
+    return NULL;
+}
+
 struct table_hint table_hint_for(const struct table_names *names,
                                  const char *text)
 {
@@ -73,8 +82,10 @@ struct table_hint table_hint_for(const struct table_names *names,
     size_t used = 0;
 
     if (nearest) {
-        (void)snprintf(hint.text, sizeof hint.text, "did you mean %s?",
-                       nearest);
+        const char *twin = twin_of(names, nearest);
+
+        (void)snprintf(hint.text, sizeof hint.text, "did you mean %s%s%s?",
+                       nearest, twin ? " or " : "", twin ? twin : "");
         return hint;
     }
     for (int k = 0; k < names->count; k++) {
