@@ -1,22 +1,65 @@
 /* The public face of a mechanism. */
+#include "mechanism/chemkin.h"
 #include "mechanism/reaction.h"
 #include "mechanism/species.h"
 #include "mechanism/yaml_reader.h"
 
 #include <stdlib.h>
 
+/* Whether the line has a key that only a mechanism in YAML would have. */
+static bool has_yaml_key(const char *line)
+{
+    static const char *const keys[] = {"phases", "species", "reactions"};
+    const char *word = line + strspn(line, BLANKS "{\"'");
+
+    for (int k = 0; k < COUNT_OF(keys); k++) {
+        const size_t length = strlen(keys[k]);
+
+        if (strncmp(word, keys[k], length) == 0 &&
+            word[length + strspn(word + length, " \"'")] == ':')
+            return true;
+    }
+    return *line == '{' && strstr(line, "phases");
+}
+
+static svante_status tell_format(struct loader *loader,
+                                 const struct source *source, bool *is_yaml)
+{
+    bool has_section = false;
+
+    for (int k = 0; k < source->count && !*is_yaml; k++) {
+        *is_yaml = has_yaml_key(source->lines[k]);
+        has_section |= chemkin_opens_section(source->lines[k]);
+    }
+    if (!*is_yaml && !has_section)
+        return REFUSE(loader, ((struct place){source->name, 1}),
+                      "this is no mechanism: it has neither the \"phases:\" of "
+                      "Cantera's YAML nor the SPECIES of Chemkin");
+    return SVANTE_OK;
+}
+
 static svante_status read_files(struct loader *loader, const char *path,
                                 const char *thermo, const char *phase)
 {
-    struct source source;
+    struct source source, database;
+    bool is_yaml = false;
 
     TRY(source_read(loader, path, &source));
-    if (thermo)
+    TRY(tell_format(loader, &source, &is_yaml));
+    if (is_yaml && thermo)
         return FAIL(loader->message, SVANTE_ERROR_ARGUMENT,
                     "%s is YAML, which takes no separate file of "
                     "thermodynamic data",
                     source.name);
-    return cantera_read(loader, &source, phase);
+    if (is_yaml)
+        return cantera_read(loader, &source, phase);
+    if (phase)
+        return FAIL(loader->message, SVANTE_ERROR_ARGUMENT,
+                    "%s is in Chemkin's format, which has no phase to choose",
+                    source.name);
+    if (thermo)
+        TRY(source_read(loader, thermo, &database));
+    return chemkin_read(loader, &source, thermo ? &database : NULL);
 }
 
 /* Moves what has been read into a mechanism, which lives in its own pool. */

@@ -1,10 +1,7 @@
 #include "mechanism/reaction.h"
 
-#include "core/number.h"
-
 #include <stdlib.h>
 
-#define BALANCE_TOLERANCE 1e-4 /* of both sides' sum, as in Cantera */
 #define MAX_CHEBYSHEV_TERMS 32
 
 svante_status draft_start(struct loader *loader, struct place place,
@@ -197,43 +194,6 @@ static svante_status settle_collider(struct loader *loader, struct draft *draft,
         TRY(TAKEN(draft->efficiencies));
         draft->efficiencies[draft->efficiency_count++] =
             (struct share){*collider, 1};
-    }
-    return SVANTE_OK;
-}
-
-/* NaN if a species has been refused, which makes no second problem. */
-static double count_atoms(const struct loader *loader, const struct side *side,
-                          int element, double *size)
-{
-    double total = 0;
-
-    for (int k = 0; k < side->count; k++) {
-        const struct species *species =
-            species_at(loader, side->list[k].species);
-        const double atoms = side->list[k].amount * species->atoms[element];
-
-        if (species->molar_mass == 0)
-            return NAN;
-        total += atoms;
-        *size += fabs(atoms);
-    }
-    return total;
-}
-
-static svante_status check_balance(struct loader *loader,
-                                   const struct equation *equation)
-{
-    for (int k = 0; k < loader->element_count; k++) {
-        double size = 0;
-        const double left = count_atoms(loader, &equation->reactants, k, &size);
-        const double right = count_atoms(loader, &equation->products, k, &size);
-
-        if (fabs(left - right) > BALANCE_TOLERANCE * size || isinf(size))
-            return REFUSE_REACTION(
-                loader, equation,
-                "it is unbalanced, with %s %s on the left and %s on the right",
-                format_real(left).text, loader->elements[k].name,
-                format_real(right).text);
     }
     return SVANTE_OK;
 }

@@ -53,6 +53,8 @@ double draft_order(const struct draft *draft, bool low);
 /* The draft's numbers must be in SI units. */
 svante_status add_reaction(struct loader *loader, struct draft *draft);
 
+svante_status check_balance(struct loader *loader,
+                            const struct equation *equation);
 svante_status check_duplicates(struct loader *loader);
 
 static inline bool has_two_limits(enum rate_form form)
