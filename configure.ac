@@ -31,6 +31,10 @@ AS_IF([test "$have_fftw" != yes],
       [AC_MSG_ERROR([FFTW 3.3.6 or later is needed, in single and double precision and with threads; install libfftw3-dev])])
 AC_SUBST([FFTW_LIBS])
 
+AC_CHECK_HEADER([yaml.h], [AC_CHECK_LIB([yaml], [yaml_parser_parse], [YAML_LIBS=-lyaml])])
+AS_IF([test -z "$YAML_LIBS"], [AC_MSG_ERROR([libyaml is needed; install libyaml-dev])])
+AC_SUBST([YAML_LIBS])
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_ARG_ENABLE([werror],

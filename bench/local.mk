@@ -1,13 +1,14 @@
-benchmarks = bench/batch bench/estimate bench/ode bench/transfer bench/water \
-	bench/wire
+benchmarks = bench/batch bench/chemistry bench/estimate bench/ode \
+	bench/transfer bench/water bench/wire
 noinst_PROGRAMS = $(benchmarks)
 EXTRA_DIST += bench/lammps-water
 
 noinst_LTLIBRARIES += bench/libtiming.la
 bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h
-bench_ldadd = bench/libtiming.la tests/libsupport.la $(utility_ldadd)
+bench_ldadd = bench/libtiming.la tests/libsupport.la lib/libmodel.la $(utility_ldadd)
 
 bench_batch_LDADD = $(bench_ldadd)
+bench_chemistry_LDADD = $(bench_ldadd)
 bench_estimate_LDADD = $(bench_ldadd)
 bench_ode_LDADD = $(bench_ldadd)
 bench_transfer_LDADD = $(bench_ldadd)

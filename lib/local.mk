@@ -155,6 +155,32 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
+	lib/kinetics/border_math.h \
+	lib/kinetics/cell_math.h \
+	lib/kinetics/classify.c \
+	lib/kinetics/falloff_math.h \
+	lib/kinetics/gas_math.h \
+	lib/kinetics/general_math.h \
+	lib/kinetics/layout.h \
+	lib/kinetics/model_reactor.c \
+	lib/kinetics/model_reactor.h \
+	lib/kinetics/nasa_math.h \
+	lib/kinetics/network.c \
+	lib/kinetics/network.h \
+	lib/kinetics/pattern.c \
+	lib/kinetics/pattern.h \
+	lib/kinetics/precision_math.h \
+	lib/kinetics/pressure_math.h \
+	lib/kinetics/reactor.c \
+	lib/kinetics/reactor_math.h \
+	lib/kinetics/rounds.c \
+	lib/kinetics/rounds_math.h \
+	lib/kinetics/sparse_math.h \
+	lib/kinetics/sums.c \
+	lib/kinetics/sums.h \
+	lib/kinetics/sums_math.h \
+	lib/kinetics/tables.c \
+	lib/kinetics/tables.h \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \
 	lib/math/double_double.h \
@@ -166,6 +192,45 @@ lib_libsvante_la_SOURCES = \
 	lib/math/select.h \
 	lib/math/special.c \
 	lib/math/special.h \
+	lib/mechanism/balance.c \
+	lib/mechanism/chemkin.h \
+	lib/mechanism/chemkin_auxiliary.c \
+	lib/mechanism/chemkin_entry.c \
+	lib/mechanism/chemkin_reaction.c \
+	lib/mechanism/chemkin_reaction.h \
+	lib/mechanism/chemkin_sections.c \
+	lib/mechanism/chemkin_thermo.c \
+	lib/mechanism/constants.h \
+	lib/mechanism/duplicates.c \
+	lib/mechanism/elements.c \
+	lib/mechanism/equation.c \
+	lib/mechanism/equation.h \
+	lib/mechanism/fortran.c \
+	lib/mechanism/fortran.h \
+	lib/mechanism/loader.c \
+	lib/mechanism/loader.h \
+	lib/mechanism/mechanism.c \
+	lib/mechanism/mechanism.h \
+	lib/mechanism/names.c \
+	lib/mechanism/names.h \
+	lib/mechanism/pool.c \
+	lib/mechanism/pool.h \
+	lib/mechanism/rate_check.c \
+	lib/mechanism/reaction.c \
+	lib/mechanism/reaction.h \
+	lib/mechanism/species.c \
+	lib/mechanism/species.h \
+	lib/mechanism/units.c \
+	lib/mechanism/units.h \
+	lib/mechanism/yaml_library.c \
+	lib/mechanism/yaml_phase.c \
+	lib/mechanism/yaml_reaction.c \
+	lib/mechanism/yaml_reader.h \
+	lib/mechanism/yaml_species.c \
+	lib/mechanism/yaml_tree.c \
+	lib/mechanism/yaml_tree.h \
+	lib/mechanism/yaml_value.c \
+	lib/mechanism/yaml_value.h \
 	lib/mesh/fft_cpu.c \
 	lib/mesh/mesh.c \
 	lib/mesh/mesh.h \
@@ -207,6 +272,7 @@ lib_libsvante_la_SOURCES = \
 	lib/ode/model_callback.c \
 	lib/ode/model_text.c \
 	lib/ode/operations_math.h \
+	lib/ode/pair_math.h \
 	lib/ode/phi_math.h \
 	lib/ode/program.c \
 	lib/ode/program.h \
@@ -256,7 +322,8 @@ lib_libsvante_la_SOURCES = \
 	lib/particles/store.h \
 	lib/particles/transfer.c
 nodist_lib_libsvante_la_SOURCES = lib/ode/kernel_headers.c
-lib_libsvante_la_LIBADD = lib/libmodel.la lib/libtext.la $(kernel_libraries) $(FFTW_LIBS)
+lib_libsvante_la_LIBADD = lib/libmodel.la lib/libtext.la $(kernel_libraries) $(FFTW_LIBS) \
+	$(YAML_LIBS)
 lib_libsvante_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libsvante.sym
 EXTRA_lib_libsvante_la_DEPENDENCIES = lib/libsvante.sym
@@ -269,6 +336,24 @@ kernel_headers = \
 	include/svante/ode.h \
 	lib/core/portable.h \
 	lib/core/value.h \
+	lib/kinetics/balance.cuh \
+	lib/kinetics/border_math.h \
+	lib/kinetics/cell_math.h \
+	lib/kinetics/falloff_math.h \
+	lib/kinetics/gas_math.h \
+	lib/kinetics/general_math.h \
+	lib/kinetics/inverse.cuh \
+	lib/kinetics/layout.h \
+	lib/kinetics/nasa_math.h \
+	lib/kinetics/precision_math.h \
+	lib/kinetics/precision_mixed.cuh \
+	lib/kinetics/pressure_math.h \
+	lib/kinetics/reactor.cuh \
+	lib/kinetics/reactor_math.h \
+	lib/kinetics/rounds_math.h \
+	lib/kinetics/sparse_math.h \
+	lib/kinetics/sums_math.h \
+	lib/mechanism/constants.h \
 	lib/ode/control_math.h \
 	lib/ode/course_math.h \
 	lib/ode/event_math.h \
@@ -280,6 +365,7 @@ kernel_headers = \
 	lib/ode/kernel.cuh \
 	lib/ode/krylov_math.h \
 	lib/ode/operations_math.h \
+	lib/ode/pair_math.h \
 	lib/ode/phi_math.h \
 	lib/ode/prelude.cuh \
 	lib/ode/program_group.cuh \
@@ -308,6 +394,7 @@ kernel_sources = \
 	lib/coulomb/allpairs_float.c \
 	lib/coulomb/batch_loops.c \
 	lib/coulomb/ewald_loops.c \
+	lib/kinetics/reactor_loops.c \
 	lib/mesh/mesh_double.c \
 	lib/mesh/mesh_float.c \
 	lib/ode/callback_loops.c \
@@ -367,6 +454,10 @@ EXTRA_DIST += \
 	lib/coulomb/allpairs_cuda.cuh \
 	lib/coulomb/allpairs_loops.cuh \
 	lib/coulomb/ewald_cuda.cuh \
+	lib/kinetics/balance.cuh \
+	lib/kinetics/inverse.cuh \
+	lib/kinetics/precision_mixed.cuh \
+	lib/kinetics/reactor.cuh \
 	lib/math/fixed_sum.cuh \
 	lib/math/real.cuh \
 	lib/mesh/fft_cuda.cuh \

@@ -6,6 +6,10 @@ tests_libsupport_la_SOURCES = \
 	tests/support/batch.h \
 	tests/support/bulk_system.c \
 	tests/support/bulk_system.h \
+	tests/support/cells.c \
+	tests/support/cells.h \
+	tests/support/emulation.c \
+	tests/support/emulation.h \
 	tests/support/ewald_sum.c \
 	tests/support/ewald_sum.h \
 	tests/support/gpu.c \
@@ -33,6 +37,7 @@ check_PROGRAMS = \
 	tests/bulk-parts \
 	tests/batch \
 	tests/ode-warp \
+	tests/reactor-warp \
 	tests/ode-methods \
 	tests/ode-batch \
 	tests/ode-solver \

@@ -1,22 +1,12 @@
 /* The GPU's kernels as they are generated, on an emulated warp. So both of its
  * teams are tested where there is no GPU. */
-#include "ode/source.h"
+#include "support/emulation.h"
 #include "support/ode_case.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#define WARP 32
 #define RTOL 1e-5
-
-/* An H100's, and too little for any matrix. */
-#define AMPLE_SHARED 232448
-#define SCANT_SHARED 8000
 
 struct emulation {
     svante_ode_method method;
@@ -26,65 +16,18 @@ struct emulation {
     const char *event;
 };
 
-struct kernel {
-    struct ode_code code;
-    struct kernel_form form;
-    void *library;
-    void (*run_warp)(const struct ode_job *job, bool reversed);
-};
-
-static void compile(const char *source, const char *library)
-{
-    static const char script[] =
-        "printf %s \"$1\" | ${CXX:-c++} -std=c++17 -O1 -w -U_FORTIFY_SOURCE "
-        "-shared -fPIC "
-        "-fno-gnu-unique -I\"$SVANTE_TEST_SOURCE/include\" "
-        "-I\"$SVANTE_TEST_SOURCE/lib\" "
-        "-include \"$SVANTE_TEST_SOURCE/tests/support/warp.cuh\" -x c++ - -o "
-        "\"$2\"";
-    char *const arguments[] = {"sh", "-c",           (char *)script,
-                               "sh", (char *)source, (char *)library,
-                               NULL};
-    pid_t child = 0;
-    int result = -1;
-
-    if (posix_spawnp(&child, "sh", NULL, NULL, arguments, environ) == 0)
-        waitpid(child, &result, 0);
-    MUST(result == 0 ? SVANTE_OK : SVANTE_ERROR_IO);
-}
-
 static struct kernel build_kernel(svante_ode_model *model,
                                   const struct emulation *emulation)
 {
-    struct code_request request = {
-        {0}, emulation->lanes, uses_jacobian(emulation->method)};
-    char library[] = "./warp-XXXXXX", *source = NULL;
-    struct kernel kernel = {0};
-    struct message message;
+    struct code_request request = {.lanes = emulation->lanes,
+                                   .with_jacobian =
+                                       uses_jacobian(emulation->method)};
 
     if (emulation->event) {
         MUST(model->kind->read_event(model, emulation->event, &request.event));
     }
-    MUST(model->kind->compile(model, &request, &kernel.code, &message));
-    kernel.form = form_kernel(&kernel.code, emulation->method, emulation->lanes,
-                              emulation->shared_bytes);
-    MUST(write_kernel_source(model->kind, &kernel.code, &kernel.form, &source,
-                             &message));
-    MUST(close(mkstemp(library)) == 0 ? SVANTE_OK : SVANTE_ERROR_IO);
-    compile(source, library);
-    kernel.library = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    unlink(library);
-    free(source);
-    MUST(kernel.library ? SVANTE_OK : SVANTE_ERROR_IO);
-    *(void **)&kernel.run_warp = dlsym(kernel.library, "run_warp");
-    return kernel;
-}
-
-static void free_kernel(struct kernel *kernel)
-{
-    dlclose(kernel->library);
-    free(kernel->code.tables.data);
-    free(kernel->code.description);
+    return emulated_kernel(model, &request, emulation->method,
+                           emulation->shared_bytes);
 }
 
 static struct ode_column column_at(void *data, size_t stride, svante_type type)
@@ -101,14 +44,11 @@ static int64_t emulate(const struct kernel *kernel,
     const int n = shape->variables;
     struct ode_column *columns = must_allocate(
         n + shape->parameters + shape->auxiliaries, sizeof *columns);
-    double *workspace =
-        must_allocate(WARP * kernel->form.global_reals + 1, sizeof *workspace);
+
     double atol[MOST_VARIABLES];
     struct ode_tally tally = {0};
     struct ode_job job = {.columns = columns,
                           .atol = atol,
-                          .tables = (const int32_t *)kernel->code.tables.data,
-                          .workspace = workspace,
                           .tally = &tally,
                           .count = batch->count,
                           .earliest = -INFINITY,
@@ -132,8 +72,7 @@ static int64_t emulate(const struct kernel *kernel,
         column_at(batch->status, sizeof(int32_t), SVANTE_INT32);
     job.common[COLUMN_COUNTERS + COUNT_RATES] =
         column_at(batch->rate_calls, sizeof(int64_t), SVANTE_INT64);
-    kernel->run_warp(&job, reversed);
-    free(workspace);
+    run_kernel(kernel, job, reversed);
     free(columns);
     return (int64_t)tally.failed;
 }
@@ -229,13 +168,10 @@ static void event_in_a_group(svante_context *context)
 
 int main(void)
 {
-    if (getenv("SVANTE_TEST_SOURCE")) {
+    if (can_emulate()) {
         ON_CPU(every_method);
         ON_CPU(memory_and_pivots);
         ON_CPU(event_in_a_group);
-    } else {
-        tap_skip("the emulated warp",
-                 "SVANTE_TEST_SOURCE does not name the source tree");
     }
     return tap_done();
 }

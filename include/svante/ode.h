@@ -62,13 +62,14 @@ typedef enum svante_ode_option {
     SVANTE_ODE_MAX_STEP = 2,
     SVANTE_ODE_FIXED_STEP = 3, /* turns error control off */
     SVANTE_ODE_MAX_BYTES = 4,  /* of GPU memory that the solver may hold */
-    SVANTE_ODE_GPU_LANES = 5   /* threads to a system: 1, 2, 4, 8, 16 or 32 */
+    SVANTE_ODE_GPU_LANES = 5,  /* threads to a system: 1, 2, 4, 8, 16 or 32 */
+    SVANTE_ODE_DOUBLE_ONLY = 6 /* unless 0, a reactor never mixes in float */
 } svante_ode_option;
 
 typedef enum svante_ode_figure {
     SVANTE_ODE_SETUP_SECONDS = 0, /* choosing, compiling, allocating; so far */
     SVANTE_ODE_CHUNKS = 1,        /* that the last batch was split into */
-    SVANTE_ODE_RETAKEN = 2        /* systems that auto last found too stiff */
+    SVANTE_ODE_RETAKEN = 2        /* systems that were last taken twice */
 } svante_ode_figure;
 
 typedef enum svante_ode_crossing {

@@ -15,7 +15,8 @@ svante_status growing_append(struct growing *memory, const void *data,
         memory->data = grown;
         memory->capacity = capacity;
     }
-    memcpy(memory->data + memory->used, data, bytes);
+    if (bytes > 0)
+        memcpy(memory->data + memory->used, data, bytes);
     memory->used += bytes;
     return SVANTE_OK;
 }

@@ -49,14 +49,6 @@ struct arrhenius {
     double factor, exponent, activation;
 };
 
-enum rate_form {
-    RATE_ARRHENIUS,
-    RATE_FALLOFF,   /* rate F Pr / (1 + Pr), where Pr = low [M] / rate */
-    RATE_ACTIVATED, /* low F / (1 + Pr) */
-    RATE_PLOG,
-    RATE_CHEBYSHEV
-};
-
 enum broadening {
     BROADENING_NONE,
     BROADENING_TROE, /* alpha, T3, T1, T2; a 0 in the last three drops its term

@@ -20,6 +20,13 @@ struct bound_column {
     struct ode_column column;
     bool on_device;
     unsigned use;
+
+    /* In an array's first column: what tells whether its systems overlap. The
+     * stride is 0 if each component has a pointer of its own. */
+    const char *name;
+    int width;
+    int64_t component_stride;
+    bool needed;
 };
 
 static inline bool is_staged(const struct bound_column *bound)
@@ -32,6 +39,7 @@ struct ode_batch {
     struct bound_column *columns; /* the common ones first */
     int column_count;
     svante_ode_method method;
+    bool mixed;             /* in the first pass, on a GPU */
     double deferring_steps; /* a system that needs more is retaken; or 0 */
     bool reports;           /* its progress, which can cancel it */
     bool counts;            /* its failures, for which it has to wait */

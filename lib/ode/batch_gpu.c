@@ -25,7 +25,7 @@ static svante_status launch_pass(struct gpu_run *run, int slot, bool second)
 {
     const struct chunk *chunk = &run->chunks[slot];
     const struct gpu_kernel *kernel =
-        &run->gpu->kernels[second ? RETAKING_METHOD : run->batch->method];
+        &run->gpu->kernels[second ? RETAKING_METHOD : first_kernel(run->batch)];
     char *device = run->gpu->slots[slot].memory.data;
     struct backend queue = queue_of(run, slot);
     struct ode_job job = job_for_pass(run->batch, second);
@@ -148,7 +148,7 @@ static svante_status prepare(struct gpu_run *run)
 {
     const struct ode_batch *batch = run->batch;
 
-    TRY(gpu_build_kernel(run->gpu, batch->method));
+    TRY(gpu_build_kernel(run->gpu, first_kernel(batch)));
     /* Only a call that waits can find out whether it needs this kernel. */
     if (batch->deferring_steps > 0)
         TRY(run->waits ? gpu_plan_kernel(run->gpu, RETAKING_METHOD)

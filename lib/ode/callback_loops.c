@@ -82,7 +82,7 @@ static void take_differences(struct team *team, mask active, real time,
 }
 
 static void linearize(struct team *team, mask active, real time, real step,
-                      const real *y, const real *f, real *drift)
+                      const real *y, real *f, real *drift)
 {
     const struct callbacks *callbacks = team->model;
     /* Within the step, where the caller's function has to hold. */
@@ -110,5 +110,8 @@ static real event(struct team *team, mask active, real time, const real *y)
     return value;
 }
 
-const struct lane_model OWN_KERNELS(callback_lanes) = {set_up,    load,  rates,
-                                                       linearize, event, NULL};
+const struct lane_model OWN_KERNELS(callback_lanes) = {.set_up = set_up,
+                                                       .load = load,
+                                                       .rates = rates,
+                                                       .linearize = linearize,
+                                                       .event = event};

@@ -111,11 +111,9 @@ static svante_status read_sample(struct backend *backend,
             *value =
                 read ? load_real(at, bound->column.type) : bound->column.value;
         }
-        sample->batch.columns[k] =
-            (struct bound_column){{(char *)&sample->working[k * SAMPLE],
-                                   sizeof(double), 0.0, SVANTE_DOUBLE},
-                                  false,
-                                  0};
+        sample->batch.columns[k] = (struct bound_column){
+            .column = {(char *)&sample->working[k * SAMPLE], sizeof(double),
+                       0.0, SVANTE_DOUBLE}};
     }
     return SVANTE_OK;
 }

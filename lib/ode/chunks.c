@@ -80,10 +80,10 @@ int64_t useful_blocks(const struct gpu_kernel *kernel, int64_t systems)
 }
 
 /* The workspace that a method could use, and the least that it needs. */
-static void size_workspace(const struct gpu_run *run, svante_ode_method method,
+static void size_workspace(const struct gpu_run *run, int index,
                            int64_t *wanted, int64_t *least)
 {
-    const struct gpu_kernel *kernel = &run->gpu->kernels[method];
+    const struct gpu_kernel *kernel = &run->gpu->kernels[index];
 
     *wanted = larger(*wanted, useful_blocks(kernel, run->batch->job.count) *
                                   block_bytes(kernel));
@@ -95,12 +95,12 @@ static void size_workspace(const struct gpu_run *run, svante_ode_method method,
 static int64_t plan_chunks(struct gpu_run *run, int64_t slot_bytes)
 {
     const struct ode_batch *batch = run->batch;
-    const struct gpu_kernel *kernel = &run->gpu->kernels[batch->method];
+    const struct gpu_kernel *kernel = &run->gpu->kernels[first_kernel(batch)];
     const int64_t count = batch->job.count;
     const int64_t smallest = (int64_t)measure_chunk(run, 1).workspace_at;
     int64_t wanted = 0, least = 0, low = 1, high = count;
 
-    size_workspace(run, batch->method, &wanted, &least);
+    size_workspace(run, first_kernel(batch), &wanted, &least);
     if (batch->deferring_steps > 0)
         size_workspace(run, RETAKING_METHOD, &wanted, &least);
     if (smallest + least > slot_bytes)
@@ -196,8 +196,8 @@ static svante_status fit_slots(struct gpu_run *run)
     int64_t tables = 0, slot_bytes = MAX_SLOT_BYTES;
     svante_status status = SVANTE_ERROR_MEMORY;
 
-    for (int method = 0; method < METHODS; method++)
-        tables += (int64_t)gpu->kernels[method].code.tables.used;
+    for (int index = 0; index < KERNELS; index++)
+        tables += (int64_t)gpu->kernels[index].code.tables.used;
     if (gpu->fitting_bytes && plan_chunks(run, gpu->fitting_bytes) == 0)
         slot_bytes = gpu->fitting_bytes;
     if (gpu->max_bytes)

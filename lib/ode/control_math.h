@@ -43,6 +43,13 @@ HOT real within_powers(real base)
     return real_min(real_max(base, splat(1e-30)), splat(1e30));
 }
 
+/* How fast an event's expression changes is not known yet. */
+HOT real longest_first_step(const struct team *team,
+                            const struct course *course)
+{
+    return team->shape.has_event ? 1e-3 * course->span : course->span;
+}
+
 /* From the time in which the state, or its first or second derivative, changes
  * by its own size. The choice does not depend on the unit of time. */
 HOT real first_step(struct team *team, const struct course *course, mask active)
@@ -72,11 +79,8 @@ HOT real first_step(struct team *team, const struct course *course, mask active)
     const real step = rough_power(within_powers(size), -0.5 / ERROR_ORDER) /
                       real_max(pace, bend);
 
-    /* How fast an event's expression changes is not known yet. */
-    const real longest =
-        team->shape.has_event ? 1e-3 * course->span : course->span;
-
-    return real_max(real_min(choose(is_finite(bend), step, probe), longest),
+    return real_max(real_min(choose(is_finite(bend), step, probe),
+                             longest_first_step(team, course)),
                     splat(SHORTEST_STEP));
 }
 
@@ -90,6 +94,8 @@ HOT void control_step(struct course *course, const struct attempt *attempt,
     const real ideal =
         rough_power(within_powers(attempt->error), -0.5 / ERROR_ORDER);
     const mask first = equal(course->last_step, splat(0));
+    const real least =
+        choose(first, splat(MAX_SHRINKING / 10), splat(MAX_SHRINKING));
     real factor = SAFETY * ideal;
 
     if (PREDICTS_ERROR) {
@@ -102,11 +108,10 @@ HOT void control_step(struct course *course, const struct attempt *attempt,
         course->last_ideal =
             choose(whole, real_min(ideal, splat(2.5)), course->last_ideal);
     }
-    factor = real_max(
-        factor, choose(first, splat(MAX_SHRINKING / 10), splat(MAX_SHRINKING)));
+    factor = real_max(factor, least);
     factor = real_min(
         factor, choose(but(course->wary, first), splat(1), attempt->growth));
-    factor = choose(sound, factor, splat(MAX_SHRINKING));
+    factor = choose(sound, factor, least);
     factor = choose(attempt->stalled, splat(0.5), factor);
 
     const mask unharmed =

@@ -13,6 +13,9 @@
 #define stepper_accept(team, stepper, attempt, accepted)
 #endif
 
+/* Whether the rates at a step's start come with its Jacobian. */
+#define RATES_COME_LATE(team) (!GIVES_END_RATES && STRUCTURED(team))
+
 HOT real time_of(const struct team *team, const struct course *course)
 {
     return choose(equal(course->elapsed, course->span), course->end,
@@ -43,7 +46,7 @@ HOT void load_course(struct team *team, struct course *course, mask fresh)
     for (int k = 0; k < COUNTERS; k++)
         team->count[k] = choose(fresh, zero, team->count[k]);
     FOR_OWNED (team, i)
-        if (is_component(team, i))
+        if (!STRUCTURED(team) && is_component(team, i))
             course->y[i] = seats_read(
                 seats, fresh, &job->columns[component_of(i)], course->y[i]);
 
@@ -67,19 +70,25 @@ HOT void begin_course(struct team *team, struct course *course, mask fresh)
 
     load_course(team, course, fresh);
 
-    const mask loaded = MODEL(team, load)(team, fresh);
+    const mask loaded = STRUCTURED(team)
+                            ? STRUCTURE(team, take, fresh, course->y)
+                            : MODEL(team, load)(team, fresh);
     const mask starting = but(fresh, course->parked);
     const mask sound = starting & loaded & is_finite(course->span) &
                        team_is_finite(team, course->y);
     const mask moving = but(sound, equal(course->span, splat(0)));
 
-    VECTORS(team, f, 1);
-
-    team_rates(team, moving, start, course->y, f);
-    team_select(team, moving, f, course->f);
     set_status(course, starting, SVANTE_ODE_NOT_FINITE);
     set_status(course, but(sound, moving), SVANTE_ODE_DONE);
-    set_status(course, moving & team_is_finite(team, f), RUNNING);
+    if (RATES_COME_LATE(team)) {
+        set_status(course, moving, RUNNING);
+    } else {
+        VECTORS(team, f, 1);
+
+        team_rates(team, moving, start, course->y, f);
+        team_select(team, moving, f, course->f);
+        set_status(course, moving & team_is_finite(team, f), RUNNING);
+    }
     if (team->shape.has_event) {
         const real value = MODEL(team, event)(team, moving, start, course->y);
 
@@ -93,6 +102,9 @@ HOT void begin_course(struct team *team, struct course *course, mask fresh)
 
     if (job->fixed_step > 0)
         course->step = splat(job->fixed_step);
+    else if (RATES_COME_LATE(team))
+        course->step =
+            choose(unsized, longest_first_step(team, course), course->step);
     else if (any_of(unsized))
         course->step =
             choose(unsized, first_step(team, course, unsized), course->step);
@@ -136,10 +148,11 @@ HOT void advance_course(struct team *team, struct course *course,
                   (at_most(attempt.error, splat(1)) | all_if(fixed));
     mask accepted, arrived = all_if(false);
 
-    if (!GIVES_END_RATES && any_of(but(passed, last)))
-        team_rates(team, but(passed, last), time, y_new, f_new);
-    if (any_of(but(passed, last)))
+    if (!RATES_COME_LATE(team) && any_of(but(passed, last))) {
+        if (!GIVES_END_RATES)
+            team_rates(team, but(passed, last), time, y_new, f_new);
         sound = but(sound, but(but(passed, last), team_is_finite(team, f_new)));
+    }
     accepted = passed = passed & sound;
     if (team->shape.has_event) {
         const real value = MODEL(team, event)(team, passed, time, y_new);
@@ -153,7 +166,8 @@ HOT void advance_course(struct team *team, struct course *course,
     team_count(team, COUNT_REJECTED, but(active, accepted));
     stepper_accept(team, stepper, &attempt, accepted);
     team_select(team, accepted, y_new, course->y);
-    team_select(team, accepted, f_new, course->f);
+    if (!RATES_COME_LATE(team))
+        team_select(team, accepted, f_new, course->f);
     course->elapsed =
         choose(accepted, choose(last, course->span, course->elapsed + size),
                course->elapsed);
@@ -168,15 +182,29 @@ HOT void advance_course(struct team *team, struct course *course,
     check_progress(team, course, passed, sound | attempt.stalled);
 }
 
-HOT void end_course(struct team *team, const struct course *course, mask ended)
+/* Whether the second pass has to take a system again. */
+HOT mask needs_retaking(struct team *team, struct course *course, mask ended)
+{
+#ifdef MIXED_PRECISION
+    const mask trusted = STRUCTURE(
+        team, settle, ended, course->direction * course->elapsed, course->y);
+
+    return less(splat(SVANTE_ODE_EVENT), course->status) | opposite(trusted);
+#else
+    (void)team;
+    (void)ended;
+    return at_most(splat(SVANTE_ODE_STEP_TOO_SMALL), course->status);
+#endif
+}
+
+HOT void end_course(struct team *team, struct course *course, mask ended)
 {
     const struct ode_job *job = team->job;
     const struct seats *seats = &team->seats;
 
     if (job->pass == PASS_DEFERRING) {
         const mask stiff =
-            but(ended, course->parked) &
-            at_most(splat(SVANTE_ODE_STEP_TOO_SMALL), course->status);
+            but(ended, course->parked) & needs_retaking(team, course, ended);
 
         seats_record(seats, stiff & is_leader(), &job->tally->deferred,
                      job->deferred);
@@ -192,7 +220,7 @@ HOT void end_course(struct team *team, const struct course *course, mask ended)
     const mask led = ended & is_leader();
 
     FOR_OWNED (team, i)
-        if (is_component(team, i))
+        if (!STRUCTURED(team) && is_component(team, i))
             seats_write(seats, ended, &job->columns[component_of(i)],
                         course->y[i]);
     seats_write(seats, led, &job->common[COLUMN_STEP], course->step);
@@ -208,7 +236,11 @@ HOT void end_course(struct team *team, const struct course *course, mask ended)
                                                     led & all_if(job->resumes),
                                                     column, splat(0)));
     }
-    if (team->shape.auxiliaries > 0)
+    if (STRUCTURED(team))
+        STRUCTURE(team, give, ended,
+                  opposite(has_status(course, SVANTE_ODE_NOT_FINITE)),
+                  course->direction * course->elapsed, course->y);
+    else if (team->shape.auxiliaries > 0)
         MODEL(team, report)(team, ended, time, course->y);
 }
 

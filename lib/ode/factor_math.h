@@ -3,108 +3,10 @@
 #ifndef SVANTE_ODE_FACTOR_MATH_H
 #define SVANTE_ODE_FACTOR_MATH_H
 
-#include "ode/stepper_math.h"
+#include "ode/pair_math.h"
 
 /* Rows are exchanged only for a pivot this much larger, which is rare. */
 #define PIVOT_ADVANTAGE 100.0
-
-/* Columns that are read before any is written, to overlap their latency. */
-#define COLUMN_BLOCK 4
-
-/* The second part of a real number is never used. */
-struct pair {
-    real re, im;
-};
-
-struct factors {
-    bool imaginary; /* a constant, so that it costs nothing */
-    bool exchanged;
-    real *re, *im; /* the matrix, then its inverse pivots */
-    real *exchanges;
-};
-
-HOT struct factors factors_in(const struct team *team, real *memory,
-                              bool imaginary)
-{
-    const int part = matrix_reals(&team->shape) + team->shape.variables;
-    struct factors factors = ALL_ZERO;
-
-    factors.imaginary = imaginary;
-    factors.exchanges = memory;
-    factors.re = memory + team->shape.variables;
-    factors.im = factors.re + (imaginary ? part : 0);
-    return factors;
-}
-
-HOT struct pair pair_load(bool imaginary, const real *re, const real *im,
-                          int at)
-{
-    const struct pair pair = {re[at], imaginary ? im[at] : splat(0)};
-
-    return pair;
-}
-
-HOT void pair_store(bool imaginary, real *re, real *im, int at,
-                    struct pair pair)
-{
-    re[at] = pair.re;
-    if (imaginary)
-        im[at] = pair.im;
-}
-
-HOT struct pair entry_of(const struct factors *factors, int at)
-{
-    return pair_load(factors->imaginary, factors->re, factors->im, at);
-}
-
-HOT void set_entry(const struct factors *factors, int at, struct pair pair)
-{
-    pair_store(factors->imaginary, factors->re, factors->im, at, pair);
-}
-
-HOT struct pair pair_product(bool imaginary, struct pair a, struct pair b)
-{
-    const struct pair product = {imaginary ? a.re * b.re - a.im * b.im
-                                           : a.re * b.re,
-                                 a.re * b.im + a.im * b.re};
-
-    return product;
-}
-
-/* from - a b */
-HOT struct pair pair_reduce(bool imaginary, struct pair from, struct pair a,
-                            struct pair b)
-{
-    from.re -= a.re * b.re;
-    if (imaginary) {
-        from.re += a.im * b.im;
-        from.im = from.im - a.re * b.im - a.im * b.re;
-    }
-    return from;
-}
-
-HOT real pair_size(bool imaginary, struct pair pair)
-{
-    return imaginary ? real_abs(pair.re) + real_abs(pair.im)
-                     : real_abs(pair.re);
-}
-
-HOT struct pair pair_inverse(bool imaginary, struct pair pair)
-{
-    if (!imaginary) {
-        pair.re = real_inverse(pair.re);
-        return pair;
-    }
-
-    /* Scaled, since the square of an inverse step can overflow. */
-    const real scale = real_inverse(pair_size(true, pair));
-    const real re = pair.re * scale, im = pair.im * scale;
-    const real norm = scale * real_inverse(re * re + im * im);
-
-    pair.re = re * norm;
-    pair.im = -im * norm;
-    return pair;
-}
 
 HOT void swap_where(mask where, real *values, int a, int b)
 {
@@ -243,6 +145,10 @@ HOT void team_factor(const struct team *team, struct factors *factors,
     const struct ode_shape *shape = &team->shape;
     const struct pair shift = {shift_re, shift_im};
 
+    if (STRUCTURED(team)) {
+        STRUCTURE(team, factor, factors, shift_re, shift_im);
+        return;
+    }
     fill_matrix(team, factors, shift);
     factors->exchanged = false;
     UNROLL_SHARE

@@ -9,6 +9,15 @@
 /* Chunks on their way at once: being packed, sent, integrated and fetched. */
 #define SLOTS 4
 
+/* A kernel for each method, and Rosenbrock's in mixed precision. */
+#define MIXED_KERNEL METHODS
+#define KERNELS (METHODS + 1)
+
+static inline int first_kernel(const struct ode_batch *batch)
+{
+    return batch->mixed ? MIXED_KERNEL : (int)batch->method;
+}
+
 /* All zeros is not built. */
 struct gpu_kernel {
     struct ode_code code;
@@ -33,17 +42,16 @@ struct gpu_solver {
     size_t max_bytes;      /* or 0 */
     int64_t fitting_bytes; /* of a slot, once the device has run short; or 0 */
 
-    struct gpu_kernel kernels[METHODS];
+    struct gpu_kernel kernels[KERNELS];
     struct gpu_slot slots[SLOTS];
     struct arena scratch;
 };
 
 /* Sets its code and form, which tell what memory it will need. */
-svante_status gpu_plan_kernel(struct gpu_solver *gpu, svante_ode_method method);
+svante_status gpu_plan_kernel(struct gpu_solver *gpu, int index);
 
 /* Compiles it, or takes it from the cache, unless it is there already. */
-svante_status gpu_build_kernel(struct gpu_solver *gpu,
-                               svante_ode_method method);
+svante_status gpu_build_kernel(struct gpu_solver *gpu, int index);
 void gpu_drop_kernels(struct gpu_solver *gpu);
 
 svante_status run_on_gpu(struct gpu_solver *gpu, const struct ode_batch *batch,

@@ -76,17 +76,28 @@ static svante_status build(struct gpu_solver *gpu, const struct ode_code *code,
     return status;
 }
 
-svante_status gpu_plan_kernel(struct gpu_solver *gpu, svante_ode_method method)
+static int lanes_for(const struct gpu_solver *gpu, svante_ode_method method,
+                     bool mixed)
+{
+    if (gpu->model->kind->gpu_lanes)
+        return gpu->model->kind->gpu_lanes(gpu->model, mixed, gpu->lanes);
+    return gpu->lanes ? gpu->lanes : suitable_lanes(gpu->code, method);
+}
+
+svante_status gpu_plan_kernel(struct gpu_solver *gpu, int index)
 {
     struct backend *backend = &gpu->model->context->backend;
-    struct gpu_kernel *kernel = &gpu->kernels[method];
+    struct gpu_kernel *kernel = &gpu->kernels[index];
 
     if (kernel->code.description)
         return SVANTE_OK;
 
-    const struct code_request request = {
-        gpu->event, gpu->lanes ? gpu->lanes : suitable_lanes(gpu->code, method),
-        uses_jacobian(method)};
+    const bool mixed = index == MIXED_KERNEL;
+    const svante_ode_method method =
+        mixed ? SVANTE_ODE_ROSENBROCK : (svante_ode_method)index;
+    const struct code_request request = {gpu->event,
+                                         lanes_for(gpu, method, mixed),
+                                         uses_jacobian(method), mixed};
     const svante_status status = gpu->model->kind->compile(
         gpu->model, &request, &kernel->code, backend->message);
 
@@ -98,11 +109,11 @@ svante_status gpu_plan_kernel(struct gpu_solver *gpu, svante_ode_method method)
     return status;
 }
 
-svante_status gpu_build_kernel(struct gpu_solver *gpu, svante_ode_method method)
+svante_status gpu_build_kernel(struct gpu_solver *gpu, int index)
 {
-    struct gpu_kernel *kernel = &gpu->kernels[method];
+    struct gpu_kernel *kernel = &gpu->kernels[index];
 
-    TRY(gpu_plan_kernel(gpu, method));
+    TRY(gpu_plan_kernel(gpu, index));
     return kernel->loaded.function ? SVANTE_OK
                                    : build(gpu, &kernel->code, kernel);
 }
@@ -111,9 +122,9 @@ void gpu_drop_kernels(struct gpu_solver *gpu)
 {
     struct backend *backend = &gpu->model->context->backend;
 
-    for (int method = 0; method < METHODS && gpu->ops; method++) {
-        gpu->ops->unload(backend, &gpu->kernels[method].loaded);
-        buffer_release(backend, &gpu->kernels[method].tables);
-        code_free(&gpu->kernels[method].code);
+    for (int index = 0; index < KERNELS && gpu->ops; index++) {
+        gpu->ops->unload(backend, &gpu->kernels[index].loaded);
+        buffer_release(backend, &gpu->kernels[index].tables);
+        code_free(&gpu->kernels[index].code);
     }
 }

@@ -20,6 +20,12 @@
 #define PATIENCE 10
 #define SPARE_STEPS 200
 
+/* Float's digits and range suit these. A system that needs more steps is
+ * probably held back by them. */
+#define LEAST_MIXED_RTOL 5e-7
+#define LEAST_MIXED_ATOL 1e-22
+#define MOST_MIXED_STEPS 2000
+
 struct call {
     int64_t count;
     double start, end;
@@ -77,6 +83,13 @@ static void aim_batch(const svante_ode *ode, const struct call *call,
     batch->columns[COLUMN_END].column.value = end;
 }
 
+/* What a kernel leaves alone has to come back from a GPU as it was. */
+static void send_all(struct ode_batch *batch)
+{
+    for (int k = 0; k < batch->column_count; k++)
+        batch->columns[k].use |= COLUMN_IS_READ;
+}
+
 static double longest_step(const svante_ode *ode, const struct call *call)
 {
     if (ode->options[SVANTE_ODE_FIXED_STEP] > 0)
@@ -107,6 +120,28 @@ static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
 
     aim_batch(ode, call, call->start, call->end, &batch);
     return batch;
+}
+
+static bool allows_mixing(const svante_ode *ode)
+{
+    for (int k = 0; k < ode->code.shape.variables; k++)
+        if (ode->atol[k] < LEAST_MIXED_ATOL)
+            return false;
+    return ode->gpu.ops && ode->rtol >= LEAST_MIXED_RTOL &&
+           !ode->gpu.event.exists &&
+           ode->options[SVANTE_ODE_DOUBLE_ONLY] == 0 &&
+           ode->options[SVANTE_ODE_FIXED_STEP] == 0 &&
+           ode->model->kind->gpu_lanes(ode->model, true, ode->gpu.lanes) > 0;
+}
+
+/* Chemistry is stiff, and the same from one call to the next. */
+static void settle_for_reactor(svante_ode *ode, struct ode_batch *batch)
+{
+    if (batch->method == SVANTE_ODE_AUTO)
+        batch->method = ode->choice.method = SVANTE_ODE_ROSENBROCK;
+    batch->mixed = batch->method == SVANTE_ODE_ROSENBROCK && allows_mixing(ode);
+    if (batch->mixed)
+        batch->deferring_steps = MOST_MIXED_STEPS;
 }
 
 static svante_status settle_method(svante_ode *ode, const struct call *call,
@@ -163,15 +198,15 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
         memory = memset(ode->carried.data, 0, bytes);
     }
     if (!step->column.data)
-        *step =
-            (struct bound_column){{memory, sizeof(double), 0.0, SVANTE_DOUBLE},
-                                  on_device,
-                                  COLUMN_IS_READ | COLUMN_IS_WRITTEN};
+        *step = (struct bound_column){
+            .column = {memory, sizeof(double), 0.0, SVANTE_DOUBLE},
+            .on_device = on_device,
+            .use = COLUMN_IS_READ | COLUMN_IS_WRITTEN};
     if (!status->column.data)
         *status = (struct bound_column){
-            {memory + step_bytes, sizeof(int32_t), 0.0, SVANTE_INT32},
-            on_device,
-            COLUMN_IS_WRITTEN};
+            .column = {memory + step_bytes, sizeof(int32_t), 0.0, SVANTE_INT32},
+            .on_device = on_device,
+            .use = COLUMN_IS_WRITTEN};
     return SVANTE_OK;
 }
 
@@ -241,13 +276,6 @@ static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
     return status;
 }
 
-static void resume(struct ode_batch *batch)
-{
-    batch->job.resumes = true;
-    for (int k = 0; k < batch->column_count; k++)
-        batch->columns[k].use |= COLUMN_IS_READ;
-}
-
 static svante_status run_steps(svante_ode *ode, const struct call *call,
                                struct ode_batch *batch, int64_t *failed)
 {
@@ -271,8 +299,9 @@ static svante_status run_steps(svante_ode *ode, const struct call *call,
         aim_batch(ode, call, k ? call->start + (double)k * step : call->start,
                   end, batch);
         batch->counts = call->failed && k + 1 == steps;
-        if (k == 1)
-            resume(batch);
+        batch->job.resumes = k > 0;
+        if (k == 1 || batch->columns[COLUMN_SKIP].column.data)
+            send_all(batch);
         TRY(steps == 1 && backend->progress->callback
                 ? run_watched(ode, batch, failed)
                 : run_batch(ode, batch, failed));
@@ -295,7 +324,10 @@ static svante_status integrate(svante_ode *ode, const struct call *call)
         const double started = wall_seconds();
         struct ode_batch batch = make_batch(ode, call);
 
-        TRY(settle_method(ode, call, &batch));
+        if (is_reactor(ode))
+            settle_for_reactor(ode, &batch);
+        else
+            TRY(settle_method(ode, call, &batch));
         ode->figures[SVANTE_ODE_SETUP_SECONDS] += wall_seconds() - started;
         ode->figures[SVANTE_ODE_RETAKEN] = 0;
         TRY(run_steps(ode, call, &batch, &failed));

@@ -30,6 +30,7 @@ enum {
     COLUMN_STEP,
     COLUMN_STATUS,
     COLUMN_TIME,
+    COLUMN_SKIP,
     COLUMN_COUNTERS,
     COMMON_COLUMNS = COLUMN_COUNTERS + COUNTERS
 };
@@ -42,6 +43,11 @@ struct ode_shape {
     int32_t entries; /* of the Jacobian that can be other than 0, by rows */
     int32_t below, above; /* their greatest distances from the diagonal */
     int32_t rows_at, columns_at, row_starts_at; /* in the model's tables */
+
+    /* Of a structured model (stepper_math.h), else 0: the reals of a real
+     * factorisation, and of the algebra's memory that its Jacobian borrows. */
+    int32_t own_factor_reals, borrowed_reals;
+    int32_t closed; /* nothing drives it, so no rate is a mere quadrature */
 };
 
 /* Zeros at the start. */
@@ -98,6 +104,11 @@ SHARED void column_write(const struct ode_column *column, int64_t system,
         store_real(at, column->type, value, false);
 }
 
+SHARED bool is_skipped(const struct ode_job *job, int64_t system)
+{
+    return column_read(&job->common[COLUMN_SKIP], system) != 0;
+}
+
 SHARED int lesser(int a, int b)
 {
     return a < b ? a : b;
@@ -118,6 +129,8 @@ SHARED int matrix_reals(const struct ode_shape *shape)
 /* A matrix and its inverse pivots for each part, and the exchanges. */
 SHARED int factor_reals(const struct ode_shape *shape, int parts)
 {
+    if (shape->own_factor_reals > 0)
+        return parts * shape->own_factor_reals;
     return parts * (matrix_reals(shape) + shape->variables) + shape->variables;
 }
 
@@ -141,9 +154,7 @@ SHARED bool uses_jacobian(svante_ode_method method)
     return method != SVANTE_ODE_RK && method != SVANTE_ODE_RKC;
 }
 
-/* What a method's linear algebra needs for one system. */
-SHARED int algebra_reals(const struct ode_shape *shape,
-                         svante_ode_method method)
+SHARED int method_reals(const struct ode_shape *shape, svante_ode_method method)
 {
     if (method == SVANTE_ODE_ROSENBROCK)
         return factor_reals(shape, 1);
@@ -153,6 +164,14 @@ SHARED int algebra_reals(const struct ode_shape *shape,
                ? krylov_size(shape) *
                      (3 * krylov_stride(shape) + KRYLOV_RESULTS)
                : 0;
+}
+
+/* What a method's linear algebra needs for one system. */
+SHARED int algebra_reals(const struct ode_shape *shape,
+                         svante_ode_method method)
+{
+    return (int)larger(method_reals(shape, method),
+                       uses_jacobian(method) ? shape->borrowed_reals : 0);
 }
 
 #endif

@@ -6,7 +6,7 @@
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, LEAST_BLOCKS)
     integrate(const __grid_constant__ ode_job job)
 {
-    const MODEL_DESCRIPTION(model);
+    MODEL_DESCRIPTION(model);
     team own = {&job, SHAPE};
 
     own.model = &model;

@@ -6,7 +6,7 @@
 #include "ode/job.h"
 
 /* No method has more vectors in use at once. */
-#define MAX_VECTORS (MAX_KRYLOV + 32)
+#define MAX_VECTORS (MAX_KRYLOV + 40)
 
 struct lane_model;
 

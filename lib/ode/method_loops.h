@@ -15,7 +15,12 @@ static void integrate(const struct ode_job *job, struct lane_queue *queue)
     team.algebra =
         team.jacobian + (uses_jacobian(METHOD) ? team.shape.entries : 0);
     team.unused = team.algebra + algebra_reals(&team.shape, METHOD);
+    /* A structured model's products of traces are often subnormal. */
+    const unsigned before = STRUCTURED(&team) ? flush_subnormals() : 0;
+
     integrate_systems(&team);
+    if (STRUCTURED(&team))
+        restore_subnormals(before);
 }
 
 const struct lane_method METHOD_LANES = {integrate};

@@ -21,12 +21,14 @@ struct ode_code {
     void *description;     /* the team's model; owned */
     int64_t model_reals;
     double rates_work, jacobian_work; /* in additions */
+    int least_warps; /* that a GPU's multiprocessor should hold, or 0 */
 };
 
 struct code_request {
     struct ode_event event;
     int lanes;
     bool with_jacobian;
+    bool mixed; /* with a Jacobian and rate constants of float precision */
 };
 
 struct model_kind {
@@ -42,6 +44,9 @@ struct model_kind {
                                 struct ode_event *event);
     const struct lane_model *lanes[VECTOR_LEVELS];
     void (*free_data)(void *data);
+    /* Only for a structured kind: the GPU lanes to a system, given a wish or 0.
+     * Returns 0 if mixed precision is asked for and cannot be had. */
+    int (*gpu_lanes)(const svante_ode_model *model, bool mixed, int wish);
 };
 
 struct svante_ode_model {

@@ -54,7 +54,7 @@ static svante_status compile(svante_ode_model *model,
 }
 
 static const struct model_kind callback_kind = {
-    compile, NULL, NULL, KERNELS_BY_LEVEL(callback_lanes, 64), free};
+    compile, NULL, NULL, KERNELS_BY_LEVEL(callback_lanes, 64), free, NULL};
 
 svante_status svante_ode_model_create(svante_context *context,
                                       int64_t variables, int64_t parameters,

@@ -79,8 +79,9 @@ static svante_status read_event(svante_ode_model *model, const char *expression,
 }
 
 static const struct model_kind text_kind = {
-    compile, write_program_source, read_event,
-    KERNELS_BY_LEVEL(program_lanes, 64), free_text_model};
+    compile,         write_program_source,
+    read_event,      KERNELS_BY_LEVEL(program_lanes, 64),
+    free_text_model, NULL};
 
 static int by_row(const void *first, const void *second)
 {

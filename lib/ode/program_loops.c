@@ -81,5 +81,9 @@ HOT void run_program(struct team *team, enum program program, mask active)
 }
 
 const struct lane_model OWN_KERNELS(program_lanes) = {
-    program_set_up,    program_load,  program_rates,
-    program_linearize, program_event, program_report};
+    .set_up = program_set_up,
+    .load = program_load,
+    .rates = program_rates,
+    .linearize = program_linearize,
+    .event = program_event,
+    .report = program_report};

@@ -67,7 +67,7 @@ HOT void program_rates(struct team *team, mask active, real time, const real *y,
 }
 
 HOT void program_linearize(struct team *team, mask active, real time, real step,
-                           const real *y, const real *f, real *drift)
+                           const real *y, real *f, real *drift)
 {
     const int entries = team->shape.entries;
 

@@ -251,6 +251,8 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
             real_min(team_norm_squared(team, change, weight), attempt->error),
             attempt->error);
     }
+    attempt->error =
+        choose(newton.of_real.outrun, splat(HOPELESS_ERROR), attempt->error);
 }
 
 #endif

@@ -118,6 +118,8 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
      * interpolant is worse than the step. */
     UNROLL_STAGES
     for (int s = 0; s <= STAGES; s++) {
+        if (s > LAST_STAGE && team->shape.closed)
+            break;
         if (s > 0 && s < STAGES) {
             set_up_stage(team, attempt, s, inverse, increments, argument, u);
         } else {
@@ -140,7 +142,10 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
     const real embedded = judge_step(
         team, attempt, VECTOR_AT(team, increments, LAST_STAGE), weight);
 
-    attempt->error = embedded + team_norm_squared(team, u, weight);
+    attempt->error = choose(
+        factors.outrun, splat(HOPELESS_ERROR),
+        team->shape.closed ? embedded
+                           : embedded + team_norm_squared(team, u, weight));
 }
 
 #endif

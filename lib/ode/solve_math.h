@@ -136,6 +136,10 @@ HOT void team_solve(struct team *team, const struct factors *factors,
                     mask active, real *re, real *im)
 {
     team_count(team, COUNT_LINEAR, active);
+    if (STRUCTURED(team)) {
+        STRUCTURE(team, solve, factors, re, im);
+        return;
+    }
     /* A group's loop is bound by its instructions, so the usual case has its
      * own. */
     if (TEAM_LANES > 1 && !factors->exchanged)

@@ -29,10 +29,10 @@ const char *svante_ode_outcome_string(svante_ode_outcome outcome)
 }
 
 /* The event is part of the model's code, so a new one starts that afresh. */
-static svante_status take_event(svante_ode *ode, struct ode_event event,
-                                svante_ode_crossing crossing)
+svante_status take_event(svante_ode *ode, struct ode_event event,
+                         svante_ode_crossing crossing)
 {
-    const struct code_request request = {event, 1, true};
+    const struct code_request request = {event, 1, true, false};
     struct ode_code code = {0};
 
     if ((unsigned)crossing > SVANTE_ODE_FALLING)
@@ -201,8 +201,13 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
                                     double value)
 {
     static const char *const names[OPTIONS] = {
-        "the most steps", "the shortest step", "the longest step",
-        "the fixed step", "the cap on memory", "the number of GPU lanes"};
+        "the most steps",
+        "the shortest step",
+        "the longest step",
+        "the fixed step",
+        "the cap on memory",
+        "the number of GPU lanes",
+        "the switch for double precision"};
 
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
@@ -235,6 +240,28 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
     return SVANTE_OK;
 }
 
+void copy_settings(const svante_ode *from, svante_ode *to)
+{
+    to->method = from->method;
+    to->rtol = from->rtol;
+    memcpy(to->atol, from->atol,
+           (size_t)from->code.shape.variables * sizeof *to->atol);
+    memcpy(to->columns, from->columns,
+           (size_t)from->column_count * sizeof *to->columns);
+    for (int option = 0; option < OPTIONS; option++)
+        (void)svante_ode_set_option(to, (svante_ode_option)option,
+                                    from->options[option]);
+}
+
+void copy_findings(svante_ode *from, svante_ode *to)
+{
+    from->figures[SVANTE_ODE_SETUP_SECONDS] +=
+        to->figures[SVANTE_ODE_SETUP_SECONDS];
+    memcpy(to->figures, from->figures, sizeof to->figures);
+    from->figures[SVANTE_ODE_SETUP_SECONDS] = 0;
+    to->choice = from->choice;
+}
+
 svante_status svante_ode_set_parameter(svante_ode *ode, int64_t index,
                                        double value)
 {
@@ -242,6 +269,7 @@ svante_status svante_ode_set_parameter(svante_ode *ode, int64_t index,
 
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
+    TRY(refuse_reactor(ode, "has no parameters"));
     TRY(svante_ode_model_describe(ode->model, SVANTE_ODE_PARAMETER, index,
                                   &name, NULL));
     if (!isfinite(value))
@@ -261,6 +289,7 @@ svante_status svante_ode_set_event(svante_ode *ode, const char *expression,
 
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
+    TRY(refuse_reactor(ode, "stops only by svante_reactor_ignite"));
     if (expression && !ode->model->kind->read_event)
         return FAIL(&ode->context->message, SVANTE_ERROR_UNSUPPORTED,
                     "a model of functions has no names; give its event by "
@@ -276,6 +305,7 @@ svante_status svante_ode_set_event_function(svante_ode *ode,
 {
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
+    TRY(refuse_reactor(ode, "stops only by svante_reactor_ignite"));
     if (event && ode->model->kind->read_event)
         return FAIL(&ode->context->message, SVANTE_ERROR_UNSUPPORTED,
                     "a model from text takes its event as text, by "

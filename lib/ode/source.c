@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define WARP 32
+#define BANK_REALS 16
 #define THREAD_BLOCK 64
 #define MAX_THREAD_WORK 1500
 
@@ -48,6 +49,8 @@ int suitable_lanes(const struct ode_code *code, svante_ode_method method)
 static int least_blocks(const struct ode_code *code,
                         const struct kernel_form *form)
 {
+    if (code->least_warps > 0)
+        return code->least_warps * WARP / form->block_threads;
     return form->lanes == 1 && code->shape.variables <= 3 &&
                    form->method != SVANTE_ODE_RADAU
                ? 6
@@ -76,11 +79,16 @@ struct kernel_form form_kernel(const struct ode_code *code,
 
         form.regions[r].shared = fits;
         form.regions[r].at = *used;
-        *used += form.regions[r].reals;
+        *used += form.regions[r].reals + form.regions[r].reals % 2;
     }
-    /* Odd, so that a warp's groups start in different banks. */
-    if (form.shared_reals > 0)
+    /* A warp's groups start in different banks. A structured model's lanes read
+     * side by side, and in aligned pairs. */
+    if (code->shape.own_factor_reals > 0) {
+        form.shared_reals +=
+            (BANK_REALS + lanes - form.shared_reals % BANK_REALS) % BANK_REALS;
+    } else if (form.shared_reals > 0) {
         form.shared_reals |= 1;
+    }
     return form;
 }
 

@@ -106,11 +106,11 @@ static svante_status write_for_thread(FILE *source, const struct ode_code *code,
 svante_status write_program_source(FILE *source, const struct ode_code *code,
                                    int lanes, struct message *message)
 {
-    (void)fputs(
-        "#define MODEL(team, function) program_##function\n"
-        "#define MODEL_DESCRIPTION(name) program_layout name = PROGRAM_LAYOUT\n"
-        "#define PROGRAM_LAYOUT ",
-        source);
+    (void)fputs("#define MODEL(team, function) program_##function\n"
+                "#define MODEL_DESCRIPTION(name) const program_layout name = "
+                "PROGRAM_LAYOUT\n"
+                "#define PROGRAM_LAYOUT ",
+                source);
     write_numbers(source, code->description, sizeof(struct program_layout));
     (void)fputc('\n', source);
     if (lanes == 1)

@@ -67,6 +67,21 @@ HOT real real_sqrt(real value)
     return sqrt(value);
 }
 
+HOT real real_log(real value)
+{
+    return log(value);
+}
+
+HOT uint64_t bits_of(real value)
+{
+    return uint64_t(__double_as_longlong(value));
+}
+
+HOT real real_of(uint64_t bits)
+{
+    return __longlong_as_double(int64_t(bits));
+}
+
 // Without a division's branch for special values: 0 gives NaN.
 HOT real real_inverse(real value)
 {
@@ -121,12 +136,15 @@ HOT mask seats_fill(seats *own, const ode_job *job, mask empty)
                wants = empty && !own->dry;
     int32_t system = -1;
 
-    if (wants && is_leader()) {
+    while (wants && is_leader() && system < 0) {
         const unsigned long long ticket = atomicAdd(
             retaking ? &job->tally->retaken : &job->tally->taken, 1ull);
 
-        if (ticket < (retaking ? job->tally->deferred : uint64_t(job->count)))
-            system = retaking ? job->deferred[ticket] : int32_t(ticket);
+        if (ticket >= (retaking ? job->tally->deferred : uint64_t(job->count)))
+            break;
+        system = retaking ? job->deferred[ticket] : int32_t(ticket);
+        if (is_skipped(job, system))
+            system = -1;
     }
     if (TEAM_LANES > 1)
         system = __shfl_sync(WHOLE_WARP, system, 0, TEAM_LANES);

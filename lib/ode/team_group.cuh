@@ -62,7 +62,7 @@ HOT void team_sync()
 
 #include "ode/team_math.h"
 
-extern __shared__ real shared_memory[];
+alignas(16) extern __shared__ real shared_memory[];
 
 HOT void place_group(team *group)
 {

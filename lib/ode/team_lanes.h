@@ -84,7 +84,11 @@ HOT bool any_of(mask where)
 
 HOT real choose(mask where, real then, real otherwise)
 {
+#if VECTOR_BYTES == 32
+    return _mm256_blendv_pd(otherwise, then, real_of(where));
+#else
     return real_of((where & bits_of(then)) | (~where & bits_of(otherwise)));
+#endif
 }
 
 HOT real real_abs(real value)
@@ -159,7 +163,10 @@ HOT mask seats_fill(struct seats *seats, const struct ode_job *job, mask empty)
     mask filled = all_if(false);
 
     FOR_LANES_IN (lane, empty) {
-        seats->system[lane] = lane_queue_take(seats->queue, job);
+        do
+            seats->system[lane] = lane_queue_take(seats->queue, job);
+        while (seats->system[lane] >= 0 &&
+               is_skipped(job, seats->system[lane]));
         if (seats->system[lane] >= 0)
             LANE(filled, lane) = UINT64_MAX;
     }
@@ -196,6 +203,8 @@ HOT void seats_record(const struct seats *seats, mask where,
 
 #include "ode/team_math.h"
 
+struct factors;
+
 /* A kind of model. On the GPU the same functions are compiled in. */
 struct lane_model {
     void (*set_up)(struct team *team);
@@ -205,11 +214,24 @@ struct lane_model {
                   real *f);
     /* Sets team->jacobian, and the rates' derivative by time. */
     void (*linearize)(struct team *team, mask active, real time, real step,
-                      const real *y, const real *f, real *drift);
+                      const real *y, real *f, real *drift);
     real (*event)(struct team *team, mask active, real time, const real *y);
     void (*report)(struct team *team, mask active, real time, const real *y);
+
+    /* A structured model has these, and neither load nor report. Its linearize
+     * sets f too. */
+    mask (*take)(struct team *team, mask fresh, real *y);
+    void (*give)(struct team *team, mask ended, mask sound, real lapse,
+                 const real *y);
+    void (*factor)(const struct team *team, struct factors *factors,
+                   real shift_re, real shift_im);
+    void (*solve)(struct team *team, const struct factors *factors, real *re,
+                  real *im);
+    void (*multiply)(struct team *team, const real *vector, real *product);
 };
 
 #define MODEL(team, function) ((team)->seats.queue->kind->function)
+#define STRUCTURED(team) ((team)->shape.own_factor_reals > 0)
+#define STRUCTURE(team, function, ...) MODEL(team, function)(team, __VA_ARGS__)
 
 #endif

@@ -160,24 +160,4 @@ HOT const real *team_spread(struct team *team, const real *vector)
     return team->exchange;
 }
 
-/* By the Jacobian. */
-HOT void team_multiply(struct team *team, mask active, const real *vector,
-                       real *product)
-{
-    const int32_t *starts = team->tables + team->shape.row_starts_at;
-    const int32_t *columns = team->tables + team->shape.columns_at;
-    const real *whole = team_spread(team, vector);
-
-    team_count(team, COUNT_LINEAR, active);
-    FOR_OWNED (team, i) {
-        const int row = component_of(i);
-        real sum = splat(0);
-
-        if (is_component(team, i))
-            for (int e = starts[row]; e < starts[row + 1]; e++)
-                sum += team->jacobian[e] * whole[columns[e]];
-        product[i] = sum;
-    }
-}
-
 #endif

@@ -44,9 +44,9 @@ HOT void team_sync() {}
 #include "ode/team_math.h"
 
 // Apart, so that an index into one does not keep the rest out of registers.
-#define PLACE_MEMORY(team)                                        \
-    real model_memory[MODEL_REALS], jacobian[JACOBIAN_REALS + 1], \
-        algebra[ALGEBRA_REALS + 1];                               \
-    (team).model_memory = model_memory;                           \
-    (team).jacobian = jacobian;                                   \
+#define PLACE_MEMORY(team)                                                    \
+    alignas(16) real model_memory[MODEL_REALS], jacobian[JACOBIAN_REALS + 1], \
+        algebra[ALGEBRA_REALS + 1];                                           \
+    (team).model_memory = model_memory;                                       \
+    (team).jacobian = jacobian;                                               \
     (team).algebra = algebra

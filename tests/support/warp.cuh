@@ -20,12 +20,13 @@
 #define __noinline__
 #define __launch_bounds__(...)
 #define __powf powf
+#define __trap abort
 
 #include "ode/job.h"
 
 extern "C" void integrate(ode_job job);
 
-double shared_memory[1 << 15];
+alignas(16) double shared_memory[1 << 15];
 struct {
     unsigned x;
 } threadIdx, blockIdx;
@@ -145,10 +146,7 @@ inline unsigned long long atomicAdd(unsigned long long *to,
     return (*to += amount) - amount;
 }
 
-inline double __longlong_as_double(uint64_t bits)
-{
-    double value;
-
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
+#define __longlong_as_double(bits) __builtin_bit_cast(double, int64_t(bits))
+#define __double_as_longlong(value) __builtin_bit_cast(int64_t, value)
+#define __uint_as_float(bits) __builtin_bit_cast(float, uint32_t(bits))
+#define __float_as_uint(value) __builtin_bit_cast(uint32_t, value)

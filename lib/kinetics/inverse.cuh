@@ -1,0 +1,175 @@
+// A reactor's linear algebra in mixed precision: a dense inverse of floats,
+// with each row in the registers of the lane that owns its variable.
+//
+// Gauss-Jordan elimination takes more arithmetic than LU, but keeps every lane
+// busy, and turns each solve into a product, where substitution would be
+// serial.
+#pragma once
+
+#include "kinetics/border_math.h"
+
+#define SPECIES (VARIABLES - 1)
+#define PADDED ((VARIABLES + 3) / 4 * 4)
+
+struct inverse {
+    float row[OWNED_COUNT][VARIABLES];
+    float row_scale[OWNED_COUNT]; // an inverse pivot, applied to the products
+};
+
+struct alignas(16) quad {
+    float value[4];
+};
+
+HOT inverse &inverse_of(const team *group)
+{
+    return *static_cast<inverse *>(const_cast<void *>(group->model));
+}
+
+// Calls visit(j, vector[j]) for a count of them, with a load for every four.
+template <int count, class Visit>
+HOT void for_each_of(const float *vector, Visit visit)
+{
+    UNROLL
+    for (int first = 0; first < count; first += 4) {
+        const quad four = *reinterpret_cast<const quad *>(vector + first);
+
+        UNROLL
+        for (int j = first; j < first + 4; j++)
+            if (j < count)
+                visit(j, four.value[j - first]);
+    }
+}
+
+// Registers cannot be indexed at run time, so a mask says which of the columns
+// take the next stored entry. Leaves minus the Jacobian.
+HOT void complete_rows(team *group, const gas *of, const real *f)
+{
+    FOR_OWNED (group, i) {
+        float(&row)[VARIABLES] = inverse_of(group).row[i];
+        const int k = lesser(component_of(i), SPECIES);
+        const uint64_t stored =
+            TABLE(group, uint64_t, LAYOUT(group).row_masks_at)[k];
+        const float *entry =
+            JACOBIAN(group) + group->tables[LAYOUT(group).row_starts_at + k];
+        float product = 0;
+
+        UNROLL
+        for (int j = 0; j < SPECIES; j++) {
+            row[j] = 0;
+            if (stored >> j & 1)
+                row[j] = *entry++;
+        }
+        for_each_of<SPECIES>(
+            BORROWED(group) + LAYOUT(group).amounts_at,
+            [&](int j, float amount) { product += row[j] * amount; });
+
+        const border edge = complete_border(
+            group, of, entry, is_species(group, i) ? product : 0, f[i]);
+
+        UNROLL
+        for (int j = 0; j < SPECIES; j++)
+            row[j] = -edge.by_moles - row[j];
+        row[SPECIES] = -edge.by_temperature;
+    }
+    team_sync();
+}
+
+// Each result lands one column to the left, and the inverse's new column enters
+// on the right. So the pivot is always in the first, and the loop over pivots
+// need not be unrolled. Returns the inverse pivot.
+HOT float eliminate_with(const team *group, int place, int member)
+{
+    inverse &matrix = inverse_of(group);
+    // Two buffers in turn need one barrier for each pivot.
+    float *pivot_row =
+        BORROWED(group) + (place * TEAM_LANES + member) % 2 * PADDED;
+    const bool owner = team_member() == member;
+    float multiple[OWNED_COUNT], inverse_pivot = 0;
+
+    UNROLL
+    for (int first = 0; first < VARIABLES; first += 4) {
+        quad four;
+
+        UNROLL
+        for (int j = first; j < first + 4; j++)
+            four.value[j - first] = matrix.row[place][lesser(j, SPECIES)];
+        if (owner)
+            *reinterpret_cast<quad *>(pivot_row + first) = four;
+    }
+    team_sync();
+    for_each_of<VARIABLES>(pivot_row, [&](int j, float top) {
+        if (j == 0)
+            inverse_pivot = slope_inverse(top);
+        FOR_OWNED (group, i)
+            if (j == 0)
+                multiple[i] =
+                    owner && i == place ? 0 : -matrix.row[i][0] * inverse_pivot;
+            else
+                matrix.row[i][j - 1] = matrix.row[i][j] + multiple[i] * top;
+    });
+    FOR_OWNED (group, i)
+        matrix.row[i][SPECIES] = owner && i == place ? 1 : multiple[i];
+    if (owner)
+        matrix.row_scale[place] = inverse_pivot;
+    return inverse_pivot;
+}
+
+HOT void reactor_factor(const team *group, factors *found, real shift, real)
+{
+    inverse &matrix = inverse_of(group);
+    const float diagonal = float(shift);
+    const float in_energy_row =
+        team_member() == SPECIES % TEAM_LANES ? diagonal : 0;
+    uint32_t signs = 0;
+
+    for_each_of<SPECIES>(
+        JACOBIAN(group) + LAYOUT(group).weights_at, [&](int j, float weight) {
+            matrix.row[SPECIES / TEAM_LANES][j] += in_energy_row * weight;
+        });
+    FOR_OWNED (group, i) {
+        matrix.row_scale[i] = 0;
+        UNROLL
+        for (int member = 0;
+             member < lesser(TEAM_LANES, VARIABLES - i * TEAM_LANES); member++)
+            if (member == team_member())
+                matrix.row[i][i * TEAM_LANES + member] += diagonal;
+    }
+    UNROLL
+    for (int place = 0; place < OWNED_COUNT; place++) {
+        NO_UNROLL
+        for (int member = 0;
+             member < lesser(TEAM_LANES, VARIABLES - place * TEAM_LANES);
+             member++)
+            signs ^= __float_as_uint(eliminate_with(group, place, member));
+    }
+    found->outrun = signs >> 31;
+}
+
+HOT void reactor_solve(team *group, const factors *, real *vector, real *)
+{
+    const inverse &matrix = inverse_of(group);
+    float *whole = BORROWED(group);
+    // Two chains for each row hide the adder's latency.
+    float sums[OWNED_COUNT][2] = {};
+
+    set_temperature_in(group, vector, mix_energy(group, vector, 1));
+    team_sync();
+    FOR_OWNED (group, i)
+        if (is_component(group, i))
+            whole[component_of(i)] = float(vector[i]);
+    team_sync();
+    for_each_of<VARIABLES>(whole, [&](int j, float component) {
+        FOR_OWNED (group, i)
+            sums[i][j % 2] += matrix.row[i][j] * component;
+    });
+    FOR_OWNED (group, i)
+        vector[i] = is_component(group, i)
+                        ? (sums[i][0] + sums[i][1]) * matrix.row_scale[i]
+                        : 0;
+}
+
+// No method in mixed precision needs one.
+HOT void reactor_multiply(team *, const real *, real *)
+{
+    __trap();
+}
