@@ -100,7 +100,7 @@ static svante_status run(struct tool *tool, void *state)
            " %7.0f %6.1f %8.2g %8.1g %7.2f %9.3f %9.3g\n",
            options->name, options->dt, cells.rows.count, failed,
            cells_figure(&cells, SVANTE_ODE_RETAKEN), steps,
-           worst_error(&cells.rows, &exact),
+           worst_row_error(&cells.rows, &exact),
            worst_drift(mechanism, &cells.rows, &start), setup, 1e3 * seconds,
            (double)cells.rows.count / seconds);
     free_cells(&cells);

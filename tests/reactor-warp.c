@@ -84,7 +84,8 @@ static void check(svante_mechanism *mechanism, const struct variant *variant)
 
     const struct rows forward = cycled_rows(&cells.rows, variant->count);
 
-    tap_at_most(worst_error(&forward, &end), 20, "%s: error", variant->name);
+    tap_at_most(worst_row_error(&forward, &end), 20, "%s: error",
+                variant->name);
     if (!variant->sources)
         tap_at_most(worst_drift(mechanism, &forward, &start), 1e-13,
                     "%s: the elements' drift", variant->name);

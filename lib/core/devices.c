@@ -83,18 +83,10 @@ static svante_status open_named(svante_context *context, const char *name,
                 name);
 }
 
-svante_status svante_context_set_device(svante_context *context,
-                                        const char *name)
+static svante_status change_device(svante_context *context, const char *name)
 {
     struct backend backend;
 
-    if (!context)
-        return SVANTE_ERROR_ARGUMENT;
-    if (!name)
-        return FAIL_NULL(&context->message, name);
-    if (context->handles > 0)
-        return FAIL(&context->message, SVANTE_ERROR_STATE,
-                    "the device cannot change while the context has handles");
     TRY(open_named(context, name, &backend));
     buffer_release(&context->backend, &context->scratch);
     if (context->backend.ops)
@@ -105,10 +97,23 @@ svante_status svante_context_set_device(svante_context *context,
     return SVANTE_OK;
 }
 
+svante_status svante_context_set_device(svante_context *context,
+                                        const char *name)
+{
+    if (!context)
+        return SVANTE_ERROR_ARGUMENT;
+    if (!name)
+        return FAIL_NULL(&context->message, name);
+    if (context->handles > 0)
+        return FAIL(&context->message, SVANTE_ERROR_STATE,
+                    "the device cannot change while the context has handles");
+    return change_device(context, name);
+}
+
+/* A mechanism is a handle that needs no device, so there may be some. */
 svante_status context_settle_device(svante_context *context)
 {
-    return context->backend.ops ? SVANTE_OK
-                                : svante_context_set_device(context, "auto");
+    return context->backend.ops ? SVANTE_OK : change_device(context, "auto");
 }
 
 svante_status svante_context_get_device(svante_context *context,

@@ -14,6 +14,7 @@
 #ifdef __CUDACC__
 #define SHARED static inline __host__ __device__
 #define HOT static __forceinline__ __device__
+#define ALIGNED_TO alignas
 #define UNROLL_ON_CPU
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
@@ -28,6 +29,7 @@
 #else
 #define SHARED static inline
 #define HOT static inline __attribute__((always_inline))
+#define ALIGNED_TO _Alignas
 #define UNROLL _Pragma("GCC unroll 16")
 #define UNROLL_ON_CPU _Pragma("GCC unroll 8")
 #define NO_UNROLL

@@ -9,8 +9,9 @@
 #define HIGHEST_TEMPERATURE 1e6
 
 struct reactant {
-    real concentration, inverse_gibbs;
-} __attribute__((aligned(16)));
+    ALIGNED_TO(16) ALIGNED_TO(real) real concentration;
+    real inverse_gibbs;
+};
 
 /* Energy is the kind that the reactor conserves, over the gas constant. */
 struct gas {

@@ -13,12 +13,13 @@
 
 /* One wide load and shifts cost a GPU less than several narrow loads. */
 struct sum_terms {
-    uint32_t words[2 * BATCH_PAIRS / TERMS_IN_WORD];
-} __attribute__((aligned(16)));
+    ALIGNED_TO(16) uint32_t words[2 * BATCH_PAIRS / TERMS_IN_WORD];
+};
 
 struct sum_targets {
+    ALIGNED_TO(BATCH_PAIRS * sizeof(sum_term))
     uint32_t words[BATCH_PAIRS / TERMS_IN_WORD];
-} __attribute__((aligned(8)));
+};
 
 HOT uint32_t offset_in(const uint32_t *words, int k)
 {

@@ -4,9 +4,27 @@
 #define SVANTE_ODE_FACTOR_MATH_H
 
 #include "ode/pair_math.h"
+#include "ode/stepper_math.h"
 
 /* Rows are exchanged only for a pivot this much larger, which is rare. */
 #define PIVOT_ADVANTAGE 100.0
+
+HOT struct factors factors_in(const struct team *team, real *memory,
+                              bool imaginary)
+{
+    const int part = matrix_reals(&team->shape) + team->shape.variables;
+    struct factors factors = ALL_ZERO;
+
+    factors.imaginary = imaginary;
+    factors.exchanges = memory;
+    factors.re = memory + team->shape.variables;
+    factors.im = factors.re + (imaginary ? part : 0);
+    if (STRUCTURED(team)) {
+        factors.re = memory;
+        factors.im = memory + (imaginary ? team->shape.own_factor_reals : 0);
+    }
+    return factors;
+}
 
 HOT void swap_where(mask where, real *values, int a, int b)
 {

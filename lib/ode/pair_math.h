@@ -2,8 +2,6 @@
 #ifndef SVANTE_ODE_PAIR_MATH_H
 #define SVANTE_ODE_PAIR_MATH_H
 
-#include "ode/stepper_math.h"
-
 /* Columns that are read before any is written, to overlap their latency. */
 #define COLUMN_BLOCK 4
 
@@ -21,23 +19,6 @@ struct factors {
      * grows faster than the shift, and the step would damp it instead. */
     mask outrun;
 };
-
-HOT struct factors factors_in(const struct team *team, real *memory,
-                              bool imaginary)
-{
-    const int part = matrix_reals(&team->shape) + team->shape.variables;
-    struct factors factors = ALL_ZERO;
-
-    factors.imaginary = imaginary;
-    factors.exchanges = memory;
-    factors.re = memory + team->shape.variables;
-    factors.im = factors.re + (imaginary ? part : 0);
-    if (STRUCTURED(team)) {
-        factors.re = memory;
-        factors.im = memory + (imaginary ? team->shape.own_factor_reals : 0);
-    }
-    return factors;
-}
 
 HOT struct pair pair_load(bool imaginary, const real *re, const real *im,
                           int at)

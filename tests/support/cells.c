@@ -96,7 +96,7 @@ static double worse(double a, double b)
     return isnan(a) || a > b ? a : b;
 }
 
-double worst_error(const struct rows *rows, const struct rows *exact)
+double worst_row_error(const struct rows *rows, const struct rows *exact)
 {
     double worst = 0;
 

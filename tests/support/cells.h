@@ -34,7 +34,7 @@ struct rows cycled_rows(const struct rows *rows, int64_t count);
 
 /* The worst row's rms error of T and the species, in units of 1e-10 + 1e-6 of
  * the exact value. The exact rows are cycled. */
-double worst_error(const struct rows *rows, const struct rows *exact);
+double worst_row_error(const struct rows *rows, const struct rows *exact);
 
 /* The greatest change of an element, relative to all atoms of its row. */
 double worst_drift(svante_mechanism *mechanism, const struct rows *rows,
