@@ -55,8 +55,12 @@ static const char *nearest_name(const struct table_names *names,
 
     for (int k = 0; k < names->count; k++) {
         const int64_t slips = slips_between(text, names->list[k].text);
+        /* Of two as near, H2O is likelier than H2 for H20. */
+        const bool wins_tie = nearest && slips == fewest &&
+                              strlen(nearest) != strlen(text) &&
+                              strlen(names->list[k].text) == strlen(text);
 
-        if (!names->list[k].passed_over && slips < fewest) {
+        if (!names->list[k].passed_over && (slips < fewest || wins_tie)) {
             fewest = slips;
             nearest = names->list[k].text;
         }
