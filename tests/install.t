@@ -78,4 +78,23 @@ for (["$ENV{CC} -std=c99", 'C'], ['c++ -std=c++11 -x c++', 'C++']) {
     cmp_ok $error // 1, '<', 2e-4, 'and shape';
 }
 
+# The expected values come from the same schemes in Python: the flame's by Runge-Kutta on rates that
+# agree with Cantera's, the layer's by Cantera's reactor.
+output_of("$ENV{CC} -std=c99 $strict $ENV{CFLAGS} '$EXAMPLES/flame.c' $ENV{LDFLAGS} $flags -o flame");
+my ($speed, $burnt, $drift) = output_of("LD_LIBRARY_PATH='$lib' ./flame '$EXAMPLES/hydrogen.yaml'") =~ / (-?\d\S*)/g;
+near $speed, 8.567977, 1e-4, 'the flame has its speed';
+near $burnt, 2709.578, 1e-4, 'and temperature';
+cmp_ok abs $drift, '<', 1e-9, 'and keeps its energy';
+
+SKIP: {
+    skip 'gfortran is not installed', 4 unless have 'command -v gfortran';
+    my $sanitizers = join ' ', $ENV{CFLAGS} =~ /(-fsanitize=\S+)/g;
+    output_of("gfortran -std=f2008 -Wall -Wextra -Werror $sanitizers '$EXAMPLES/mixing-layer.f90' $ENV{LDFLAGS} $flags -o layer");
+    my ($time, $hottest, $water) = output_of("LD_LIBRARY_PATH='$lib' ./layer '$EXAMPLES/hydrogen.yaml'") =~ / (\d\S*)/g;
+    near $time,    6e-5,     1e-4, 'the layer, in Fortran, ignites on time';
+    near $hottest, 2235.585, 1e-4, 'to its temperature';
+    near $water,   0.163304, 1e-4, 'and water';
+    like((shell("LD_LIBRARY_PATH='$lib' ./layer missing.yaml"))[2], qr/^mixing-layer: missing.yaml: cannot open/, "it shows the library's message");
+}
+
 done_testing;
