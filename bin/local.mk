@@ -35,7 +35,7 @@ bin_libcommon_la_SOURCES = \
 	bin/common/tool.h
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
-	bin/svante-ode bin/svante-tune
+	bin/svante-ode bin/svante-react bin/svante-tune
 utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
 
 bin_svante_estimate_error_SOURCES = \
@@ -55,5 +55,15 @@ bin_svante_ode_SOURCES = \
 	bin/svante-ode.c
 bin_svante_ode_LDADD = $(utility_ldadd)
 bin_svante_ode_LDFLAGS = $(relative_rpath)
+bin_svante_react_SOURCES = \
+	bin/react/chemistry.c \
+	bin/react/history_plot.c \
+	bin/react/ignition.c \
+	bin/react/listing.c \
+	bin/react/mixtures.c \
+	bin/react/react.h \
+	bin/svante-react.c
+bin_svante_react_LDADD = $(utility_ldadd)
+bin_svante_react_LDFLAGS = $(relative_rpath)
 bin_svante_tune_LDADD = $(utility_ldadd)
 bin_svante_tune_LDFLAGS = $(relative_rpath)

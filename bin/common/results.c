@@ -80,8 +80,12 @@ void results_print_states(FILE *stream, const struct systems *systems)
         (void)fprintf(stream, " %24" PRId64, i + 1);
     for (int k = 0; k < systems->result_width; k++) {
         const struct column *column = result_column(systems, k);
+        /* The last rate sums up the others. */
+        const bool is_total =
+            column->kind == KIND_RATE &&
+            column + 1 == first_column(&systems->columns, KINDS);
         const bool is_value =
-            column->kind != KIND_TIME && !holds_integers(column);
+            column->kind != KIND_TIME && !holds_integers(column) && !is_total;
 
         if ((!column->data && !column->given) ||
             (is_value && ++values > SHOWN_VALUES))
