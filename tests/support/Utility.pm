@@ -11,6 +11,7 @@ use Test::More;
 
 our @EXPORT = qw(shell utility json_of refused slurp spew near relative_error frames_of
     table_of devices have $DATA $EXAMPLES);
+our @EXPORT_OK = qw(csv_of rows_of cells);
 
 our $DATA     = $ENV{SVANTE_TEST_DATA};
 our $EXAMPLES = $ENV{SVANTE_TEST_EXAMPLES};
@@ -99,10 +100,25 @@ sub frames_of {
     return @frames;
 }
 
-# The rows of CSV text without quotes, each a hash by the header's names.
+# The rows of CSV text, each a hash by the header's names.
 sub table_of {
-    my ($names, @rows) = map { [split /,/] } split /\n/, $_[0];
+    my ($names, @rows) = map { [/"/ ? map { tr/"//dr } "$_," =~ /("[^"]*"|[^,]*),/g : split /,/] } split /\n/, $_[0];
     return map { my %row; @row{@$names} = @$_; \%row } @rows;
+}
+
+# The result of a utility that has to succeed.
+sub csv_of {
+    my ($status, $out, $err) = utility("$_[0] --quiet -o -");
+    die "svante-$_[0] gave $status: $err" if $status;
+    return $out;
+}
+
+sub rows_of { return table_of(csv_of(@_)) }
+
+# Some columns of some rows, as one line.
+sub cells {
+    my ($names, @rows) = @_;
+    return join ' ', map { join ',', @$_{ split ' ', $names } } @rows;
 }
 
 # The devices to test on; a missing GPU is a visible skip.
