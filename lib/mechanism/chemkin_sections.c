@@ -81,7 +81,6 @@ static svante_status read_element(struct loader *loader, struct place place,
     TRY(next_slashed(loader, place, cursor, &symbol, &values));
     if (!symbol)
         return SVANTE_OK;
-    symbol[strcspn(symbol, ",")] = '\0';
     if (values)
         TRY(fortran_real(loader, place, "the atomic weight",
                          field_at(values, 0, strlen(values)).text, &mass));
@@ -143,7 +142,6 @@ static svante_status scan_line(struct scan *scan, struct chemkin_line line)
             if (section > SECTION_SPECIES)
                 break;
         } else if (scan->section == SECTION_ELEMENTS) {
-            fortran_tidy(at);
             TRY(read_element(scan->loader, line.place, &at));
         } else if (scan->section == SECTION_SPECIES) {
             at += strcspn(at, BLANKS);

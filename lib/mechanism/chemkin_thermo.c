@@ -117,8 +117,9 @@ static svante_status define_species(struct loader *loader,
     if (!name || find_species(loader, name->text) != index)
         return REFUSE(loader, species_place(loader, index),
                       "species %s has no thermodynamic data%s", species->name,
-                      catalogue->names.count ? ""
-                                             : "; name the file that has them");
+                      catalogue->names.count
+                          ? ""
+                          : " (none were found; are they in another file?)");
 
     const struct entry *entry = &catalogue->entries[name->index];
     const struct name *repeat = names_repeat(&catalogue->names, name);

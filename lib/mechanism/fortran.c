@@ -171,8 +171,9 @@ static char *closing_slash(const char *name, char *values)
 svante_status next_slashed(struct loader *loader, struct place place,
                            char **cursor, char **name, char **values)
 {
-    char *start = *cursor + strspn(*cursor, " ,");
-    char *end = start + strcspn(start, " /"), *next = end + strspn(end, " ");
+    char *start = *cursor + strspn(*cursor, BLANKS ",");
+    char *end = start + strcspn(start, BLANKS "/");
+    char *next = end + strspn(end, BLANKS);
     const bool has_values = *next == '/';
 
     *name = *start ? start : NULL;

@@ -73,16 +73,16 @@ static bool is_whole(const struct side *side)
     return true;
 }
 
-/* The species that Cantera takes for the third body of an equation without M.
- */
-static int32_t written_collider(const struct draft *draft)
+int32_t draft_written_collider(const struct draft *draft)
 {
     const struct side *left = &draft->equation.reactants;
     const struct side *right = &draft->equation.products;
     int32_t collider = NO_COLLIDER;
     int count = 0;
 
-    for (int k = 0; k < left->count && !draft->is_elementary; k++) {
+    if (draft->is_elementary || draft->equation.collider != NO_COLLIDER)
+        return NO_COLLIDER;
+    for (int k = 0; k < left->count; k++) {
         const int32_t species = left->list[k].species;
         const double fewer =
             fmin(left->list[k].amount, side_amount(right, species));
@@ -149,11 +149,10 @@ static svante_status check_collider(struct loader *loader, struct draft *draft)
     else if (form == RATE_ARRHENIUS && equation->in_parentheses)
         fault = "a third body in parentheses needs a rate with two pressure "
                 "limits";
-    else if (form == RATE_PLOG && equation->collider == ANY_COLLIDER &&
-             !equation->in_parentheses)
-        fault = "a PLOG rate takes no + M";
-    else if (!has_two_limits(form) && equation->collider >= 0)
-        fault = "PLOG and Chebyshev rates take no (+species)";
+    else if ((form == RATE_PLOG || form == RATE_CHEBYSHEV) &&
+             (equation->in_parentheses ? equation->collider != ANY_COLLIDER
+                                       : equation->collider == ANY_COLLIDER))
+        fault = "PLOG and Chebyshev rates take no + M or (+species)";
     if (fault)
         return REFUSE_REACTION(loader, equation, "%s", fault);
     if (!has_two_limits(form) && equation->in_parentheses)
@@ -171,8 +170,9 @@ static svante_status settle_collider(struct loader *loader, struct draft *draft,
 
     TRY(check_collider(loader, draft));
     TRY(check_efficiencies(loader, draft));
-    *collider = equation->collider == NO_COLLIDER ? written_collider(draft)
-                                                  : equation->collider;
+    *collider = equation->collider == NO_COLLIDER
+                    ? draft_written_collider(draft)
+                    : equation->collider;
     reaction->has_third_body = equation->collider != NO_COLLIDER;
     if (*collider == ANY_COLLIDER)
         return SVANTE_OK;

@@ -46,6 +46,10 @@ svante_status draft_size_chebyshev(struct loader *loader, struct draft *draft,
                                    double temperature_terms,
                                    double pressure_terms);
 
+/* The species on both sides that Cantera takes for the third body of an
+ * equation without M, or NO_COLLIDER. The efficiencies must be set. */
+int32_t draft_written_collider(const struct draft *draft);
+
 /* The order of the rate constant, or of the one at low pressure. The form and
  * the orders must be set. */
 double draft_order(const struct draft *draft, bool low);

@@ -1,5 +1,5 @@
 /* Choosing a phase, and gathering its elements, species and reactions. */
-#include "mechanism/reaction.h"
+#include "core/number.h"
 #include "mechanism/species.h"
 #include "mechanism/yaml_reader.h"
 
@@ -32,9 +32,9 @@ static svante_status choose_phase(struct phase *phase, const char *name)
 
         (void)snprintf(names + used, sizeof names - used, "%s%.40s (%.40s)",
                        used ? ", " : "", own, model);
-        if (name ? !same_text(own, name) : !same_text(model, "ideal-gas"))
+        if (name ? !same_text(own, name) : !same_word(model, "ideal-gas"))
             continue;
-        if (!same_text(model, "ideal-gas"))
+        if (!same_word(model, "ideal-gas"))
             return REFUSE_VALUE(&entry,
                                 "phase %.60s has the thermo model \"%.60s\"; "
                                 "only ideal-gas is supported",
@@ -284,9 +284,13 @@ static svante_status read_reactions(struct phase *phase)
                                     "add \"kinetics: gas\"");
     if (kinetics.node)
         TRY(value_text(&kinetics, &model));
-    if (same_text(model, "none"))
+    else if (!field.node &&
+             value_member(&phase->library.files->root, "reactions").node)
+        WARN(phase->loader, phase->entry.place,
+             "the phase has no \"kinetics: gas\", so no reaction is read");
+    if (same_word(model, "none"))
         return SVANTE_OK;
-    if (!same_text(model, "gas") && !same_text(model, "bulk"))
+    if (!same_word(model, "gas") && !same_word(model, "bulk"))
         return REFUSE_VALUE(
             &kinetics, "the kinetics model \"%.60s\" is not supported", model);
     TRY(read_overlap_rule(phase));

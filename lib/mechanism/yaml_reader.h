@@ -2,6 +2,7 @@
 #ifndef SVANTE_MECHANISM_YAML_READER_H
 #define SVANTE_MECHANISM_YAML_READER_H
 
+#include "mechanism/reaction.h"
 #include "mechanism/yaml_value.h"
 
 #define MAX_FILES 64
@@ -34,6 +35,9 @@ svante_status library_entry(const struct value *section, const char *key,
 
 svante_status cantera_read_species(struct value *entry,
                                    struct species *species);
+
+/* The draft's form and orders must be set. */
+svante_status cantera_read_rate(const struct value *entry, struct draft *draft);
 
 /* Whether what names an undeclared species is passed over. */
 struct leniency {

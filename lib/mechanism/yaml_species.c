@@ -1,4 +1,5 @@
 /* A species' composition, and its thermodynamic model as NASA's nine terms. */
+#include "core/number.h"
 #include "mechanism/species.h"
 #include "mechanism/yaml_reader.h"
 
@@ -91,13 +92,13 @@ static svante_status read_thermo(struct value *thermo, struct species *species)
 
     TRY(value_open_map(thermo));
     TRY(value_text(&field, &model));
-    if (same_text(model, "NASA7"))
+    if (same_word(model, "NASA7"))
         TRY(read_polynomials(thermo, NASA7_TERMS, &fit));
-    else if (same_text(model, "NASA9"))
+    else if (same_word(model, "NASA9"))
         TRY(read_polynomials(thermo, NASA9_TERMS, &fit));
-    else if (same_text(model, "Shomate"))
+    else if (same_word(model, "Shomate"))
         TRY(read_shomate(thermo, &fit));
-    else if (same_text(model, "constant-cp"))
+    else if (same_word(model, "constant-cp"))
         TRY(read_constant_cp(thermo, &fit));
     else
         return REFUSE_VALUE(
@@ -110,7 +111,7 @@ static svante_status read_thermo(struct value *thermo, struct species *species)
     for (int k = 0; k < fit.count; k++)
         fit.ranges[k].a[8] += log(pressure / STANDARD_PRESSURE);
     return finish_species(thermo->loader, thermo->place, species, fit.ranges,
-                          fit.count, fit.bounds, same_text(model, "NASA9"));
+                          fit.count, fit.bounds, same_word(model, "NASA9"));
 }
 
 svante_status cantera_read_species(struct value *entry, struct species *species)
