@@ -93,11 +93,11 @@ static bool is_amount(const char *text, size_t length, double *amount)
            parse_real(word, amount) && isfinite(*amount);
 }
 
-/* Whether a name may stop before this text. */
+/* Whether only other terms follow. */
 static bool ends_term(const char *text)
 {
-    return !*text || *text == ' ' ||
-           (*text == '+' && text[1 + strspn(text + 1, " ")]);
+    text += strspn(text, " ");
+    return !*text || (*text == '+' && text[1 + strspn(text + 1, " ")]);
 }
 
 /* The longest name that fits, with the fewest leading digits as its amount. */
@@ -124,7 +124,7 @@ static struct term packed_term(const struct loader *loader, const char *text,
 
     size_t end = 1;
 
-    while (!ends_term(text + end) || (text[end] == '+' && text[end + 1] == '+'))
+    while (end < word && (!ends_term(text + end) || text[end + 1] == '+'))
         end++;
     return (struct term){UNDECLARED, amount, text, end};
 }

@@ -25,14 +25,14 @@ enum measure {
 /* Sets the default of a dimension, such as "length" to "cm". */
 svante_status units_set(struct loader *loader, struct place place,
                         struct units *units, const char *dimension,
-                        const char *unit);
+                        const char *text);
 
 double units_scale(const struct units *units, enum measure measure,
                    double order);
 
 /* The scale of a unit such as "cm^3/mol/s", which must suit the measure. */
 svante_status units_read(struct loader *loader, struct place place,
-                         const char *unit, enum measure measure, double order,
+                         const char *text, enum measure measure, double order,
                          double *scale);
 
 #endif

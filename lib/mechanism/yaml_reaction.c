@@ -1,6 +1,178 @@
 /* One entry of a section of reactions. */
+#include "mechanism/reaction.h"
 #include "mechanism/species.h"
 #include "mechanism/yaml_reader.h"
+
+#define COMMON_KEYS                                                      \
+    "equation type duplicate orders negative-orders nonreactant-orders " \
+    "negative-A efficiencies default-efficiency "
+
+/* A list is A, b and Ea in that order. A map may leave Ea out. */
+static svante_status read_arrhenius(struct value *value, double order,
+                                    const char *more_keys,
+                                    struct arrhenius *rate)
+{
+    static const char *const keys[] = {"A", "b", "Ea"};
+    const bool is_list = value->node && value->node->kind == NODE_LIST &&
+                         value->node->count == COUNT_OF(keys);
+    struct value parts[COUNT_OF(keys)];
+
+    if (!is_list) {
+        TRY(value_open_map(value));
+        TRY(value_allow_keys(value, "A b Ea ", more_keys));
+    }
+    for (int k = 0; k < COUNT_OF(keys); k++)
+        parts[k] =
+            is_list ? value_item(value, k) : value_member(value, keys[k]);
+    TRY(value_measure(&parts[0], MEASURE_RATE, order, &rate->factor));
+    TRY(value_measure(&parts[1], MEASURE_NUMBER, 0, &rate->exponent));
+    if (!parts[2].node)
+        return SVANTE_OK;
+    return value_measure(&parts[2], MEASURE_ACTIVATION, 0, &rate->activation);
+}
+
+static svante_status read_constant(const struct value *entry, const char *key,
+                                   double order, struct arrhenius *rate)
+{
+    struct value value = value_member(entry, key);
+    bool may_be_negative = false;
+
+    TRY(read_arrhenius(&value, order, "", rate));
+    TRY(value_flag(entry, "negative-A", &may_be_negative));
+    if (rate->factor < 0 && !may_be_negative)
+        return REFUSE_VALUE(&value, "A is negative; if that is meant, add "
+                                    "\"negative-A: true\"");
+    return SVANTE_OK;
+}
+
+static svante_status read_elementary(const struct value *entry,
+                                     struct draft *draft)
+{
+    TRY(value_allow_keys(entry, COMMON_KEYS, "rate-constant "));
+    return read_constant(entry, "rate-constant", draft_order(draft, false),
+                         &draft->reaction.rate);
+}
+
+static svante_status read_troe(struct value *troe, double *shape)
+{
+    TRY(value_open_map(troe));
+    TRY(value_allow_keys(troe, "A T3 T1 T2 ", ""));
+    TRY(value_required(troe, "A", MEASURE_NUMBER, &shape[0]));
+    TRY(value_required(troe, "T3", MEASURE_TEMPERATURE, &shape[1]));
+    TRY(value_required(troe, "T1", MEASURE_TEMPERATURE, &shape[2]));
+    return value_optional(troe, "T2", MEASURE_TEMPERATURE, &shape[3]);
+}
+
+static svante_status read_sri(struct value *sri, double *shape)
+{
+    shape[3] = 1;
+    TRY(value_open_map(sri));
+    TRY(value_allow_keys(sri, "A B C D E ", ""));
+    TRY(value_required(sri, "A", MEASURE_NUMBER, &shape[0]));
+    TRY(value_required(sri, "B", MEASURE_TEMPERATURE, &shape[1]));
+    TRY(value_required(sri, "C", MEASURE_TEMPERATURE, &shape[2]));
+    TRY(value_optional(sri, "D", MEASURE_NUMBER, &shape[3]));
+    return value_optional(sri, "E", MEASURE_NUMBER, &shape[4]);
+}
+
+static svante_status read_two_limits(const struct value *entry,
+                                     struct draft *draft)
+{
+    struct reaction *reaction = &draft->reaction;
+    struct value troe = value_member(entry, "Troe");
+    struct value sri = value_member(entry, "SRI");
+
+    TRY(value_allow_keys(entry, COMMON_KEYS,
+                         "low-P-rate-constant high-P-rate-constant Troe SRI "));
+    TRY(read_constant(entry, "low-P-rate-constant", draft_order(draft, true),
+                      &reaction->low));
+    TRY(read_constant(entry, "high-P-rate-constant", draft_order(draft, false),
+                      &reaction->rate));
+    if (troe.node && sri.node)
+        return REFUSE_REACTION(entry->loader, &draft->equation, "%s",
+                               "it has both Troe and SRI");
+    if (troe.node) {
+        reaction->broadening = BROADENING_TROE;
+        return read_troe(&troe, reaction->shape);
+    }
+    if (sri.node) {
+        reaction->broadening = BROADENING_SRI;
+        return read_sri(&sri, reaction->shape);
+    }
+    return SVANTE_OK;
+}
+
+static svante_status read_plog(const struct value *entry, struct draft *draft)
+{
+    struct value list = value_member(entry, "rate-constants");
+    int first = 0;
+
+    TRY(value_allow_keys(entry, COMMON_KEYS, "rate-constants "));
+    TRY(value_open_list(&list, &first));
+
+    const int count = list.node->count - first;
+
+    if (!count)
+        return REFUSE_VALUE(&list, "rate-constants is empty");
+    draft->reaction.pressure_count = count;
+    draft->pressures =
+        scratch_array(entry->loader, count, sizeof *draft->pressures);
+    TRY(TAKEN(draft->pressures));
+    for (int k = 0; k < count; k++) {
+        struct value item = value_item(&list, first + k);
+
+        TRY(read_arrhenius(&item, draft_order(draft, false), "P ",
+                           &draft->pressures[k].rate));
+        TRY(value_required(&item, "P", MEASURE_PRESSURE,
+                           &draft->pressures[k].pressure));
+    }
+    return SVANTE_OK;
+}
+
+static svante_status read_chebyshev(const struct value *entry,
+                                    struct draft *draft)
+{
+    struct chebyshev_rate *rate = &draft->reaction.chebyshev;
+    const struct value temperatures = value_member(entry, "temperature-range");
+    const struct value pressures = value_member(entry, "pressure-range");
+    struct value data = value_member(entry, "data");
+    int first = 0;
+
+    TRY(value_allow_keys(entry, COMMON_KEYS,
+                         "temperature-range pressure-range data "));
+    TRY(value_numbers(&temperatures, MEASURE_TEMPERATURE, 2,
+                      rate->temperature));
+    TRY(value_numbers(&pressures, MEASURE_PRESSURE, 2, rate->pressure));
+    TRY(value_open_list(&data, &first));
+
+    const int rows = data.node->count - first;
+    const int columns = rows ? data.node->items[first]->count : 0;
+
+    TRY(draft_size_chebyshev(entry->loader, draft, rows, columns));
+    for (int k = 0; k < rows; k++) {
+        const struct value row = value_item(&data, first + k);
+
+        TRY(value_numbers(&row, MEASURE_NUMBER, columns,
+                          draft->chebyshev_terms + k * columns));
+    }
+    draft->chebyshev_terms[0] += log10(
+        units_scale(&entry->units, MEASURE_RATE, draft_order(draft, false)));
+    return SVANTE_OK;
+}
+
+static svante_status read_rate(const struct value *entry, struct draft *draft)
+{
+    switch (draft->reaction.form) {
+    case RATE_ARRHENIUS:
+        return read_elementary(entry, draft);
+    case RATE_PLOG:
+        return read_plog(entry, draft);
+    case RATE_CHEBYSHEV:
+        return read_chebyshev(entry, draft);
+    default:
+        return read_two_limits(entry, draft);
+    }
+}
 
 static svante_status read_type(const struct value *entry, struct draft *draft)
 {
@@ -137,6 +309,6 @@ svante_status cantera_read_reaction(struct value *entry,
     if (!complete)
         return SVANTE_OK;
     TRY(value_flag(entry, "duplicate", &draft.duplicate));
-    TRY(cantera_read_rate(entry, &draft));
+    TRY(read_rate(entry, &draft));
     return add_reaction(loader, &draft);
 }

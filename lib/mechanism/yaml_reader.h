@@ -2,14 +2,13 @@
 #ifndef SVANTE_MECHANISM_YAML_READER_H
 #define SVANTE_MECHANISM_YAML_READER_H
 
-#include "mechanism/reaction.h"
 #include "mechanism/yaml_value.h"
 
 #define MAX_FILES 64
 
-/* A NULL phase is the first ideal gas. */
+/* Reads the phase of this name, or for NULL the first ideal gas. */
 svante_status cantera_read(struct loader *loader, const struct source *source,
-                           const char *phase);
+                           const char *name);
 
 /* The file that was named comes first. */
 struct library {
@@ -35,9 +34,6 @@ svante_status library_entry(const struct value *section, const char *key,
 
 svante_status cantera_read_species(struct value *entry,
                                    struct species *species);
-
-/* The draft's form and orders must be set. */
-svante_status cantera_read_rate(const struct value *entry, struct draft *draft);
 
 /* Whether what names an undeclared species is passed over. */
 struct leniency {
