@@ -353,6 +353,7 @@ kernel_headers = \
 	lib/kinetics/rounds_math.h \
 	lib/kinetics/sparse_math.h \
 	lib/kinetics/sums_math.h \
+	lib/kinetics/sums_mixed.cuh \
 	lib/mechanism/constants.h \
 	lib/ode/control_math.h \
 	lib/ode/course_math.h \
@@ -458,6 +459,7 @@ EXTRA_DIST += \
 	lib/kinetics/inverse.cuh \
 	lib/kinetics/precision_mixed.cuh \
 	lib/kinetics/reactor.cuh \
+	lib/kinetics/sums_mixed.cuh \
 	lib/math/fixed_sum.cuh \
 	lib/math/real.cuh \
 	lib/mesh/fft_cuda.cuh \

@@ -31,17 +31,17 @@ HOT struct border complete_border(const struct team *team,
 }
 
 /* The temperature's component, plus a multiple of the weighted species'. */
-HOT real mix_energy(const struct team *team, const real *vector,
-                    double multiple)
+HOT slope mix_energy(const struct team *team, const real *vector,
+                     slope_scalar multiple)
 {
     const slope *weights = JACOBIAN(team) + LAYOUT(team).weights_at;
-    real sum = splat(0);
+    slope sum = to_slope(splat(0));
 
     FOR_OWNED (team, i)
         sum += is_species(team, i)
-                   ? multiple * weights[component_of(i)] * vector[i]
-                   : vector[i];
-    return team_sum(sum);
+                   ? multiple * weights[component_of(i)] * to_slope(vector[i])
+                   : to_slope(vector[i]);
+    return slope_sum(sum);
 }
 
 #endif

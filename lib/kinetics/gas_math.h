@@ -69,44 +69,52 @@ HOT double variable_word(const struct team *team, int i, int word)
     const int words =
         WORD_RANGES + LAYOUT(team).ranges * RANGE_WORDS + LAYOUT(team).elements;
 
-    return TABLE(team, double,
-                 LAYOUT(team).variables_at)[(i * words + word) * TEAM_LANES +
-                                            component_of(0)];
+    return words_at(team, LAYOUT(team).variables_at,
+                    i * words)[word * TEAM_LANES]
+        .number;
 }
 
 HOT struct temperature temperature_of(real value)
 {
-    const struct temperature of = {value, real_inverse(value), real_log(value)};
+    const struct temperature of = {value, real_inverse(value),
+                                   quick_log(value)};
 
     return of;
-}
-
-HOT void read_range(const struct team *team, int i, int range, mask within,
-                    bool nine_terms, real *a)
-{
-    UNROLL
-    for (int c = nine_terms ? 0 : 2; c < RANGE_WORDS - 1; c++) {
-        const real term = splat(
-            variable_word(team, i, WORD_RANGES + range * RANGE_WORDS + 1 + c));
-
-        a[c] = range == 0 ? term : choose(within, term, a[c]);
-    }
 }
 
 /* All zeros for a place that has no species. */
 HOT struct caloric caloric_in(const struct team *team, int i,
                               const struct temperature *at, bool nine_terms)
 {
+    const int first = nine_terms ? 0 : 2, terms = RANGE_WORDS - 1;
     real a[RANGE_WORDS - 1];
 
-    read_range(team, i, 0, all_if(true), nine_terms, a);
-    for (int range = 1; range < LAYOUT(team).ranges; range++) {
-        const double joint =
-            variable_word(team, i, WORD_RANGES + range * RANGE_WORDS);
+#ifdef __CUDACC__
+    int word = WORD_RANGES + 1;
 
-        read_range(team, i, range, less(splat(joint), at->value), nine_terms,
-                   a);
+    UNROLL
+    for (int range = 1; range < LAYOUT(team).ranges; range++)
+        word += variable_word(team, i, WORD_RANGES + range * RANGE_WORDS) <
+                        at->value
+                    ? RANGE_WORDS
+                    : 0;
+    UNROLL
+    for (int c = first; c < terms; c++)
+        a[c] = variable_word(team, i, word + c);
+#else
+    UNROLL
+    for (int c = first; c < terms; c++)
+        a[c] = splat(variable_word(team, i, WORD_RANGES + 1 + c));
+    for (int range = 1; range < LAYOUT(team).ranges; range++) {
+        const int word = WORD_RANGES + range * RANGE_WORDS;
+        const mask above = less(splat(variable_word(team, i, word)), at->value);
+
+        UNROLL
+        for (int c = first; c < terms; c++)
+            a[c] = choose(above, splat(variable_word(team, i, word + 1 + c)),
+                          a[c]);
     }
+#endif
     return evaluate_nasa(a, at, nine_terms);
 }
 

@@ -13,9 +13,11 @@
 #define LOG2_E 1.4426950408889634
 #define LOG10_2 0.3010299956639812
 
+#define WORD_FIELDS 4
+
 union word {
     double number;
-    uint64_t bits; /* four fields of 16 */
+    uint64_t bits; /* fields of 16 */
 };
 
 /* After the species come two that give all reactions of a round one shape: the
@@ -50,10 +52,9 @@ struct centre {
 
 /* The words of a round, in turn:
  *   plain    two reactants and two products; then k, or a log_arrhenius
- *   wide     three reactants and the count of colliders; three products; a
- *            log_arrhenius
- *   with a third body, also: the default efficiency, and for each collider its
- *            index and its excess over that
+ *   wide     three reactants; three products; a log_arrhenius
+ *   with a third body, also: the default efficiency, and for each four
+ *            colliders their indices, then their excesses over that
  *   with falloff, also: a log_arrhenius of low over high, and a centre */
 enum {
     PLAIN_SIDE = 2,
@@ -103,11 +104,29 @@ struct general_reaction {
     int32_t progress_at, slopes_at, slope_stride, slope_count;
 };
 
-/* For each member, pairs of terms; see sums_math.h. */
-#define BATCH_PAIRS 4
+/* The plan has the numbers that are the same for all members, and that a GPU's
+ * fastest kernel has compiled in: these for each wide round, then for each pass
+ * of the sums. */
+enum {
+    ROUND_WORDS_BEFORE,
+    ROUND_SLOPES_BEFORE,
+    ROUND_COLLIDERS,
+    ROUND_FIELDS
+};
 
+enum {
+    PASS_START,
+    PASS_PLUS,
+    PASS_MINUS,
+    PASS_FIELDS
+};
+
+#define NARROW_AT_ONCE 8
+
+/* See sums_math.h. */
 struct sum_list {
-    int32_t terms_at, targets_at, batches;
+    int32_t stream_at, plan_at, pieces_at;
+    int32_t piece_passes, passes, indices;
 };
 
 /* The first of a reactor's reals. */
@@ -143,9 +162,9 @@ struct reactor_layout {
     /* The first are in no round. The rest stand in for the rounds outside the
      * temperatures at which no product of those overflows. */
     int32_t general_reactions, reactions, coldest, hottest;
-    int32_t rate_parts; /* in which a species' terms are summed */
 
     /* In the tables. */
+    int32_t plan_at, plan_size;
     int32_t variables_at, wide_at, arrhenius_at, constant_at, general_at;
     struct sum_list rate_sums, slope_sums;
     int32_t row_starts_at, columns_at, row_masks_at;
@@ -154,7 +173,7 @@ struct reactor_layout {
 
     /* In the model's memory. */
     int32_t reactants_at, products_at, gibbs_at, log_gibbs_at, progress_at,
-        parts_at, sources_at, solution_at;
+        production_at, sources_at, solution_at;
 
     /* In the algebra's memory and the Jacobian's, as slopes. */
     int32_t gibbs_slopes_at, amounts_at, slopes_at, plain_slopes_at;

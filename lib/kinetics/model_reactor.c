@@ -1,6 +1,5 @@
 #include "kinetics/model_reactor.h"
 
-#include "kinetics/sums.h"
 #include "kinetics/tables.h"
 #include "ode/source.h"
 
@@ -12,6 +11,9 @@
 #define MOST_INVERSE_FLOATS 128
 #define MOST_MIXED_VARIABLES 64
 #define MOST_MIXED_ELEMENTS 8
+
+/* The kernel is unrolled over these, and has 16 bits for an index of them. */
+#define MOST_MIXED_REALS 4096
 
 DECLARE_KERNELS_OF(lane_model, reactor_lanes, 64);
 
@@ -67,8 +69,14 @@ static svante_status write_source(FILE *source, const struct ode_code *code,
     (void)message;
     if (getenv("X_DEFS"))
         fprintf(source, "%s\n", getenv("X_DEFS"));
-    (void)fprintf(source, "%s#define REACTOR_LAYOUT ",
-                  description->mixed ? "#define MIXED_PRECISION\n" : "");
+    if (description->mixed) {
+        (void)fputs("#define MIXED_PRECISION\n#define REACTOR_PLAN ", source);
+        write_numbers(source,
+                      (const int32_t *)code->tables.data +
+                          description->layout.plan_at,
+                      (size_t)description->layout.plan_size * sizeof(int32_t));
+    }
+    (void)fputs("\n#define REACTOR_LAYOUT ", source);
     write_numbers(source, &description->layout, sizeof description->layout);
     (void)fputs("\n#include \"kinetics/reactor.cuh\"\n", source);
     return SVANTE_OK;
@@ -91,7 +99,7 @@ static bool fits_narrow_sums(const svante_ode_model *model, int lanes)
             *known =
                 larger(code.model_reals,
                        larger(code.shape.entries, code.shape.borrowed_reals)) <
-                        NARROW_BYTES / (int)sizeof(double)
+                        MOST_MIXED_REALS
                     ? 1
                     : -1;
         code_free(&code);

@@ -6,8 +6,24 @@
 #include "kinetics/nasa_math.h"
 #include "ode/pair_math.h"
 
+/* Results that a GPU's lane takes before it stores any, since no load could
+ * move past that. */
+#ifndef ROUND_BLOCK
+#define ROUND_BLOCK 3
+#endif
+#ifndef PASS_BLOCK
+#define PASS_BLOCK 4
+#endif
+
 /* Powers of two within this are normal numbers. */
 #define WIDEST_POWER 1000.0
+
+/* A GPU reads an operand from constant memory for free, but not a literal. */
+#ifdef __CUDA_ARCH__
+#define CONSTANTS __constant__
+#else
+#define CONSTANTS static const
+#endif
 
 #ifdef __CUDACC__
 /* A team's members may be at different reactions, so they cannot vote. */
@@ -17,15 +33,17 @@
 #define LAYOUT(team) (*(const struct reactor_layout *)(team)->model)
 #endif
 
+CONSTANTS double power_series[] = {
+    1.0000000000000135,     0.69314718055995,       0.240226506956403,
+    0.05550410866444768,    0.009618129193942167,   0.0013333558230170627,
+    0.00015403433746224196, 1.5252657257186041e-05, 1.3259646250270451e-06,
+    1.020869083593037e-07};
+
 /* To 2e-14, by an economised series. Without a library's branches for special
  * values, neighbouring calls overlap. */
 HOT real power_of_two(real x)
 {
-    static const double c[] = {1.0000000000000135,     0.69314718055995,
-                               0.240226506956403,      0.05550410866444768,
-                               0.009618129193942167,   0.0013333558230170627,
-                               0.00015403433746224196, 1.5252657257186041e-05,
-                               1.3259646250270451e-06, 1.020869083593037e-07};
+    const double *c = power_series;
     const real shifted = x + 0x1.8p52, f = x - (shifted - 0x1.8p52), s = f * f;
     const real even = c[0] + s * (c[2] + s * (c[4] + s * (c[6] + s * c[8])));
     const real odd = c[1] + s * (c[3] + s * (c[5] + s * (c[7] + s * c[9])));
@@ -41,51 +59,90 @@ HOT real any_power_of_two(real x)
     return choose(less(x, splat(-WIDEST_POWER)), splat(0), power);
 }
 
+CONSTANTS double artanh_series[] = {2,        2.0 / 3,  2.0 / 5,  2.0 / 7,
+                                    2.0 / 9,  2.0 / 11, 2.0 / 13, 2.0 / 15,
+                                    2.0 / 17, 2.0 / 19};
+
+/* ln x for a normal x, in short chains: each stage of a step waits for it. */
+HOT real quick_log(real x)
+{
+    const double *c = artanh_series;
+    const uint64_t one = 0x3ffULL << 52, root_of_half = 0x3fe6a09eULL << 32;
+    const real binade =
+        real_of((bits_of(x) + (one - root_of_half)) >> 52 | 0x433ULL << 52);
+    const real reduced = real_of(bits_of(x) + one - (bits_of(binade) << 52));
+    const real r = (reduced - 1) * real_inverse(reduced + 1), s = r * r,
+               q = s * s;
+    const real even = c[0] + q * (c[2] + q * (c[4] + q * (c[6] + q * c[8])));
+    const real odd = c[1] + q * (c[3] + q * (c[5] + q * (c[7] + q * c[9])));
+
+    return (binade - (0x1p52 + 1023)) * LN_2 + r * (even + s * odd);
+}
+
 /* What is not positive counts as tiny. */
 HOT real floored_log2(real x)
 {
-    return LOG2_E * real_log(real_max(x, splat(1e-300)));
+    return LOG2_E * quick_log(real_max(x, splat(1e-300)));
 }
+
+/* A field of 16 bits times a size. A GPU has one instruction for that. */
+HOT uint32_t scaled_field(uint64_t bits, int field, uint32_t size)
+{
+#ifdef __CUDA_ARCH__
+    return __dp2a_lo(uint32_t(bits >> field / 2 * 32), size << field % 2 * 8,
+                     0u);
+#else
+    return (uint32_t)(bits >> 16 * field & 0xffff) * size;
+#endif
+}
+
+#define INDEXED(type, base, bits, field) \
+    ((type *)((char *)(base) + scaled_field(bits, field, sizeof(type))))
 
 #ifdef MIXED_PRECISION
 #include "kinetics/precision_mixed.cuh"
 #else
 typedef real slope;
 typedef double slope_scalar;
-typedef uint32_t sum_term;
+#define PLAN(team, k) (team)->tables[LAYOUT(team).plan_at + (k)]
+#define UNROLL_PLANNED NO_UNROLL
 
-#define TERM_UNIT(type) sizeof(type)
+/* For each index, runs a statement on the result of an expression. Mixed
+ * precision unrolls it, and takes a block of results before any statement. */
+#define IN_BLOCKS(type, index, first, end, block, expression, ...) \
+    NO_UNROLL                                                      \
+    for (int index = (first); (index) < (end); (index)++) {        \
+        const type result = expression;                            \
+        __VA_ARGS__;                                               \
+    }
 #define rate_power_of_two power_of_two
 #define slope_power_of_two any_power_of_two
 #define slope_log2 floored_log2
 #define slope_inverse real_inverse
-#define flip_slope flip_real
+#define slope_sum team_sum
+
 #define to_slope(value) (value)
 #endif
-
-/* By the top bit. */
-HOT real flip_real(real value, uint32_t sign)
-{
-    return real_of(bits_of(value) ^ ((uint64_t)(sign & 0x80000000U) << 32));
-}
 
 #define TABLE(team, type, offset) ((const type *)((team)->tables + (offset)))
 #define REALS(team, name) ((team)->model_memory + LAYOUT(team).name)
 #define BORROWED(team) ((slope *)(team)->algebra)
 #define JACOBIAN(team) ((slope *)(team)->jacobian)
 
-/* The next of this member's words. */
+/* A member's words of a round, and the next of them. */
+HOT const union word *words_at(const struct team *team, int32_t table,
+                               int before)
+{
+    return TABLE(team, union word, table) + before * TEAM_LANES +
+           component_of(0);
+}
+
 HOT union word take_word(const union word **cursor)
 {
     const union word word = **cursor;
 
     *cursor += TEAM_LANES;
     return word;
-}
-
-HOT int field_of(union word word, int field)
-{
-    return (int)(word.bits >> 16 * field & 0xffff);
 }
 
 #endif

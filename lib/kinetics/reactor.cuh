@@ -6,6 +6,7 @@
 
 constexpr reactor_layout known_layout = REACTOR_LAYOUT;
 
+#define STAGES_IN_REGISTERS (TEAM_LANES > 1 && OWNED_COUNT <= 4)
 #define LAYOUT(team) known_layout
 #define MODEL(team, function) reactor_##function
 #define MODEL_TABLES(job) (job).tables
@@ -17,6 +18,7 @@ constexpr reactor_layout known_layout = REACTOR_LAYOUT;
 #define reactor_report(team, active, time, y)
 
 #ifdef MIXED_PRECISION
+constexpr int32_t known_plan[] = REACTOR_PLAN;
 #include "kinetics/balance.cuh"
 #define MODEL_DESCRIPTION(name) inverse name
 #else

@@ -9,12 +9,13 @@
 
 #include "kinetics/general_math.h"
 #include "kinetics/rounds_math.h"
-#include "kinetics/sums_math.h"
 
 #ifdef MIXED_PRECISION
 #include "kinetics/inverse.cuh"
+#include "kinetics/sums_mixed.cuh"
 #else
 #include "kinetics/sparse_math.h"
+#include "kinetics/sums_math.h"
 #endif
 
 /* The production rates in kmol/(m^3 s), and 0 in the other places. */
@@ -22,21 +23,14 @@ HOT void produce(struct team *team, mask active, const real *z, struct gas *gas,
                  real *production, bool with_slopes)
 {
     describe_gas(team, z, gas, with_slopes);
-    wide_rounds(team, gas, with_slopes);
-    plain_rounds(team, gas, true, with_slopes);
-    plain_rounds(team, gas, false, with_slopes);
+    run_rounds(team, gas, with_slopes);
     if (LAYOUT(team).reactions > 0)
         general_reactions(team, gas, active, with_slopes);
-    sum_reals(team, LAYOUT(team).rate_sums, team->model_memory,
-              team->model_memory);
-    FOR_OWNED (team, i) {
-        const real *parts = REALS(team, parts_at) + component_of(i);
-        real sum = is_species(team, i) ? parts[0] : splat(0);
-
-        for (int k = 1; k < LAYOUT(team).rate_parts && is_species(team, i); k++)
-            sum += parts[k * LAYOUT(team).species];
-        production[i] = sum;
-    }
+    RUN_SUMS(team, rate_sums, team->model_memory, team->model_memory);
+    FOR_OWNED (team, i)
+        production[i] = is_species(team, i)
+                            ? REALS(team, production_at)[component_of(i)]
+                            : splat(0);
 }
 
 HOT real source_of(const struct team *team, int i)
@@ -70,7 +64,7 @@ HOT real find_heating(const struct team *team, const struct gas *gas, real *f,
     if (LAYOUT(team).has_sources && LAYOUT(team).by_density)
         release += slot[SLOT_HEATING] *
                    real_inverse(GAS_CONSTANT * slot[SLOT_DENSITY]);
-    *inverse_capacity = real_inverse(team_sum(gas->capacity));
+    *inverse_capacity = slope_inverse(slope_sum(to_slope(gas->capacity)));
     return release * *inverse_capacity;
 }
 
@@ -147,7 +141,7 @@ HOT void reactor_linearize(struct team *team, mask active, real time, real step,
     const real heating = find_heating(team, &gas, f, &inverse_capacity);
 
     store_energy_row(team, &gas, f, heating, inverse_capacity);
-    sum_slopes(team, LAYOUT(team).slope_sums, BORROWED(team), JACOBIAN(team));
+    RUN_SUMS(team, slope_sums, BORROWED(team), JACOBIAN(team));
     complete_rows(team, &gas, f);
     complete_rates(team, f, heating);
     FOR_OWNED (team, i)

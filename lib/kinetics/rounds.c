@@ -40,12 +40,29 @@ static union word arrhenius_word(struct log_arrhenius rate, int index)
 }
 
 /* Without a third body, [M] is the concentration that is always 1. */
+static struct weighted collider_of(const struct round *round,
+                                   const struct general_reaction *reaction,
+                                   int c)
+{
+    if (c < reaction->colliders.count)
+        return list_in(round->work->network, reaction->colliders)[c];
+    return (struct weighted){!reaction->has_third_body && c == 0,
+                             ONE_AFTER(round->work->layout->species)};
+}
+
+static int collider_words(const struct round *round)
+{
+    return round->colliders + (int)divide_up(round->colliders, WORD_FIELDS);
+}
+
 static union word collision_word(const struct round *round,
                                  const struct general_reaction *reaction,
                                  int index)
 {
-    const struct network *network = round->work->network;
-    const int after = index - 1 - 2 * round->colliders, c = (index - 1) / 2;
+    const int after = index - 1 - collider_words(round);
+    const int first = (index - 1) / (1 + WORD_FIELDS) * WORD_FIELDS,
+              within = (index - 1) % (1 + WORD_FIELDS);
+    union word indices = {.bits = 0};
 
     if (index == 0)
         return number(reaction->default_efficiency);
@@ -57,15 +74,12 @@ static union word collision_word(const struct round *round,
     }
     if (after >= 0)
         return arrhenius_word(reaction->ratio, after);
-
-    const struct weighted collider =
-        c < reaction->colliders.count
-            ? list_in(network, reaction->colliders)[c]
-            : (struct weighted){!reaction->has_third_body && c == 0,
-                                ONE_AFTER(round->work->layout->species)};
-
-    return index % 2 ? (union word){.bits = (uint64_t)collider.species}
-                     : number(collider.weight);
+    if (within > 0)
+        return number(collider_of(round, reaction, first + within - 1).weight);
+    for (int k = 0; k < WORD_FIELDS; k++)
+        indices.bits |=
+            (uint64_t)collider_of(round, reaction, first + k).species << 16 * k;
+    return indices;
 }
 
 static union word round_word(const struct round *round,
@@ -84,10 +98,7 @@ static union word round_word(const struct round *round,
                    : arrhenius_word(reaction->rate, index - 1);
     }
     if (index < 2)
-        return (union word){.bits = index
-                                        ? products
-                                        : reactants | (uint64_t)round->colliders
-                                                          << 16 * WIDE_SIDE};
+        return (union word){.bits = index ? products : reactants};
     return index < 2 + ARRHENIUS_WORDS
                ? arrhenius_word(reaction->rate, index - 2)
                : collision_word(round, reaction, index - 2 - ARRHENIUS_WORDS);
@@ -95,7 +106,7 @@ static union word round_word(const struct round *round,
 
 static int words_of(const struct round *round)
 {
-    const int pressed = 2 + ARRHENIUS_WORDS + 1 + 2 * round->colliders;
+    const int pressed = 2 + ARRHENIUS_WORDS + 1 + collider_words(round);
     const int words[ROUND_KINDS] = {
         [ROUND_FALLOFF] = pressed + ARRHENIUS_WORDS + CENTRE_WORDS,
         [ROUND_THIRD_BODY] = pressed,
@@ -126,6 +137,15 @@ static svante_status append_round(struct tabulation *work, int first)
             round.colliders,
             reaction->has_third_body ? reaction->colliders.count : 1);
     }
+    const int32_t fields[ROUND_FIELDS] = {
+        (int32_t)((work->tables->used -
+                   (size_t)work->layout->wide_at * sizeof(int32_t)) /
+                  sizeof(union word)) /
+            lanes,
+        (work->slopes_end - work->layout->slopes_at) / lanes, round.colliders};
+
+    if (round.kind <= ROUND_WIDE)
+        TRY(growing_append(&work->plan, fields, sizeof fields, work->message));
     work->progress_end += lanes;
     work->slopes_end +=
         lanes *

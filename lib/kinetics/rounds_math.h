@@ -5,14 +5,9 @@
 
 #include "kinetics/falloff_math.h"
 
-/* Rounds that are read before any is stored, to overlap their latency. */
-#ifndef ROUND_BLOCK
-#define ROUND_BLOCK 2
-#endif
-
 /* A round's partners, and its rates over the rate constant. */
 struct mass_action {
-    int reactant[WIDE_SIDE], product[WIDE_SIDE];
+    uint64_t reactants, products; /* a field for each */
     real forward_factor[WIDE_SIDE], reverse_factor[WIDE_SIDE];
     real inverse_gibbs, forward, reverse;
 };
@@ -21,8 +16,10 @@ HOT void act(const struct team *team, struct mass_action *action, int side)
 {
     UNROLL
     for (int k = 0; k < side; k++) {
-        const struct reactant reactant = REACTANTS(team)[action->reactant[k]];
-        const real product = REALS(team, products_at)[action->product[k]];
+        const struct reactant reactant = *INDEXED(
+            const struct reactant, REACTANTS(team), action->reactants, k);
+        const real product =
+            *INDEXED(const real, REALS(team, products_at), action->products, k);
 
         action->forward_factor[k] = reactant.concentration;
         action->reverse_factor[k] = product;
@@ -53,11 +50,13 @@ HOT void store_slopes(const struct team *team, const struct gas *gas,
 
     UNROLL
     for (int k = 0; k < side; k++) {
-        gibbs_slope += gibbs_slopes[action->product[k]] -
-                       gibbs_slopes[action->reactant[k]];
-        by_product[k] = REALS(team, gibbs_at)[action->product[k]] *
-                        other_factors(action->reverse_factor, k, side) *
-                        action->inverse_gibbs;
+        gibbs_slope +=
+            *INDEXED(const slope, gibbs_slopes, action->products, k) -
+            *INDEXED(const slope, gibbs_slopes, action->reactants, k);
+        by_product[k] =
+            *INDEXED(const real, REALS(team, gibbs_at), action->products, k) *
+            other_factors(action->reverse_factor, k, side) *
+            action->inverse_gibbs;
     }
     slopes[0] = temperature_column(
         team, gas,
@@ -83,151 +82,140 @@ HOT struct log_arrhenius take_arrhenius(const union word **cursor)
     return taken;
 }
 
-HOT real plain_round(const struct team *team, const struct gas *gas,
-                     const union word **cursor, bool varies, slope *slopes,
-                     bool with_slopes)
+HOT real plain_round(const struct team *team, const struct gas *gas, int round,
+                     bool varies, bool with_slopes)
 {
-    const union word partners = take_word(cursor);
+    const union word *cursor =
+        varies ? words_at(team, LAYOUT(team).arrhenius_at,
+                          (round - LAYOUT(team).wide_rounds) *
+                              (1 + ARRHENIUS_WORDS))
+               : words_at(team, LAYOUT(team).constant_at,
+                          (round - LAYOUT(team).arrhenius_rounds) * 2);
     struct mass_action action;
     slope log_slope = to_slope(splat(0));
     real constant;
 
-    UNROLL
-    for (int k = 0; k < PLAIN_SIDE; k++) {
-        action.reactant[k] = field_of(partners, k);
-        action.product[k] = field_of(partners, PLAIN_SIDE + k);
-    }
+    action.reactants = take_word(&cursor).bits;
+    action.products = action.reactants >> 16 * PLAIN_SIDE;
     act(team, &action, PLAIN_SIDE);
     if (varies) {
-        const struct log_arrhenius rate = take_arrhenius(cursor);
+        const struct log_arrhenius rate = take_arrhenius(&cursor);
 
         constant = rate_power_of_two(log_constant(rate, &gas->temperature));
         log_slope = log_slope_of(rate, &gas->temperature);
     } else {
-        constant = splat(take_word(cursor).number);
+        constant = splat(take_word(&cursor).number);
     }
     if (with_slopes)
         store_slopes(team, gas, &action, PLAIN_SIDE, constant, log_slope,
-                     splat(0), slopes);
+                     splat(0),
+                     BORROWED(team) + LAYOUT(team).plain_slopes_at +
+                         component_of((round - LAYOUT(team).wide_rounds) *
+                                      (1 + 2 * PLAIN_SIDE)));
     return constant * (action.forward - action.reverse);
 }
 
-HOT void plain_rounds(const struct team *team, const struct gas *gas,
-                      bool varies, bool with_slopes)
+/* The default efficiency stands as collider -1. */
+HOT double excess_of(const union word *efficiencies, int collider)
 {
-    const int first =
-        varies ? LAYOUT(team).wide_rounds : LAYOUT(team).arrhenius_rounds;
-    const int end =
-        varies ? LAYOUT(team).arrhenius_rounds : LAYOUT(team).rounds;
-    const int blocked = with_slopes ? first : end - (end - first) % ROUND_BLOCK;
-    const int stride = (1 + 2 * PLAIN_SIDE) * TEAM_LANES;
-    const union word *cursor =
-        TABLE(team, union word,
-              varies ? LAYOUT(team).arrhenius_at : LAYOUT(team).constant_at) +
-        component_of(0);
-    real *progress = REALS(team, progress_at) + component_of(0);
-    slope *slopes =
-        BORROWED(team) + LAYOUT(team).plain_slopes_at + component_of(0);
-
-    NO_UNROLL
-    for (int round = first; round < blocked; round += ROUND_BLOCK) {
-        real results[ROUND_BLOCK];
-
-        UNROLL
-        for (int k = 0; k < ROUND_BLOCK; k++)
-            results[k] = plain_round(team, gas, &cursor, varies, slopes, false);
-        UNROLL
-        for (int k = 0; k < ROUND_BLOCK; k++)
-            progress[(round + k) * TEAM_LANES] = results[k];
-    }
-    NO_UNROLL
-    for (int round = blocked; round < end; round++)
-        progress[round * TEAM_LANES] = plain_round(
-            team, gas, &cursor, varies,
-            slopes + (round - LAYOUT(team).wide_rounds) * stride, with_slopes);
+    return efficiencies[(collider < 0 ? 0
+                                      : 2 + collider + collider / WORD_FIELDS) *
+                        TEAM_LANES]
+        .number;
 }
 
-HOT struct collision take_collision(const struct team *team,
-                                    const struct gas *gas,
-                                    const union word **cursor, int colliders,
-                                    bool falls_off)
+HOT struct collision collide(const struct team *team, const struct gas *gas,
+                             const union word *cursor, int colliders,
+                             bool falls_off)
 {
     const struct temperature *at = &gas->temperature;
-    real third_body = take_word(cursor).number * gas->total_concentration;
+    real third_body = take_word(&cursor).number * gas->total_concentration;
+    uint64_t species = 0;
     struct centre centre;
 
+    UNROLL_PLANNED
     for (int c = 0; c < colliders; c++) {
-        const int species = field_of(take_word(cursor), 0);
-
-        third_body +=
-            take_word(cursor).number * REACTANTS(team)[species].concentration;
+        if (c % WORD_FIELDS == 0)
+            species = take_word(&cursor).bits;
+        third_body += take_word(&cursor).number *
+                      INDEXED(const struct reactant, REACTANTS(team), species,
+                              c % WORD_FIELDS)
+                          ->concentration;
     }
     if (!falls_off)
         return plain_collision(third_body);
 
-    const struct log_arrhenius ratio = take_arrhenius(cursor);
+    const struct log_arrhenius ratio = take_arrhenius(&cursor);
     const real pressure =
         third_body * rate_power_of_two(log_constant(ratio, at));
 
     UNROLL
     for (int k = 0; k < CENTRE_WORDS / 2; k++) {
-        centre.weight[k] = take_word(cursor).number;
-        centre.rate[k] = take_word(cursor).number;
+        centre.weight[k] = take_word(&cursor).number;
+        centre.rate[k] = take_word(&cursor).number;
     }
     return fall_off(third_body, pressure, log_slope_of(ratio, at),
                     troe(&centre, at, slope_log2(to_slope(pressure))));
 }
 
-HOT void wide_rounds(const struct team *team, const struct gas *gas,
-                     bool with_slopes)
+HOT real wide_round(const struct team *team, const struct gas *gas, int round,
+                    int words_before, int slopes_before, int colliders,
+                    bool with_slopes)
 {
     const union word *cursor =
-        TABLE(team, union word, LAYOUT(team).wide_at) + component_of(0);
-    slope *slopes = BORROWED(team) + LAYOUT(team).slopes_at + component_of(0);
+        words_at(team, LAYOUT(team).wide_at, words_before);
+    const bool pressed = round < LAYOUT(team).third_body_rounds;
+    struct mass_action action;
 
-    NO_UNROLL
-    for (int round = 0; round < LAYOUT(team).wide_rounds; round++) {
-        const union word reactants = take_word(&cursor),
-                         products = take_word(&cursor);
-        const struct log_arrhenius rate = take_arrhenius(&cursor);
-        const union word *efficiencies = cursor;
-        const int colliders = field_of(reactants, WIDE_SIDE);
-        const bool pressed = round < LAYOUT(team).third_body_rounds;
-        struct collision collision = plain_collision(splat(1));
-        struct mass_action action;
+    action.reactants = take_word(&cursor).bits;
+    action.products = take_word(&cursor).bits;
+    act(team, &action, WIDE_SIDE);
 
-        UNROLL
-        for (int k = 0; k < WIDE_SIDE; k++) {
-            action.reactant[k] = field_of(reactants, k);
-            action.product[k] = field_of(products, k);
-        }
-        act(team, &action, WIDE_SIDE);
+    const struct log_arrhenius rate = take_arrhenius(&cursor);
+    const real constant =
+        rate_power_of_two(log_constant(rate, &gas->temperature));
+    const real unhindered = constant * (action.forward - action.reverse);
+    const struct collision collision =
+        pressed ? collide(team, gas, cursor, colliders,
+                          round < LAYOUT(team).falloff_rounds)
+                : plain_collision(splat(1));
 
-        const real constant =
-            rate_power_of_two(log_constant(rate, &gas->temperature));
-        const real unhindered = constant * (action.forward - action.reverse);
-
-        if (pressed)
-            collision = take_collision(team, gas, &cursor, colliders,
-                                       round < LAYOUT(team).falloff_rounds);
-        REALS(team, progress_at)
-        [component_of(round)] = unhindered * collision.factor;
-        if (!with_slopes)
-            continue;
-
+    if (with_slopes) {
+        slope *slopes = BORROWED(team) + LAYOUT(team).slopes_at +
+                        component_of(slopes_before);
         const real by_third_body = unhindered * collision.by_third_body;
-        const real by_total =
-            pressed ? by_third_body * efficiencies->number : splat(0);
 
-        store_slopes(team, gas, &action, WIDE_SIDE, constant * collision.factor,
-                     log_slope_of(rate, &gas->temperature) +
-                         collision.log_slope,
-                     by_total, slopes);
-        slopes += (1 + 2 * WIDE_SIDE) * TEAM_LANES;
-        for (int c = 0; pressed && c <= colliders; c++, slopes += TEAM_LANES)
-            *slopes = to_slope(by_third_body *
-                               efficiencies[2 * c * TEAM_LANES].number);
+        store_slopes(
+            team, gas, &action, WIDE_SIDE, constant * collision.factor,
+            log_slope_of(rate, &gas->temperature) + collision.log_slope,
+            pressed ? by_third_body * excess_of(cursor, -1) : splat(0), slopes);
+        UNROLL_PLANNED
+        for (int c = 0; c < (pressed ? 1 + colliders : 0); c++)
+            slopes[(1 + 2 * WIDE_SIDE + c) * TEAM_LANES] =
+                to_slope(by_third_body * excess_of(cursor, c - 1));
     }
+    return unhindered * collision.factor;
+}
+
+#define ROUND_FIELD(field) PLAN(team, round *ROUND_FIELDS + (field))
+
+HOT void run_rounds(const struct team *team, const struct gas *gas,
+                    bool with_slopes)
+{
+    real *progress = REALS(team, progress_at) + component_of(0);
+
+    IN_BLOCKS(real, round, 0, LAYOUT(team).wide_rounds, ROUND_BLOCK,
+              wide_round(team, gas, round, ROUND_FIELD(ROUND_WORDS_BEFORE),
+                         ROUND_FIELD(ROUND_SLOPES_BEFORE),
+                         ROUND_FIELD(ROUND_COLLIDERS), with_slopes),
+              progress[round * TEAM_LANES] = result);
+    IN_BLOCKS(real, round, LAYOUT(team).wide_rounds,
+              LAYOUT(team).arrhenius_rounds, ROUND_BLOCK,
+              plain_round(team, gas, round, true, with_slopes),
+              progress[round * TEAM_LANES] = result);
+    IN_BLOCKS(real, round, LAYOUT(team).arrhenius_rounds, LAYOUT(team).rounds,
+              ROUND_BLOCK, plain_round(team, gas, round, false, with_slopes),
+              progress[round * TEAM_LANES] = result);
 }
 
 #endif

@@ -8,16 +8,34 @@
 #define BANK_ROW_BYTES 128
 #define MOST_CANDIDATES 64
 
+/* The cost of a pass beside its terms, in terms. */
+#define PASS_COST 2
+
+enum {
+    PLUS,
+    MINUS,
+    SIGNS
+};
+
+/* Addends that are not yet placed. */
+struct run {
+    struct addend *next;
+    int count;
+};
+
+/* A whole sum, or a piece. A piece's target is the addend that stands for it.
+ */
 struct sum {
-    struct addend *next, *end; /* those not yet placed */
+    struct run runs[SIGNS];
     int32_t target;
-    struct sum *follower; /* in its lane */
 };
 
 struct schedule {
     struct sum_format format;
-    struct sum *current[MOST_LANES];
-    int64_t pairs; /* of the longest lane */
+    struct addend *addends, *stand_ins;
+    size_t addend_count;
+    struct sum *sums, *pieces;
+    int sum_count, piece_count;
 };
 
 static int by_target(const void *first, const void *second)
@@ -26,45 +44,113 @@ static int by_target(const void *first, const void *second)
 
     if (a->target != b->target)
         return a->target - b->target;
-    return a->source != b->source ? a->source - b->source
-                                  : a->negative - b->negative;
+    return a->negative != b->negative ? a->negative - b->negative
+                                      : a->source - b->source;
 }
 
-static int64_t left_in(const struct sum *sum)
-{
-    return sum ? sum->end - sum->next : 0;
-}
-
-static int longest_first(const void *first, const void *second)
+/* Neighbours then need little padding to share a pass. */
+static int by_size(const void *first, const void *second)
 {
     const struct sum *a = first, *b = second;
+    const int64_t longer = larger(b->runs[PLUS].count, b->runs[MINUS].count) -
+                           larger(a->runs[PLUS].count, a->runs[MINUS].count);
 
-    return left_in(a) != left_in(b) ? (int)(left_in(b) - left_in(a))
-                                    : a->target - b->target;
+    if (longer != 0)
+        return (int)longer;
+    for (int sign = 0; sign < SIGNS; sign++)
+        if (a->runs[sign].count != b->runs[sign].count)
+            return b->runs[sign].count - a->runs[sign].count;
+    return a->target - b->target;
 }
 
-/* Each to the lane with the least work so far. */
-static void deal(struct schedule *schedule, struct sum *sums, size_t count)
+static struct run cut_run(struct schedule *schedule, struct run run,
+                          int longest)
 {
-    int64_t pairs[MOST_LANES] = {0};
+    const int count = (int)divide_up(run.count, longest);
+    const struct run stand_ins = {schedule->stand_ins + schedule->piece_count,
+                                  count};
 
-    qsort(sums, count, sizeof *sums, longest_first);
-    for (struct sum *sum = sums; sum < sums + count; sum++) {
-        int idlest = 0;
+    if (2 * run.count <= longest || longest == INT32_MAX)
+        return run;
+    for (int left = count; left > 0; left--) {
+        const int length = run.count / left;
 
-        for (int lane = 1; lane < schedule->format.lanes; lane++)
-            idlest = pairs[lane] < pairs[idlest] ? lane : idlest;
-        pairs[idlest] += divide_up(left_in(sum), 2);
-        schedule->pairs = larger(schedule->pairs, pairs[idlest]);
-        sum->follower = schedule->current[idlest];
-        schedule->current[idlest] = sum;
+        schedule->pieces[schedule->piece_count] =
+            (struct sum){{{run.next, length}}, schedule->piece_count};
+        schedule->piece_count++;
+        run = (struct run){run.next + length, run.count - length};
     }
+    return stand_ins;
+}
+
+static int pass_size(const struct sum *sums, int count, int lanes, int sign)
+{
+    int size = 0;
+
+    for (int lane = 0; lane < lanes && lane < count; lane++)
+        size = (int)larger(size, sums[lane].runs[sign].count);
+    return size;
+}
+
+static int64_t sort_for_passes(struct sum *sums, int count, int lanes)
+{
+    int64_t cost = 0;
+
+    qsort(sums, (size_t)count, sizeof *sums, by_size);
+    for (int first = 0; first < count; first += lanes)
+        cost += PASS_COST +
+                pass_size(sums + first, count - first, lanes, PLUS) +
+                pass_size(sums + first, count - first, lanes, MINUS);
+    return cost;
+}
+
+/* Returns the cost with pieces of this length at most. */
+static int64_t cut_sums(struct schedule *schedule, int longest)
+{
+    struct addend *next = schedule->addends, *const end =
+                                                 next + schedule->addend_count;
+
+    schedule->sum_count = schedule->piece_count = 0;
+    while (next < end) {
+        struct sum *sum = &schedule->sums[schedule->sum_count++];
+
+        sum->target = next->target;
+        for (int sign = 0; sign < SIGNS; sign++) {
+            struct run run = {next, 0};
+
+            for (; next < end && next->target == sum->target &&
+                   next->negative == sign;
+                 next++)
+                run.count++;
+            sum->runs[sign] = cut_run(schedule, run, longest);
+        }
+    }
+    return sort_for_passes(schedule->pieces, schedule->piece_count,
+                           schedule->format.lanes) +
+           sort_for_passes(schedule->sums, schedule->sum_count,
+                           schedule->format.lanes);
+}
+
+static void cut_cheapest(struct schedule *schedule)
+{
+    static const int lengths[] = {INT32_MAX, 32, 16, 12, 8, 6};
+    int64_t least = INT64_MAX;
+    int best = lengths[0];
+
+    for (int k = 0; k < COUNT_OF(lengths) && schedule->format.lanes > 1; k++) {
+        const int64_t cost = cut_sums(schedule, lengths[k]);
+
+        if (cost < least) {
+            least = cost;
+            best = lengths[k];
+        }
+    }
+    cut_sums(schedule, best);
 }
 
 /* The order within a sum is free, so lanes that load together take addends in
  * different banks where they can. Those with the least choice go first. */
-static void pick_together(struct sum *const *sums, int lanes,
-                          struct addend *picked)
+static void pick_together(struct run *runs, int lanes, int32_t *picked)
 {
     int readers[MOST_LANES] = {0};
     int32_t last_read[MOST_LANES] = {0};
@@ -72,127 +158,147 @@ static void pick_together(struct sum *const *sums, int lanes,
 
     for (int turn = 0; turn < lanes; turn++) {
         int lane = -1, fewest = INT32_MAX;
-
-        for (int k = 0; k < lanes; k++)
-            if (!done[k] &&
-                (lane < 0 || left_in(sums[k]) < left_in(sums[lane])))
-                lane = k;
-        done[lane] = true;
-        picked[lane] = (struct addend){0};
-
         struct addend *best = NULL;
 
+        for (int k = 0; k < lanes; k++)
+            if (!done[k] && (lane < 0 || runs[k].count < runs[lane].count))
+                lane = k;
+        done[lane] = true;
         for (int k = 0;
-             k < smaller(left_in(sums[lane]), MOST_CANDIDATES) && fewest > 0;
+             k < smaller(runs[lane].count, MOST_CANDIDATES) && fewest > 0;
              k++) {
-            const int32_t source = sums[lane]->next[k].source,
+            const int32_t source = runs[lane].next[k].source,
                           bank = source % lanes;
             const int clashes = last_read[bank] == source ? 0 : readers[bank];
 
             if (clashes < fewest) {
                 fewest = clashes;
-                best = &sums[lane]->next[k];
+                best = &runs[lane].next[k];
             }
         }
+
+        const int32_t source = picked[lane] = best ? best->source : 0,
+                      bank = source % lanes;
+
         if (best) {
-            picked[lane] = *best;
-            *best = *sums[lane]->next++;
+            *best = *runs[lane].next++;
+            runs[lane].count--;
         }
-        readers[picked[lane].source % lanes] +=
-            !readers[picked[lane].source % lanes] ||
-            last_read[picked[lane].source % lanes] != picked[lane].source;
-        last_read[picked[lane].source % lanes] = picked[lane].source;
+        readers[bank] += readers[bank] == 0 || last_read[bank] != source;
+        last_read[bank] = source;
     }
 }
 
-static void encode(struct sum_format format, void *list, int64_t place,
-                   int32_t index, bool negative)
+/* The stream is of int32_t, lane by lane. */
+static svante_status write_pass(struct sum_format format,
+                                const struct sum *sums, int count, bool whole,
+                                struct growing *stream, struct growing *plan,
+                                struct message *message)
 {
-    if (format.narrow)
-        ((uint16_t *)list)[place] =
-            (uint16_t)(index * format.item_bytes | negative << 15);
-    else
-        ((uint32_t *)list)[place] = (uint32_t)index | (uint32_t)negative << 31;
+    const int lanes = format.lanes,
+              together =
+                  (int)smaller(lanes, BANK_ROW_BYTES / format.item_bytes);
+    const size_t row_bytes = (size_t)lanes * sizeof(int32_t);
+    const int32_t fields[PASS_FIELDS] = {(int32_t)(stream->used / row_bytes),
+                                         pass_size(sums, count, lanes, PLUS),
+                                         pass_size(sums, count, lanes, MINUS)};
+    int32_t row[MOST_LANES] = {0};
+
+    TRY(growing_append(plan, fields, sizeof fields, message));
+    for (int lane = 0; lane < lanes && lane < count; lane++)
+        row[lane] = sums[lane].target;
+    TRY(growing_append(stream, row, whole ? row_bytes : 0, message));
+    for (int sign = 0; sign < SIGNS; sign++) {
+        struct run runs[MOST_LANES] = {{0}};
+
+        for (int lane = 0; lane < lanes && lane < count; lane++)
+            runs[lane] = sums[lane].runs[sign];
+        for (int term = 0; term < fields[PASS_PLUS + sign]; term++) {
+            for (int first = 0; first < lanes; first += together)
+                pick_together(runs + first, together, row + first);
+            TRY(growing_append(stream, row, row_bytes, message));
+        }
+    }
+    return SVANTE_OK;
 }
 
-static void lay_pairs(struct schedule *schedule, void *terms, void *targets)
+static svante_status append_narrow(const struct growing *stream, int lanes,
+                                   struct growing *tables,
+                                   struct message *message)
+{
+    const int64_t rows = (int64_t)(stream->used / sizeof(int32_t)) / lanes;
+
+    for (int64_t first = 0; first < rows; first += NARROW_AT_ONCE)
+        for (int lane = 0; lane < lanes; lane++) {
+            uint16_t loaded[NARROW_AT_ONCE] = {0};
+
+            for (int k = 0; k < NARROW_AT_ONCE && first + k < rows; k++)
+                loaded[k] =
+                    (uint16_t)((const int32_t *)
+                                   stream->data)[(first + k) * lanes + lane];
+            TRY(growing_append(tables, loaded, sizeof loaded, message));
+        }
+    return SVANTE_OK;
+}
+
+static svante_status write_passes(const struct schedule *schedule,
+                                  struct growing *stream,
+                                  struct growing *tables, struct growing *plan,
+                                  struct sum_list *list,
+                                  struct message *message)
 {
     const struct sum_format format = schedule->format;
-    const int together =
-        (int)smaller(format.lanes, BANK_ROW_BYTES / format.item_bytes);
-    struct addend picked[MOST_LANES];
 
-    for (int64_t pair = 0; pair < schedule->pairs; pair++)
-        for (int half = 0; half < 2; half++)
-            for (int lane = 0; lane < format.lanes; lane++) {
-                const int64_t place =
-                    (pair / BATCH_PAIRS * format.lanes + lane) * BATCH_PAIRS +
-                    pair % BATCH_PAIRS;
-                struct sum **sum = &schedule->current[lane];
-
-                if (lane % together == 0)
-                    pick_together(sum, together, picked + lane);
-                encode(format, terms, 2 * place + half, picked[lane].source,
-                       picked[lane].negative);
-                if (half && *sum && left_in(*sum) == 0) {
-                    encode(format, targets, place, (*sum)->target, false);
-                    *sum = (*sum)->follower;
-                }
-            }
-}
-
-static svante_status write_schedule(struct schedule *schedule,
-                                    struct growing *tables,
-                                    struct sum_list *list,
-                                    struct message *message)
-{
-    list->batches = (int32_t)divide_up(schedule->pairs, BATCH_PAIRS);
-
-    const size_t bytes =
-        (size_t)(list->batches + 1) * (size_t)schedule->format.lanes *
-        BATCH_PAIRS *
-        (schedule->format.narrow ? sizeof(uint16_t) : sizeof(uint32_t));
-    char *both = calloc(3, bytes);
-
-    if (!both)
-        return FAIL_HOST_MEMORY(message, 3 * bytes);
-    lay_pairs(schedule, both, both + 2 * bytes);
-
-    svante_status status =
-        begin_part(tables, BANK_ROW_BYTES, &list->terms_at, message);
-
-    list->targets_at = list->terms_at + (int32_t)(2 * bytes / sizeof(int32_t));
-    if (status == SVANTE_OK)
-        status = growing_append(tables, both, 3 * bytes, message);
-    free(both);
-    return status;
+    for (int k = 0; k < schedule->piece_count; k++)
+        schedule->stand_ins[schedule->pieces[k].target].source =
+            list->pieces_at + k;
+    for (int first = 0; first < schedule->piece_count; first += format.lanes)
+        TRY(write_pass(format, schedule->pieces + first,
+                       schedule->piece_count - first, false, stream, plan,
+                       message));
+    for (int first = 0; first < schedule->sum_count; first += format.lanes)
+        TRY(write_pass(format, schedule->sums + first,
+                       schedule->sum_count - first, true, stream, plan,
+                       message));
+    list->indices = (int32_t)(stream->used / sizeof(int32_t)) / format.lanes;
+    TRY(begin_part(tables, BANK_ROW_BYTES, &list->stream_at, message));
+    return format.narrow
+               ? append_narrow(stream, format.lanes, tables, message)
+               : growing_append(tables, stream->data, stream->used, message);
 }
 
 svante_status append_sums(struct growing *addends, struct sum_format format,
-                          struct growing *tables, struct sum_list *list,
+                          struct growing *tables, struct growing *plan,
+                          struct sum_list *list, int32_t *end,
                           struct message *message)
 {
-    struct addend *all = (struct addend *)addends->data;
-    const size_t total = addends->used / sizeof *all;
-    struct sum *sums = calloc(total + 1, sizeof *sums);
-    struct schedule schedule = {.format = format};
-    size_t count = 0;
+    const size_t count = addends->used / sizeof(struct addend),
+                 each = 2 * sizeof(struct sum) + sizeof(struct addend);
+    struct schedule schedule = {.format = format,
+                                .addends = (struct addend *)addends->data,
+                                .addend_count = count,
+                                .sums = calloc(count + 1, each)};
+    struct growing stream = {0};
 
-    if (!sums)
-        return FAIL_HOST_MEMORY(message, total * sizeof *sums);
-    if (total > 0)
-        qsort(all, total, sizeof *all, by_target);
-    for (size_t k = 0; k < total; k++) {
-        if (k == 0 || all[k].target != all[k - 1].target)
-            sums[count++] =
-                (struct sum){.next = all + k, .target = all[k].target};
-        sums[count - 1].end = all + k + 1;
+    if (!schedule.sums)
+        return FAIL_HOST_MEMORY(message, count * each);
+    schedule.pieces = schedule.sums + count;
+    schedule.stand_ins = (struct addend *)(schedule.pieces + count);
+    if (count > 0) {
+        qsort(schedule.addends, count, sizeof(struct addend), by_target);
+        cut_cheapest(&schedule);
     }
-    deal(&schedule, sums, count);
+    list->plan_at = (int32_t)(plan->used / sizeof(int32_t));
+    list->pieces_at = *end;
+    list->piece_passes = (int32_t)divide_up(schedule.piece_count, format.lanes);
+    list->passes = list->piece_passes +
+                   (int32_t)divide_up(schedule.sum_count, format.lanes);
+    *end += list->piece_passes * format.lanes;
 
     const svante_status status =
-        write_schedule(&schedule, tables, list, message);
+        write_passes(&schedule, &stream, tables, plan, list, message);
 
-    free(sums);
+    free(stream.data);
+    free(schedule.sums);
     return status;
 }

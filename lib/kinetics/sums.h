@@ -1,10 +1,10 @@
-/* Lays signed sums out as the lists that sums_math.h runs. */
+/* Lays signed sums out as the passes that sums_math.h runs. */
 #ifndef SVANTE_KINETICS_SUMS_H
 #define SVANTE_KINETICS_SUMS_H
 
 #include "kinetics/network.h"
 
-/* Indices of items in memory. The source 0 holds zero. */
+/* Indices of items in memory. The source 0 holds zero, and no target is 0. */
 struct addend {
     int32_t target, source;
     bool negative;
@@ -13,14 +13,14 @@ struct addend {
 struct sum_format {
     int lanes;
     int item_bytes;
-    bool narrow; /* 16 bits with an offset in bytes, not 32 with an index */
+    bool narrow; /* indices have 16 bits, and a lane loads eight at once */
 };
 
-#define NARROW_BYTES 32768
-
-/* Reorders the addends. */
+/* Appends to the tables and the plan, and reorders the addends. The pieces take
+ * the memory from *end, which moves past them. */
 svante_status append_sums(struct growing *addends, struct sum_format format,
-                          struct growing *tables, struct sum_list *list,
+                          struct growing *tables, struct growing *plan,
+                          struct sum_list *list, int32_t *end,
                           struct message *message);
 
 #endif

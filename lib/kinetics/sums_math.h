@@ -1,85 +1,56 @@
-/* Many signed sums of very unequal length, without atomics or idle members.
+/* Many signed sums of very unequal length, without atomics.
  *
- * Each member has whole sums, end to end, as one list of pairs of terms. A term
- * is an offset with a sign in its top bit. The pair that ends a sum has a
- * target, and the others have 0. */
+ * In a pass, each member adds and subtracts the same numbers of terms, padded
+ * with zeros. Long sums are cut into pieces, which the first passes add up. A
+ * member has its indices in one stream, and the plan has the passes' sizes. */
 #ifndef SVANTE_KINETICS_SUMS_MATH_H
 #define SVANTE_KINETICS_SUMS_MATH_H
 
 #include "kinetics/precision_math.h"
 
-#define TERM_BITS (8 * (int)sizeof(sum_term))
-#define TERMS_IN_WORD (32 / TERM_BITS)
-
-/* One wide load and shifts cost a GPU less than several narrow loads. */
-struct sum_terms {
-    ALIGNED_TO(16) uint32_t words[2 * BATCH_PAIRS / TERMS_IN_WORD];
-};
-
-struct sum_targets {
-    ALIGNED_TO(BATCH_PAIRS * sizeof(sum_term))
-    uint32_t words[BATCH_PAIRS / TERMS_IN_WORD];
-};
-
-HOT uint32_t offset_in(const uint32_t *words, int k)
+/* Two chains hide the adder's latency. */
+HOT real sum_of_run(const int32_t *indices, const real *from, int count)
 {
-    return words[k / TERMS_IN_WORD] >> k % TERMS_IN_WORD * TERM_BITS &
-           (0x7fffffffU >> (32 - TERM_BITS));
-}
+    real even = splat(0),
+         odd = count % 2 ? from[indices[(count - 1) * TEAM_LANES]] : splat(0);
 
-HOT uint32_t sign_in(const uint32_t *words, int k)
-{
-    return words[k / TERMS_IN_WORD]
-           << (TERMS_IN_WORD - 1 - k % TERMS_IN_WORD) * TERM_BITS;
-}
-
-#define AT_OFFSET(type, base, words, k) \
-    (*(type *)((char *)(base) +         \
-               offset_in(words, k) * (uint32_t)TERM_UNIT(type)))
-
-/* A batch's loads come before its stores, which none could move past. The list
- * ends with a spare batch. */
-#define DEFINE_SUMS(name, type, flip)                                         \
-    HOT void name(const struct team *team, struct sum_list list, type *from,  \
-                  type *to)                                                   \
-    {                                                                         \
-        const struct sum_terms *terms =                                       \
-            TABLE(team, struct sum_terms, list.terms_at) + component_of(0);   \
-        const struct sum_targets *targets =                                   \
-            TABLE(team, struct sum_targets, list.targets_at) +                \
-            component_of(0);                                                  \
-        struct sum_terms next = *terms;                                       \
-        type total = ALL_ZERO;                                                \
-                                                                              \
-        team_sync();                                                          \
-        NO_UNROLL                                                             \
-        for (int batch = 0; batch < list.batches; batch++) {                  \
-            const struct sum_targets ends = targets[batch * TEAM_LANES];      \
-            const type zero = ALL_ZERO;                                       \
-            type pairs[BATCH_PAIRS];                                          \
-                                                                              \
-            UNROLL                                                            \
-            for (int k = 0; k < 2 * BATCH_PAIRS; k += 2)                      \
-                pairs[k / 2] = flip(AT_OFFSET(type, from, next.words, k),     \
-                                    sign_in(next.words, k)) +                 \
-                               flip(AT_OFFSET(type, from, next.words, k + 1), \
-                                    sign_in(next.words, k + 1));              \
-            next = terms[(batch + 1) * TEAM_LANES];                           \
-            UNROLL                                                            \
-            for (int k = 0; k < BATCH_PAIRS; k++) {                           \
-                total += pairs[k];                                            \
-                if (offset_in(ends.words, k)) {                               \
-                    AT_OFFSET(type, to, ends.words, k) = total;               \
-                    total = zero;                                             \
-                }                                                             \
-            }                                                                 \
-        }                                                                     \
-        team_sync();                                                          \
+    NO_UNROLL
+    for (int k = 1; k < count; k += 2) {
+        even += from[indices[(k - 1) * TEAM_LANES]];
+        odd += from[indices[k * TEAM_LANES]];
     }
+    return even + odd;
+}
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-DEFINE_SUMS(sum_reals, real, flip_real)
-DEFINE_SUMS(sum_slopes, slope, flip_slope)
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* A member without a sum has the target 0. */
+HOT void run_sums(const struct team *team, struct sum_list list, real *from,
+                  real *to)
+{
+    const int32_t *stream = team->tables + list.stream_at + component_of(0);
+    const int32_t *plan = &PLAN(team, list.plan_at);
+
+    team_sync();
+    NO_UNROLL
+    for (int pass = 0; pass < list.piece_passes; pass++, plan += PASS_FIELDS)
+        from[list.pieces_at + component_of(pass)] = sum_of_run(
+            stream + plan[PASS_START] * TEAM_LANES, from, plan[PASS_PLUS]);
+    team_sync();
+    NO_UNROLL
+    for (int pass = list.piece_passes; pass < list.passes;
+         pass++, plan += PASS_FIELDS) {
+        const int32_t *target = stream + plan[PASS_START] * TEAM_LANES,
+                      *plus = target + TEAM_LANES;
+        const real sum = sum_of_run(plus, from, plan[PASS_PLUS]) -
+                         sum_of_run(plus + plan[PASS_PLUS] * TEAM_LANES, from,
+                                    plan[PASS_MINUS]);
+
+        if (TEAM_LANES == 1 || *target != 0)
+            to[*target] = sum;
+    }
+    team_sync();
+}
+
+#define RUN_SUMS(team, list, from, to) \
+    run_sums(team, LAYOUT(team).list, from, to)
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#define MOST_RATE_PARTS 4
 #define VARIABLES_ALIGNMENT 128
 
 /* Four slopes are read at once. */
@@ -92,41 +91,6 @@ static svante_status add_scaled(const struct tabulation *work,
     return SVANTE_OK;
 }
 
-/* A radical is in too many reactions for one lane's share. */
-static svante_status split_rate_sums(const struct tabulation *work,
-                                     struct growing *addends)
-{
-    struct reactor_layout *layout = work->layout;
-    struct addend *all = (struct addend *)addends->data;
-    const int64_t total = (int64_t)(addends->used / sizeof *all);
-    const int64_t longest =
-        2 * larger(1, divide_up(total, 3 * (int64_t)work->request->lanes));
-    int64_t *counts = calloc(2 * (size_t)layout->species, sizeof *counts),
-            *seen = counts + layout->species;
-
-    if (!counts)
-        return FAIL_HOST_MEMORY(work->message,
-                                2 * (size_t)layout->species * sizeof *counts);
-    for (int64_t k = 0; k < total; k++)
-        counts[all[k].target]++;
-    layout->parts_at = work->progress_end;
-    layout->rate_parts = 1;
-    for (int64_t k = 0; k < total; k++) {
-        const int32_t species = all[k].target;
-        const int64_t parts =
-            work->request->lanes > 1
-                ? smaller(MOST_RATE_PARTS, divide_up(counts[species], longest))
-                : 1;
-
-        layout->rate_parts = (int32_t)larger(layout->rate_parts, parts);
-        all[k].target +=
-            layout->parts_at +
-            (int32_t)(seen[species]++ / 2 % parts) * layout->species;
-    }
-    free(counts);
-    return SVANTE_OK;
-}
-
 static svante_status list_rate_addends(const struct tabulation *work,
                                        struct growing *addends)
 {
@@ -135,10 +99,11 @@ static svante_status list_rate_addends(const struct tabulation *work,
 
         for (int n = 0; n < net.count; n++)
             TRY(add_scaled(work, addends, c, n,
-                           (int32_t)list_in(work->network, net)[n].species,
+                           work->layout->production_at +
+                               (int32_t)list_in(work->network, net)[n].species,
                            work->placed[c].progress_at, 1));
     }
-    return split_rate_sums(work, addends);
+    return SVANTE_OK;
 }
 
 static int32_t entry_of(const struct tabulation *work, int64_t row,
@@ -200,7 +165,7 @@ static svante_status list_slope_addends(const struct tabulation *work,
     return SVANTE_OK;
 }
 
-static svante_status append_sums_of(const struct tabulation *work, bool slopes)
+static svante_status append_sums_of(struct tabulation *work, bool slopes)
 {
     const bool mixed = work->request->mixed;
     const struct sum_format format = {
@@ -211,10 +176,10 @@ static svante_status append_sums_of(const struct tabulation *work, bool slopes)
                                   : list_rate_addends(work, &addends);
 
     if (status == SVANTE_OK)
-        status = append_sums(&addends, format, work->tables,
-                             slopes ? &work->layout->slope_sums
-                                    : &work->layout->rate_sums,
-                             work->message);
+        status = append_sums(
+            &addends, format, work->tables, &work->plan,
+            slopes ? &work->layout->slope_sums : &work->layout->rate_sums,
+            slopes ? &work->slopes_end : &work->progress_end, work->message);
     free(addends.data);
     return status;
 }
@@ -228,7 +193,8 @@ static void place_species(struct reactor_layout *layout)
     layout->products_at = layout->reactants_at + 2 * places;
     layout->gibbs_at = layout->products_at + places;
     layout->log_gibbs_at = layout->gibbs_at + places;
-    layout->progress_at = layout->log_gibbs_at + places;
+    layout->production_at = layout->log_gibbs_at + places;
+    layout->progress_at = layout->production_at + layout->species;
     layout->amounts_at = whole_quads(2);
     layout->gibbs_slopes_at = layout->amounts_at + whole_quads(places);
     layout->slopes_at = layout->gibbs_slopes_at + whole_quads(places);
@@ -246,8 +212,7 @@ static svante_status fill_tables(struct tabulation *work, struct ode_code *code)
     TRY(append_variables(work));
     TRY(append_reactions(work));
     TRY(append_sums_of(work, false));
-    layout->sources_at =
-        layout->parts_at + layout->rate_parts * layout->species;
+    layout->sources_at = work->progress_end;
     layout->solution_at =
         layout->sources_at + (layout->has_sources ? layout->species : 0);
     code->model_reals = layout->solution_at +
@@ -260,8 +225,21 @@ static svante_status fill_tables(struct tabulation *work, struct ode_code *code)
                        work->message));
     code->shape.entries =
         (layout->weights_at + whole_quads(layout->species)) / slopes_in_real;
+    TRY(append_sums_of(work, true));
     code->shape.borrowed_reals = whole_quads(work->slopes_end) / slopes_in_real;
-    return append_sums_of(work, true);
+    return SVANTE_OK;
+}
+
+/* It ends with a spare number, so as never to be empty. */
+static svante_status append_plan(struct tabulation *work)
+{
+    TRY(growing_append(&work->plan, &(int32_t){0}, sizeof(int32_t),
+                       work->message));
+    TRY(begin_part(work->tables, sizeof(int32_t), &work->layout->plan_at,
+                   work->message));
+    work->layout->plan_size = (int32_t)(work->plan.used / sizeof(int32_t));
+    return growing_append(work->tables, work->plan.data, work->plan.used,
+                          work->message);
 }
 
 svante_status tabulate(const struct network *network,
@@ -270,10 +248,10 @@ svante_status tabulate(const struct network *network,
                        struct message *message)
 {
     const size_t count = (size_t)network->channel_count + 1;
-    struct tabulation work = {network, request,
-                              layout,  &code->tables,
-                              message, calloc(count, sizeof *work.placed),
-                              0,       0};
+    struct tabulation work = {
+        network,       request, layout,
+        &code->tables, message, calloc(count, sizeof *work.placed),
+        {0},           0,       0};
 
     if (!work.placed)
         return FAIL_HOST_MEMORY(message, count * sizeof *work.placed);
@@ -282,7 +260,11 @@ svante_status tabulate(const struct network *network,
     layout->coldest = network->coldest;
     layout->hottest = network->hottest;
 
-    const svante_status status = fill_tables(&work, code);
+    svante_status status = fill_tables(&work, code);
+
+    if (status == SVANTE_OK)
+        status = append_plan(&work);
+    free(work.plan.data);
 
     free(work.placed);
     return status;

@@ -14,6 +14,7 @@ struct tabulation {
     struct message *message;
 
     struct general_reaction *placed; /* for each channel */
+    struct growing plan;
     int32_t progress_end, slopes_end;
 };
 

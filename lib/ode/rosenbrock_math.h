@@ -23,9 +23,23 @@
 #define LAST_STAGE 7
 #define GAMMA 0.19
 
+/* A group's loop over the stages is rolled, so it can only keep the increments
+ * in registers by going through all of them each time. */
+#ifndef STAGES_IN_REGISTERS
+#define STAGES_IN_REGISTERS false
+#endif
+
+#ifdef MIXED_PRECISION
+typedef float increment;
+typedef float stage_weight;
+#else
+typedef real increment;
+typedef double stage_weight;
+#endif
+
 struct rodas_stage {
     double node, of_drift;
-    double in_argument[STAGES - 2], in_rates[STAGES - 2];
+    stage_weight in_argument[STAGES - 2], in_rates[STAGES - 2];
 };
 
 HOT const struct rodas_stage *rodas_stage(int stage)
@@ -76,26 +90,57 @@ HOT const struct rodas_stage *rodas_stage(int stage)
     return &stages[stage];
 }
 
-/* Sets the right-hand side of a stage after the first. */
+HOT real combine_increments(const struct team *team,
+                            const increment *increments,
+                            const stage_weight *weights, int stage, int i)
+{
+    increment sum = weights[0] * increments[i];
+
+    (void)team;
+    UNROLL
+    for (int k = 1;
+         k < (STAGES_IN_REGISTERS ? LAST_STAGE : lesser(stage, LAST_STAGE));
+         k++)
+        sum += weights[k] * VECTOR_AT(team, increments, k)[i];
+    return sum;
+}
+
+HOT void keep_increment(const struct team *team, increment *increments,
+                        int stage, const real *u)
+{
+    (void)team;
+    if (!STAGES_IN_REGISTERS) {
+        FOR_OWNED (team, i)
+            VECTOR_AT(team, increments, stage)[i] = (increment)u[i];
+        return;
+    }
+    UNROLL
+    for (int k = 0; k <= LAST_STAGE; k++) {
+        FOR_OWNED (team, i)
+            if (k == stage)
+                VECTOR_AT(team, increments, k)[i] = (increment)u[i];
+    }
+}
+
+/* Sets the right-hand side of a stage after the first, in place of the last
+ * increment. Two stages only add that to the argument. */
 HOT void set_up_stage(struct team *team, const struct attempt *attempt, int s,
-                      real inverse, const real *increments, real *argument,
+                      real inverse, const increment *increments, real *argument,
                       real *u)
 {
     const struct rodas_stage *stage = rodas_stage(s);
-    const int earlier = lesser(s, LAST_STAGE);
 
-    /* Two stages only add the last increment to the argument. */
     FOR_OWNED (team, i)
         argument[i] =
             s == LAST_STAGE - 1 || s == LAST_STAGE
-                ? argument[i] + VECTOR_AT(team, increments, s - 1)[i]
-                : attempt->y[i] + team_combine(team, increments,
-                                               stage->in_argument, earlier, i);
+                ? argument[i] + u[i]
+                : attempt->y[i] + combine_increments(team, increments,
+                                                     stage->in_argument, s, i);
     team_rates(team, attempt->active,
                attempt->time + stage->node * attempt->step, argument, u);
     FOR_OWNED (team, i)
         u[i] += inverse *
-                team_combine(team, increments, stage->in_rates, earlier, i);
+                combine_increments(team, increments, stage->in_rates, s, i);
 }
 
 HOT void stepper_try(struct team *team, struct stepper *stepper,
@@ -105,7 +150,11 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
                shift = inverse * (1 / GAMMA);
     struct factors factors = factors_in(team, team->algebra, false);
 
+#if STAGES_IN_REGISTERS || defined MIXED_PRECISION
+    increment increments[(LAST_STAGE + 1) * OWNED_COUNT] = {};
+#else
     VECTORS(team, increments, LAST_STAGE + 1);
+#endif
     VECTORS(team, argument, 1);
     VECTORS(team, u, 1);
     VECTORS(team, drift, 1);
@@ -131,16 +180,18 @@ HOT void stepper_try(struct team *team, struct stepper *stepper,
                 u[i] += rodas_stage(s)->of_drift * h * drift[i];
         }
         team_solve(team, &factors, attempt->active, u, u);
-        FOR_OWNED (team, i) {
-            if (s <= LAST_STAGE)
-                VECTOR_AT(team, increments, s)[i] = u[i];
-            if (s == LAST_STAGE)
+        if (s <= LAST_STAGE)
+            keep_increment(team, increments, s, u);
+        if (s == LAST_STAGE) {
+            FOR_OWNED (team, i)
                 attempt->y_new[i] = argument[i] + u[i];
         }
     }
 
-    const real embedded = judge_step(
-        team, attempt, VECTOR_AT(team, increments, LAST_STAGE), weight);
+    FOR_OWNED (team, i)
+        argument[i] = VECTOR_AT(team, increments, LAST_STAGE)[i];
+
+    const real embedded = judge_step(team, attempt, argument, weight);
 
     attempt->error = choose(
         factors.outrun, splat(HOPELESS_ERROR),

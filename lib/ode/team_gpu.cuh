@@ -67,11 +67,6 @@ HOT real real_sqrt(real value)
     return sqrt(value);
 }
 
-HOT real real_log(real value)
-{
-    return log(value);
-}
-
 HOT uint64_t bits_of(real value)
 {
     return uint64_t(__double_as_longlong(value));
@@ -130,29 +125,35 @@ struct seats {
     bool dry; // the queue is
 };
 
+HOT int32_t draw_system(const ode_job *job)
+{
+    const bool retaking = job->pass == PASS_RETAKING;
+    const unsigned long long ticket =
+        atomicAdd(retaking ? &job->tally->retaken : &job->tally->taken, 1ull);
+
+    if (ticket >= (retaking ? job->tally->deferred : uint64_t(job->count)))
+        return -1;
+    return retaking ? job->deferred[ticket] : int32_t(ticket);
+}
+
+// The warp leaves the loop as one. If lanes could leave it apart, the compiler
+// would guard every later shuffle.
 HOT mask seats_fill(seats *own, const ode_job *job, mask empty)
 {
-    const bool retaking = job->pass == PASS_RETAKING,
-               wants = empty && !own->dry;
-    int32_t system = -1;
+    bool wants = empty && !own->dry;
 
-    while (wants && is_leader() && system < 0) {
-        const unsigned long long ticket = atomicAdd(
-            retaking ? &job->tally->retaken : &job->tally->taken, 1ull);
+    while (team_has_work(wants)) {
+        int32_t system = wants && is_leader() ? draw_system(job) : -1;
 
-        if (ticket >= (retaking ? job->tally->deferred : uint64_t(job->count)))
-            break;
-        system = retaking ? job->deferred[ticket] : int32_t(ticket);
-        if (is_skipped(job, system))
-            system = -1;
+        if (TEAM_LANES > 1)
+            system = __shfl_sync(WHOLE_WARP, system, 0, TEAM_LANES);
+        if (wants) {
+            own->system = system;
+            own->dry = system < 0;
+            wants = !own->dry && is_skipped(job, system);
+        }
     }
-    if (TEAM_LANES > 1)
-        system = __shfl_sync(WHOLE_WARP, system, 0, TEAM_LANES);
-    if (wants) {
-        own->system = system;
-        own->dry = system < 0;
-    }
-    return system >= 0;
+    return empty && !own->dry;
 }
 
 HOT real seats_read(const seats *own, mask where, const ode_column *column,

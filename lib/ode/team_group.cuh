@@ -66,7 +66,8 @@ alignas(16) extern __shared__ real shared_memory[];
 
 HOT void place_group(team *group)
 {
-    const int in_block = int(threadIdx.x / TEAM_LANES);
+    const int in_block =
+        BLOCK_THREADS > TEAM_LANES ? int(threadIdx.x / TEAM_LANES) : 0;
     [[maybe_unused]] real *shared = shared_memory + in_block * SHARED_REALS;
     [[maybe_unused]] real *global =
         group->job->workspace +

@@ -116,11 +116,11 @@ inline void __syncwarp()
     warp::barrier();
 }
 
-inline double __shfl_xor_sync(unsigned, double value, int distance)
+template <class T> T __shfl_xor_sync(unsigned, T value, int distance)
 {
     const double *row = warp::exchange(value);
 
-    return row[threadIdx.x ^ distance];
+    return T(row[threadIdx.x ^ distance]);
 }
 
 template <class T> T __shfl_sync(unsigned, T value, int from, int width)
