@@ -181,6 +181,7 @@ lib_libsvante_la_SOURCES = \
 	lib/kinetics/sums_math.h \
 	lib/kinetics/tables.c \
 	lib/kinetics/tables.h \
+	lib/kinetics/tail_math.h \
 	lib/math/chebyshev.c \
 	lib/math/chebyshev.h \
 	lib/math/double_double.h \
@@ -354,6 +355,7 @@ kernel_headers = \
 	lib/kinetics/sparse_math.h \
 	lib/kinetics/sums_math.h \
 	lib/kinetics/sums_mixed.cuh \
+	lib/kinetics/tail_math.h \
 	lib/mechanism/constants.h \
 	lib/ode/control_math.h \
 	lib/ode/course_math.h \

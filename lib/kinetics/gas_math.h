@@ -102,17 +102,24 @@ HOT struct caloric caloric_in(const struct team *team, int i,
     for (int c = first; c < terms; c++)
         a[c] = variable_word(team, i, word + c);
 #else
+    int word = WORD_RANGES + (LAYOUT(team).ranges - 1) * RANGE_WORDS;
+
+    /* From the top, since hot cells take most of the steps. */
     UNROLL
     for (int c = first; c < terms; c++)
-        a[c] = splat(variable_word(team, i, WORD_RANGES + 1 + c));
-    for (int range = 1; range < LAYOUT(team).ranges; range++) {
-        const int word = WORD_RANGES + range * RANGE_WORDS;
-        const mask above = less(splat(variable_word(team, i, word)), at->value);
+        a[c] = splat(variable_word(team, i, word + 1 + c));
+    for (; word > WORD_RANGES; word -= RANGE_WORDS) {
+        const mask below =
+            at_most(at->value, splat(variable_word(team, i, word)));
 
+        if (!any_of(below))
+            break;
         UNROLL
         for (int c = first; c < terms; c++)
-            a[c] = choose(above, splat(variable_word(team, i, word + 1 + c)),
-                          a[c]);
+            a[c] = choose(
+                below,
+                splat(variable_word(team, i, word - RANGE_WORDS + 1 + c)),
+                a[c]);
     }
 #endif
     return evaluate_nasa(a, at, nine_terms);

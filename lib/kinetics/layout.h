@@ -15,9 +15,14 @@
 
 #define WORD_FIELDS 4
 
+/* Indices into memory are stored times this, which makes them the byte offsets
+ * of floats, and lets a CPU's addressing do the rest. */
+#define INDEX_SCALE 4
+
 union word {
     double number;
-    uint64_t bits; /* fields of 16 */
+    uint64_t bits;
+    uint16_t fields[WORD_FIELDS];
 };
 
 /* After the species come two that give all reactions of a round one shape: the
@@ -121,6 +126,9 @@ enum {
     PASS_FIELDS
 };
 
+/* Two complex ones, for the sparse algebra. */
+#define SOLUTION_VECTORS 4
+
 #define NARROW_AT_ONCE 8
 
 /* See sums_math.h. */
@@ -170,6 +178,7 @@ struct reactor_layout {
     int32_t row_starts_at, columns_at, row_masks_at;
     int32_t places_at, column_starts_at, diagonal_at, rows_at, top_starts_at,
         tops_at, targets_at;
+    int32_t tail_order, tail_at; /* the second among the factors */
 
     /* In the model's memory. */
     int32_t reactants_at, products_at, gibbs_at, log_gibbs_at, progress_at,

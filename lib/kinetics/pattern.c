@@ -5,6 +5,10 @@
 /* The table of an elimination has a number for each update. */
 #define MOST_UPDATES 5e8
 
+/* The border is always in the tail. A step has these solves. */
+#define LEAST_TAIL 2
+#define SOLVES 8
+
 /* A square matrix of bits. */
 struct bits {
     int order;
@@ -146,6 +150,7 @@ struct writer {
     struct growing *tables;
     struct reactor_layout *layout;
     struct message *message;
+    int lanes;
 };
 
 static int32_t *table_at(const struct writer *writer, int32_t at)
@@ -208,36 +213,74 @@ static void mark_fill(const struct bits *bits)
     }
 }
 
-static svante_status write_columns(const struct writer *writer,
-                                   int32_t *entries)
+/* The order of the dense tail at which a step takes the least time. The costs
+ * are rough counts of instructions, with a GPU's waits among them. */
+static int32_t cheapest_tail(const struct bits *bits, int lanes)
 {
-    struct reactor_layout *layout = writer->layout;
-    const int order = writer->bits->order;
+    const double wait = lanes > 1 ? 100 : 20, update = lanes > 1 ? 25 : 6;
+    double head = 0, least = INFINITY;
+    int32_t best = 0;
 
-    TRY(begin(writer, &layout->column_starts_at, order + 1));
-    TRY(begin(writer, &layout->diagonal_at, order));
-    TRY(begin(writer, &layout->rows_at, 0));
-    *entries = 0;
-    for (int j = 0; j < order; j++) {
-        for (int32_t i = 0; i < order; i++) {
-            if (i == j)
-                table_at(writer, layout->diagonal_at)[j] = *entries;
-            if (has(writer->bits, i, j)) {
-                TRY(put(writer, i));
-                ++*entries;
-            }
+    for (int k = 0; k + LEAST_TAIL <= bits->order; k++) {
+        const int32_t order = bits->order - k;
+        const double tail = order * ((double)divide_up(order, lanes) *
+                                         (3.3 * order + 2.2 * SOLVES) +
+                                     wait * (1 + SOLVES));
+        int64_t under = 0, beside = 0;
+
+        if (head + tail < least) {
+            least = head + tail;
+            best = order;
         }
-        table_at(writer, layout->column_starts_at)[j + 1] = *entries;
+        for (int other = k + 1; other < bits->order; other++) {
+            under += has(bits, other, k);
+            beside += has(bits, k, other);
+        }
+        head += update * (double)(beside * divide_up(under, lanes)) +
+                SOLVES * (2 * wait + 8.0 * (double)(under + beside) / lanes);
     }
-    return SVANTE_OK;
+    return best;
+}
+
+static int head_order(const struct writer *writer)
+{
+    return writer->bits->order - writer->layout->tail_order;
 }
 
 static int32_t factor_place(const struct writer *writer, int row, int column)
 {
-    const int32_t *starts = table_at(writer, writer->layout->column_starts_at);
+    const struct reactor_layout *layout = writer->layout;
+    const int32_t *starts = table_at(writer, layout->column_starts_at),
+                  head = head_order(writer);
 
-    return place_among(table_at(writer, writer->layout->rows_at),
-                       starts[column], starts[column + 1], row);
+    if (row >= head && column >= head)
+        return layout->tail_at + row - head +
+               (column - head) * layout->tail_order;
+    return place_among(table_at(writer, layout->rows_at), starts[column],
+                       starts[column + 1], INDEX_SCALE * row);
+}
+
+static svante_status write_columns(const struct writer *writer,
+                                   int32_t *factor_reals)
+{
+    struct reactor_layout *layout = writer->layout;
+    const int order = writer->bits->order, head = head_order(writer);
+
+    TRY(begin(writer, &layout->column_starts_at, order + 1));
+    TRY(begin(writer, &layout->rows_at, 0));
+    for (int j = 0; j < order; j++) {
+        for (int32_t i = 0; i < (j < head ? order : head); i++)
+            if (has(writer->bits, i, j)) {
+                TRY(put(writer, INDEX_SCALE * i));
+                layout->tail_at++;
+            }
+        table_at(writer, layout->column_starts_at)[j + 1] = layout->tail_at;
+    }
+    *factor_reals = layout->tail_at + layout->tail_order * layout->tail_order;
+    TRY(begin(writer, &layout->diagonal_at, 0));
+    for (int j = 0; j < order; j++)
+        TRY(put(writer, factor_place(writer, j, j)));
+    return SVANTE_OK;
 }
 
 static svante_status write_places(const struct writer *writer)
@@ -251,6 +294,8 @@ static svante_status write_places(const struct writer *writer)
             TRY(put(writer,
                     factor_place(writer, i,
                                  table_at(writer, layout->columns_at)[entry])));
+    for (int j = 0; j < layout->species; j++)
+        TRY(put(writer, factor_place(writer, MOLES_AFTER(layout->species), j)));
     return SVANTE_OK;
 }
 
@@ -264,7 +309,7 @@ static svante_status write_elimination(const struct writer *writer)
 
     TRY(begin(writer, &layout->top_starts_at, order + 1));
     TRY(begin(writer, &layout->tops_at, 0));
-    for (int k = 0; k < order; k++) {
+    for (int k = 0; k < head_order(writer); k++) {
         for (int j = k + 1; j < order; j++)
             if (has(writer->bits, k, j)) {
                 TRY(put(writer, factor_place(writer, k, j)));
@@ -280,15 +325,18 @@ static svante_status write_elimination(const struct writer *writer)
                     "%.2g updates, and the limit is %.0g",
                     updates, MOST_UPDATES);
     TRY(begin(writer, &layout->targets_at, 0));
-    for (int k = 0; k < order; k++) {
+    for (int k = 0; k < head_order(writer); k++) {
         const int32_t first = table_at(writer, layout->diagonal_at)[k] + 1;
         const int32_t end = table_at(writer, layout->column_starts_at)[k + 1];
 
         for (int j = k + 1; j < order; j++)
             for (int32_t e = first; e < end && has(writer->bits, k, j); e++)
                 TRY(put(writer,
-                        factor_place(writer,
-                                     table_at(writer, layout->rows_at)[e], j)));
+                        INDEX_SCALE *
+                            factor_place(writer,
+                                         table_at(writer, layout->rows_at)[e] /
+                                             INDEX_SCALE,
+                                         j)));
     }
     return SVANTE_OK;
 }
@@ -307,13 +355,14 @@ static svante_status write_pattern(const struct writer *writer,
     if (!factor_reals)
         return SVANTE_OK;
     mark_fill(writer->bits);
+    writer->layout->tail_order = cheapest_tail(writer->bits, writer->lanes);
     TRY(write_columns(writer, factor_reals));
     TRY(write_places(writer));
     return write_elimination(writer);
 }
 
 svante_status append_pattern(const struct network *network,
-                             struct growing *tables,
+                             struct growing *tables, int lanes,
                              struct reactor_layout *layout,
                              int32_t *factor_reals, struct message *message)
 {
@@ -323,7 +372,7 @@ svante_status append_pattern(const struct network *network,
     mark_reactions(network, &bits);
 
     const svante_status status = write_pattern(
-        &(struct writer){&bits, tables, layout, message}, factor_reals);
+        &(struct writer){&bits, tables, layout, message, lanes}, factor_reals);
 
     free(bits.words);
     return status;

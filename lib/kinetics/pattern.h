@@ -13,7 +13,7 @@ svante_status order_species(struct network *network, struct message *message);
 /* Appends the tables of the Jacobian's rows; and those of the sparse factors,
  * whose size it gives, unless that is NULL. */
 svante_status append_pattern(const struct network *network,
-                             struct growing *tables,
+                             struct growing *tables, int lanes,
                              struct reactor_layout *layout,
                              int32_t *factor_reals, struct message *message);
 

@@ -85,19 +85,22 @@ HOT real floored_log2(real x)
     return LOG2_E * quick_log(real_max(x, splat(1e-300)));
 }
 
-/* A field of 16 bits times a size. A GPU has one instruction for that. */
-HOT uint32_t scaled_field(uint64_t bits, int field, uint32_t size)
-{
-#ifdef __CUDA_ARCH__
-    return __dp2a_lo(uint32_t(bits >> field / 2 * 32), size << field % 2 * 8,
-                     0u);
-#else
-    return (uint32_t)(bits >> 16 * field & 0xffff) * size;
-#endif
-}
+#define AT_INDEX(type, base, index) \
+    ((type *)((char *)(base) + (size_t)(index) * (sizeof(type) / INDEX_SCALE)))
 
-#define INDEXED(type, base, bits, field) \
-    ((type *)((char *)(base) + scaled_field(bits, field, sizeof(type))))
+/* A GPU loads a whole word, and has one instruction that takes a field of it
+ * and scales that. A CPU loads each field. */
+#ifdef __CUDA_ARCH__
+#define AT_FIELD(type, base, word, field)                           \
+    ((type *)((char *)(base) +                                      \
+              __dp2a_lo(uint32_t((word)->bits >> (field) / 2 * 32), \
+                        uint32_t(sizeof(type) / INDEX_SCALE)        \
+                            << (field) % 2 * 8,                     \
+                        0u)))
+#else
+#define AT_FIELD(type, base, word, field) \
+    AT_INDEX(type, base, (word)->fields[field])
+#endif
 
 #ifdef MIXED_PRECISION
 #include "kinetics/precision_mixed.cuh"
@@ -137,9 +140,9 @@ HOT const union word *words_at(const struct team *team, int32_t table,
            component_of(0);
 }
 
-HOT union word take_word(const union word **cursor)
+HOT const union word *take_word(const union word **cursor)
 {
-    const union word word = **cursor;
+    const union word *word = *cursor;
 
     *cursor += TEAM_LANES;
     return word;

@@ -23,13 +23,14 @@ static union word number(double value)
     return (union word){.number = value};
 }
 
-static uint64_t partners(const struct network *network, struct table_list list)
+static union word with_partners(union word word, int first,
+                                const struct network *network,
+                                struct table_list list)
 {
-    uint64_t bits = 0;
-
     for (int k = 0; k < list.count; k++)
-        bits |= (uint64_t)list_in(network, list)[k].species << 16 * k;
-    return bits;
+        word.fields[first + k] =
+            (uint16_t)(INDEX_SCALE * list_in(network, list)[k].species);
+    return word;
 }
 
 static union word arrhenius_word(struct log_arrhenius rate, int index)
@@ -77,28 +78,31 @@ static union word collision_word(const struct round *round,
     if (within > 0)
         return number(collider_of(round, reaction, first + within - 1).weight);
     for (int k = 0; k < WORD_FIELDS; k++)
-        indices.bits |=
-            (uint64_t)collider_of(round, reaction, first + k).species << 16 * k;
+        indices.fields[k] =
+            (uint16_t)(INDEX_SCALE *
+                       collider_of(round, reaction, first + k).species);
     return indices;
 }
 
 static union word round_word(const struct round *round,
                              const struct general_reaction *reaction, int index)
 {
-    const uint64_t reactants =
-        partners(round->work->network, reaction->forward);
-    const uint64_t products = partners(round->work->network, reaction->reverse);
+    const struct network *network = round->work->network;
+    const union word none = {.bits = 0},
+                     reactants =
+                         with_partners(none, 0, network, reaction->forward);
 
     if (round->kind > ROUND_WIDE) {
         if (index == 0)
-            return (union word){.bits = reactants | products
-                                                        << 16 * PLAIN_SIDE};
+            return with_partners(reactants, PLAIN_SIDE, network,
+                                 reaction->reverse);
         return round->kind == ROUND_CONSTANT
                    ? number(exp2(reaction->rate.scale))
                    : arrhenius_word(reaction->rate, index - 1);
     }
     if (index < 2)
-        return (union word){.bits = index ? products : reactants};
+        return index ? with_partners(none, 0, network, reaction->reverse)
+                     : reactants;
     return index < 2 + ARRHENIUS_WORDS
                ? arrhenius_word(reaction->rate, index - 2)
                : collision_word(round, reaction, index - 2 - ARRHENIUS_WORDS);

@@ -7,19 +7,25 @@
 
 /* A round's partners, and its rates over the rate constant. */
 struct mass_action {
-    uint64_t reactants, products; /* a field for each */
+    const union word *reactants, *products; /* a plain round has one for both */
     real forward_factor[WIDE_SIDE], reverse_factor[WIDE_SIDE];
     real inverse_gibbs, forward, reverse;
 };
+
+HOT int product_field(int k, int side)
+{
+    return side == PLAIN_SIDE ? PLAIN_SIDE + k : k;
+}
 
 HOT void act(const struct team *team, struct mass_action *action, int side)
 {
     UNROLL
     for (int k = 0; k < side; k++) {
-        const struct reactant reactant = *INDEXED(
+        const struct reactant reactant = *AT_FIELD(
             const struct reactant, REACTANTS(team), action->reactants, k);
         const real product =
-            *INDEXED(const real, REALS(team, products_at), action->products, k);
+            *AT_FIELD(const real, REALS(team, products_at), action->products,
+                      product_field(k, side));
 
         action->forward_factor[k] = reactant.concentration;
         action->reverse_factor[k] = product;
@@ -51,12 +57,13 @@ HOT void store_slopes(const struct team *team, const struct gas *gas,
     UNROLL
     for (int k = 0; k < side; k++) {
         gibbs_slope +=
-            *INDEXED(const slope, gibbs_slopes, action->products, k) -
-            *INDEXED(const slope, gibbs_slopes, action->reactants, k);
-        by_product[k] =
-            *INDEXED(const real, REALS(team, gibbs_at), action->products, k) *
-            other_factors(action->reverse_factor, k, side) *
-            action->inverse_gibbs;
+            *AT_FIELD(const slope, gibbs_slopes, action->products,
+                      product_field(k, side)) -
+            *AT_FIELD(const slope, gibbs_slopes, action->reactants, k);
+        by_product[k] = *AT_FIELD(const real, REALS(team, gibbs_at),
+                                  action->products, product_field(k, side)) *
+                        other_factors(action->reverse_factor, k, side) *
+                        action->inverse_gibbs;
     }
     slopes[0] = temperature_column(
         team, gas,
@@ -76,9 +83,9 @@ HOT struct log_arrhenius take_arrhenius(const union word **cursor)
 {
     struct log_arrhenius taken;
 
-    taken.scale = take_word(cursor).number;
-    taken.power = take_word(cursor).number;
-    taken.barrier = take_word(cursor).number;
+    taken.scale = take_word(cursor)->number;
+    taken.power = take_word(cursor)->number;
+    taken.barrier = take_word(cursor)->number;
     return taken;
 }
 
@@ -95,8 +102,8 @@ HOT real plain_round(const struct team *team, const struct gas *gas, int round,
     slope log_slope = to_slope(splat(0));
     real constant;
 
-    action.reactants = take_word(&cursor).bits;
-    action.products = action.reactants >> 16 * PLAIN_SIDE;
+    action.reactants = take_word(&cursor);
+    action.products = action.reactants;
     act(team, &action, PLAIN_SIDE);
     if (varies) {
         const struct log_arrhenius rate = take_arrhenius(&cursor);
@@ -104,7 +111,7 @@ HOT real plain_round(const struct team *team, const struct gas *gas, int round,
         constant = rate_power_of_two(log_constant(rate, &gas->temperature));
         log_slope = log_slope_of(rate, &gas->temperature);
     } else {
-        constant = splat(take_word(&cursor).number);
+        constant = splat(take_word(&cursor)->number);
     }
     if (with_slopes)
         store_slopes(team, gas, &action, PLAIN_SIDE, constant, log_slope,
@@ -129,18 +136,21 @@ HOT struct collision collide(const struct team *team, const struct gas *gas,
                              bool falls_off)
 {
     const struct temperature *at = &gas->temperature;
-    real third_body = take_word(&cursor).number * gas->total_concentration;
-    uint64_t species = 0;
+    real third_body = take_word(&cursor)->number * gas->total_concentration;
+
     struct centre centre;
 
     UNROLL_PLANNED
-    for (int c = 0; c < colliders; c++) {
-        if (c % WORD_FIELDS == 0)
-            species = take_word(&cursor).bits;
-        third_body += take_word(&cursor).number *
-                      INDEXED(const struct reactant, REACTANTS(team), species,
-                              c % WORD_FIELDS)
-                          ->concentration;
+    for (int first = 0; first < colliders; first += WORD_FIELDS) {
+        const union word *species = take_word(&cursor);
+
+        UNROLL
+        for (int c = 0; c < WORD_FIELDS; c++)
+            if (first + c < colliders)
+                third_body +=
+                    take_word(&cursor)->number *
+                    AT_FIELD(const struct reactant, REACTANTS(team), species, c)
+                        ->concentration;
     }
     if (!falls_off)
         return plain_collision(third_body);
@@ -151,8 +161,8 @@ HOT struct collision collide(const struct team *team, const struct gas *gas,
 
     UNROLL
     for (int k = 0; k < CENTRE_WORDS / 2; k++) {
-        centre.weight[k] = take_word(&cursor).number;
-        centre.rate[k] = take_word(&cursor).number;
+        centre.weight[k] = take_word(&cursor)->number;
+        centre.rate[k] = take_word(&cursor)->number;
     }
     return fall_off(third_body, pressure, log_slope_of(ratio, at),
                     troe(&centre, at, slope_log2(to_slope(pressure))));
@@ -167,8 +177,8 @@ HOT real wide_round(const struct team *team, const struct gas *gas, int round,
     const bool pressed = round < LAYOUT(team).third_body_rounds;
     struct mass_action action;
 
-    action.reactants = take_word(&cursor).bits;
-    action.products = take_word(&cursor).bits;
+    action.reactants = take_word(&cursor);
+    action.products = take_word(&cursor);
     act(team, &action, WIDE_SIDE);
 
     const struct log_arrhenius rate = take_arrhenius(&cursor);

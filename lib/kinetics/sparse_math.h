@@ -1,5 +1,6 @@
 /* A reactor's linear algebra in double precision: LU factors of a fixed sparse
- * pattern, by columns, with the inverse pivots on the diagonal.
+ * pattern, by columns, with the inverse pivots on the diagonal. The last
+ * variables, which are linked to most others, form a dense tail.
  *
  * No rows are exchanged. A pivot that is too small spoils a step, which is then
  * rejected, and a shorter step has a larger diagonal. */
@@ -7,9 +8,11 @@
 #define SVANTE_KINETICS_SPARSE_MATH_H
 
 #include "kinetics/border_math.h"
+#include "kinetics/tail_math.h"
 
 #define INDICES(team, name) ((team)->tables + LAYOUT(team).name)
 #define MATRIX_ORDER(team) (MOLES_AFTER(LAYOUT(team).species) + 1)
+#define HEAD_ORDER(team) (MATRIX_ORDER(team) - LAYOUT(team).tail_order)
 
 HOT real row_product(const struct team *team, int first, int end,
                      const real *vector)
@@ -87,31 +90,64 @@ HOT void fill_sparse(const struct team *team, const struct factors *factors,
 {
     const int species = LAYOUT(team).species;
     const int32_t *places = INDICES(team, places_at),
-                  *starts = INDICES(team, column_starts_at);
+                  *starts = INDICES(team, row_starts_at);
     const struct pair zero = {splat(0), splat(0)};
 
     team_sync();
     UNROLL_COPY
-    FOR_SHARE (at, 0, starts[MATRIX_ORDER(team)])
+    FOR_SHARE (at, 0, team->shape.own_factor_reals)
         set_entry(factors, at, zero);
     team_sync();
     UNROLL_COPY
-    FOR_SHARE (e, INDICES(team, row_starts_at)[0],
-               INDICES(team, row_starts_at)[species + 1])
+    FOR_SHARE (e, starts[0], starts[species + 1])
         factors->re[places[e]] = -team->jacobian[e];
     team_sync();
     FOR_SHARE (k, 0, species) {
         add_to_entry(factors, INDICES(team, diagonal_at)[k], shift, splat(1));
         add_to_entry(factors, places[LAYOUT(team).energy_row_at + k], shift,
                      team->jacobian[LAYOUT(team).weights_at + k]);
-        factors->re[starts[k + 1] - 1] = splat(-1);
+        factors->re[places[starts[species + 1] + k]] = splat(-1);
     }
     FOR_SHARE (once, 0, 1) {
         add_to_entry(factors, INDICES(team, diagonal_at)[species], shift,
                      splat(1));
-        factors->re[starts[MATRIX_ORDER(team)] - 1] = splat(1);
+        factors->re[team->shape.own_factor_reals - 1] = splat(1);
     }
     team_sync();
+}
+
+/* The numbers from a scaled index on. */
+HOT struct factors indexed_part(const struct factors *factors, int32_t index)
+{
+    struct factors part = *factors;
+
+    part.re = AT_INDEX(real, factors->re, (uint32_t)index);
+    part.im = AT_INDEX(real, factors->im, (uint32_t)index);
+    return part;
+}
+
+/* One of two vectors, of the factors' kind of number. */
+HOT struct factors work_vector(const struct team *team,
+                               const struct factors *factors, int which)
+{
+    struct factors vector = *factors;
+
+    vector.re = REALS(team, solution_at) + 2 * which * MATRIX_ORDER(team);
+    vector.im = vector.re + MATRIX_ORDER(team);
+    return vector;
+}
+
+HOT struct tail tail_of(const struct team *team, const struct factors *factors)
+{
+    const struct factors vector = work_vector(team, factors, 0),
+                         other = work_vector(team, factors, 1);
+    const struct tail tail = {
+        LAYOUT(team).tail_order,
+        indexed_part(factors, INDEX_SCALE * LAYOUT(team).tail_at),
+        indexed_part(&vector, INDEX_SCALE * HEAD_ORDER(team)),
+        indexed_part(&other, INDEX_SCALE * HEAD_ORDER(team))};
+
+    return tail;
 }
 
 /* Takes multiples of the entries under a pivot from some columns. */
@@ -119,7 +155,7 @@ HOT void reduce_sparse(const struct factors *factors, int first, int count,
                        const int32_t *tops, const int32_t *targets, int width)
 {
     struct pair top[COLUMN_BLOCK], own[COLUMN_BLOCK];
-    int at[COLUMN_BLOCK];
+    struct factors at[COLUMN_BLOCK];
 
     UNROLL
     for (int c = 0; c < width; c++)
@@ -130,13 +166,13 @@ HOT void reduce_sparse(const struct factors *factors, int first, int count,
 
         UNROLL
         for (int c = 0; c < width; c++) {
-            at[c] = targets[c * count + i];
-            own[c] = entry_of(factors, at[c]);
+            at[c] = indexed_part(factors, targets[c * count + i]);
+            own[c] = entry_of(&at[c], 0);
         }
         UNROLL
         for (int c = 0; c < width; c++)
             set_entry(
-                factors, at[c],
+                &at[c], 0,
                 pair_reduce(factors->imaginary, own[c], multiplier, top[c]));
     }
 }
@@ -152,7 +188,7 @@ HOT mask factor_sparse(const struct team *team, const struct factors *factors,
 
     fill_sparse(team, factors, shift);
     NO_UNROLL
-    for (int k = 0; k < MATRIX_ORDER(team); k++) {
+    for (int k = 0; k < HEAD_ORDER(team); k++) {
         const int pivot = INDICES(team, diagonal_at)[k];
         const int count = INDICES(team, column_starts_at)[k + 1] - pivot - 1;
         const struct pair inverse =
@@ -176,8 +212,9 @@ HOT mask factor_sparse(const struct team *team, const struct factors *factors,
         FOR_SHARE (once, 0, 1)
             set_entry(factors, pivot, inverse);
     }
-    team_sync();
-    return negative;
+    const struct tail tail = tail_of(team, factors);
+
+    return negative ^ invert_tail(&tail);
 }
 
 HOT void reactor_factor(const struct team *team, struct factors *factors,
@@ -204,10 +241,13 @@ HOT void substitute_sparse(const struct team *team,
     const int32_t *rows = INDICES(team, rows_at);
 
     NO_UNROLL
-    FOR_SHARE (e, first, end)
-        set_entry(vector, rows[e],
-                  pair_reduce(factors->imaginary, entry_of(vector, rows[e]),
+    FOR_SHARE (e, first, end) {
+        const struct factors at = indexed_part(vector, rows[e]);
+
+        set_entry(&at, 0,
+                  pair_reduce(factors->imaginary, entry_of(&at, 0),
                               entry_of(factors, e), known));
+    }
     team_sync();
 }
 
@@ -217,31 +257,39 @@ HOT void solve_sparse(const struct team *team, const struct factors *factors,
     const bool imaginary = factors->imaginary;
     const int32_t *starts = INDICES(team, column_starts_at),
                   *diagonal = INDICES(team, diagonal_at);
-    struct factors vector = *factors;
+    const struct factors vector = work_vector(team, factors, 0),
+                         solution = work_vector(team, factors, 1);
+    const struct tail tail = tail_of(team, factors);
 
-    vector.re = REALS(team, solution_at);
-    vector.im = vector.re + MATRIX_ORDER(team);
     team_sync();
     lay_vector(team, re, mix_energy(team, re, 1), splat(0), vector.re);
     if (imaginary)
         lay_vector(team, im, mix_energy(team, im, 1), splat(0), vector.im);
     team_sync();
     NO_UNROLL
-    for (int k = 0; k < MATRIX_ORDER(team) - 1; k++)
+    for (int k = 0; k < HEAD_ORDER(team); k++)
         substitute_sparse(team, factors, &vector, entry_of(&vector, k),
                           diagonal[k] + 1, starts[k + 1]);
+    apply_tail(&tail);
     NO_UNROLL
-    for (int k = MATRIX_ORDER(team) - 1; k > 0; k--)
-        substitute_sparse(team, factors, &vector,
-                          pair_product(imaginary, entry_of(&vector, k),
-                                       entry_of(factors, diagonal[k])),
-                          starts[k], diagonal[k]);
+    for (int k = HEAD_ORDER(team);
+         k < MATRIX_ORDER(team) && HEAD_ORDER(team) > 0; k++)
+        substitute_sparse(team, factors, &vector, entry_of(&solution, k),
+                          starts[k], starts[k + 1]);
+    NO_UNROLL
+    for (int k = HEAD_ORDER(team) - 1; k >= 0; k--) {
+        const struct pair known = pair_product(imaginary, entry_of(&vector, k),
+                                               entry_of(factors, diagonal[k]));
+
+        FOR_SHARE (once, 0, 1)
+            set_entry(&solution, k, known);
+        substitute_sparse(team, factors, &vector, known, starts[k],
+                          diagonal[k]);
+    }
     FOR_OWNED (team, i)
         if (is_component(team, i))
-            pair_store(
-                imaginary, re, im, i,
-                pair_product(imaginary, entry_of(&vector, component_of(i)),
-                             entry_of(factors, diagonal[component_of(i)])));
+            pair_store(imaginary, re, im, i,
+                       entry_of(&solution, component_of(i)));
 }
 
 HOT void reactor_solve(struct team *team, const struct factors *factors,

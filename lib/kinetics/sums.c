@@ -177,8 +177,9 @@ static void pick_together(struct run *runs, int lanes, int32_t *picked)
             }
         }
 
-        const int32_t source = picked[lane] = best ? best->source : 0,
-                      bank = source % lanes;
+        const int32_t source = best ? best->source : 0, bank = source % lanes;
+
+        picked[lane] = INDEX_SCALE * source;
 
         if (best) {
             *best = *runs[lane].next++;
@@ -206,7 +207,7 @@ static svante_status write_pass(struct sum_format format,
 
     TRY(growing_append(plan, fields, sizeof fields, message));
     for (int lane = 0; lane < lanes && lane < count; lane++)
-        row[lane] = sums[lane].target;
+        row[lane] = INDEX_SCALE * sums[lane].target;
     TRY(growing_append(stream, row, whole ? row_bytes : 0, message));
     for (int sign = 0; sign < SIGNS; sign++) {
         struct run runs[MOST_LANES] = {{0}};

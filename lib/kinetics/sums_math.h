@@ -8,18 +8,25 @@
 
 #include "kinetics/precision_math.h"
 
-/* Two chains hide the adder's latency. */
+HOT real term_at(const int32_t *indices, int k, const real *from)
+{
+    return *AT_INDEX(const real, from, (uint32_t)indices[k * TEAM_LANES]);
+}
+
+/* Most runs are short, and a loop would cost more than their terms. */
 HOT real sum_of_run(const int32_t *indices, const real *from, int count)
 {
-    real even = splat(0),
-         odd = count % 2 ? from[indices[(count - 1) * TEAM_LANES]] : splat(0);
+    real sum = count & 1 ? term_at(indices, count - 1, from) : splat(0);
 
-    NO_UNROLL
-    for (int k = 1; k < count; k += 2) {
-        even += from[indices[(k - 1) * TEAM_LANES]];
-        odd += from[indices[k * TEAM_LANES]];
+    if (count & 2) {
+        sum += term_at(indices, 0, from) + term_at(indices, 1, from);
+        indices += 2 * TEAM_LANES;
     }
-    return even + odd;
+    NO_UNROLL
+    for (; count >= 4; count -= 4, indices += 4 * TEAM_LANES)
+        sum += (term_at(indices, 0, from) + term_at(indices, 1, from)) +
+               (term_at(indices, 2, from) + term_at(indices, 3, from));
+    return sum;
 }
 
 /* A member without a sum has the target 0. */
@@ -45,7 +52,7 @@ HOT void run_sums(const struct team *team, struct sum_list list, real *from,
                                     plan[PASS_MINUS]);
 
         if (TEAM_LANES == 1 || *target != 0)
-            to[*target] = sum;
+            *AT_INDEX(real, to, (uint32_t)*target) = sum;
     }
     team_sync();
 }

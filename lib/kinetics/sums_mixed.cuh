@@ -6,18 +6,18 @@
 #include "kinetics/precision_math.h"
 
 template <int first, int count, class Type>
-HOT Type sum_of_run(const uint64_t *words, const Type *from)
+HOT Type sum_of_run(const word *words, const Type *from)
 {
     if constexpr (count == 1)
-        return *INDEXED(const Type, from, words[first / WORD_FIELDS],
-                        first % WORD_FIELDS);
+        return *AT_FIELD(const Type, from, words + first / WORD_FIELDS,
+                         first % WORD_FIELDS);
     else
         return sum_of_run<first, count / 2>(words, from) +
                sum_of_run<first + count / 2, count - count / 2>(words, from);
 }
 
 template <int first, int plus, int minus, class Type>
-HOT Type sum_of_pass(const uint64_t *words, const Type *from)
+HOT Type sum_of_pass(const word *words, const Type *from)
 {
     if constexpr (minus == 0)
         return sum_of_run<first, plus>(words, from);
@@ -30,7 +30,7 @@ HOT Type sum_of_pass(const uint64_t *words, const Type *from)
 
 // The recursion reads all of its passes before it stores any.
 template <int at, int count, int pieces_at, bool last, class Type>
-HOT void run_block(const uint64_t *words, Type *from, Type *to)
+HOT void run_block(const word *words, Type *from, Type *to)
 {
     constexpr int start = known_plan[at + PASS_START],
                   plus = known_plan[at + PASS_PLUS],
@@ -44,8 +44,8 @@ HOT void run_block(const uint64_t *words, Type *from, Type *to)
     if constexpr (pieces_at > 0) {
         from[pieces_at + team_member()] = sum;
     } else {
-        Type *target =
-            INDEXED(Type, to, words[start / WORD_FIELDS], start % WORD_FIELDS);
+        Type *target = AT_FIELD(Type, to, words + start / WORD_FIELDS,
+                                start % WORD_FIELDS);
 
         if (!last || count > 1 || target != to)
             *target = sum;
@@ -53,7 +53,7 @@ HOT void run_block(const uint64_t *words, Type *from, Type *to)
 }
 
 template <int at, int count, int pieces_at, class Type>
-HOT void run_passes(const uint64_t *words, Type *from, Type *to)
+HOT void run_passes(const word *words, Type *from, Type *to)
 {
     if constexpr (count > 0)
         run_block < at, count<PASS_BLOCK ? count : PASS_BLOCK, pieces_at,
@@ -72,15 +72,15 @@ HOT void run_sums(const team *group, Type *from, Type *to)
     struct alignas(16) loaded {
         uint64_t low, high;
     };
-    uint64_t words[2 * loads + 1];
+    word words[2 * loads + 1];
 
     UNROLL
     for (int k = 0; k < loads; k++) {
         const loaded both =
             TABLE(group, loaded, list.stream_at)[component_of(k)];
 
-        words[2 * k] = both.low;
-        words[2 * k + 1] = both.high;
+        words[2 * k].bits = both.low;
+        words[2 * k + 1].bits = both.high;
     }
     team_sync();
     run_passes<list.plan_at, list.piece_passes, list.pieces_at>(words, from,

@@ -31,12 +31,14 @@ static double variable_word(const struct tabulation *work, int place, int index)
     if (range >= layout->ranges)
         return species
             ->atoms[index - WORD_RANGES - layout->ranges * RANGE_WORDS];
+
+    /* A species with fewer ranges repeats its first. */
+    const int own =
+        (int)larger(0, range - (layout->ranges - species->range_count));
+
     if (term > 0)
-        return range < species->range_count ? species->ranges[range].a[term - 1]
-                                            : 0;
-    return range == 0                     ? 0
-           : range < species->range_count ? species->ranges[range - 1].highest
-                                          : INFINITY;
+        return species->ranges[own].a[term - 1];
+    return own > 0 ? species->ranges[own - 1].highest : 0;
 }
 
 static svante_status append_variables(const struct tabulation *work)
@@ -215,13 +217,14 @@ static svante_status fill_tables(struct tabulation *work, struct ode_code *code)
     layout->sources_at = work->progress_end;
     layout->solution_at =
         layout->sources_at + (layout->has_sources ? layout->species : 0);
-    code->model_reals = layout->solution_at +
-                        (mixed ? 0 : 2 * (MOLES_AFTER(layout->species) + 1));
+    code->model_reals =
+        layout->solution_at +
+        (mixed ? 0 : SOLUTION_VECTORS * (MOLES_AFTER(layout->species) + 1));
     code->shape.own_factor_reals = 1;
     if (!work->request->with_jacobian)
         return SVANTE_OK;
-    TRY(append_pattern(work->network, work->tables, layout,
-                       mixed ? NULL : &code->shape.own_factor_reals,
+    TRY(append_pattern(work->network, work->tables, work->request->lanes,
+                       layout, mixed ? NULL : &code->shape.own_factor_reals,
                        work->message));
     code->shape.entries =
         (layout->weights_at + whole_quads(layout->species)) / slopes_in_real;
