@@ -175,6 +175,8 @@ lib_libsvante_la_SOURCES = \
 	lib/kinetics/reactor_math.h \
 	lib/kinetics/rounds.c \
 	lib/kinetics/rounds_math.h \
+	lib/kinetics/source.c \
+	lib/kinetics/source.h \
 	lib/kinetics/sparse_math.h \
 	lib/kinetics/sums.c \
 	lib/kinetics/sums.h \

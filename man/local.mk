@@ -2,9 +2,11 @@ dist_man_MANS = \
 	man/svante-estimate-error.1 \
 	man/svante-forces.1 \
 	man/svante-info.1 \
+	man/svante-mechanism.5 \
 	man/svante-ode.1 \
 	man/svante-ode.5 \
 	man/svante-plan.5 \
+	man/svante-react.1 \
 	man/svante-tune.1 \
 	man/svante-xyz.5 \
 	man/svante.7 \
@@ -12,6 +14,7 @@ dist_man_MANS = \
 	man/svante_coulomb.3 \
 	man/svante_coulomb_bulk.3 \
 	man/svante_coulomb_tune.3 \
+	man/svante_mechanism.3 \
 	man/svante_mmm1d_pair_error.3 \
 	man/svante_ode.3 \
 	man/svante_ode_model.3 \

@@ -38,6 +38,11 @@ check_PROGRAMS = \
 	tests/batch \
 	tests/ode-warp \
 	tests/reactor-warp \
+	tests/reactor \
+	tests/reactor-cells \
+	tests/reactor-large \
+	tests/reactor-jacobian \
+	tests/mechanism-reader \
 	tests/ode-methods \
 	tests/ode-batch \
 	tests/ode-solver \
@@ -55,7 +60,8 @@ check_PROGRAMS = \
 	tests/pair-error
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
-script_tests = tests/install.t tests/bulk-utilities.t tests/ode-utility.t \
+script_tests = tests/install.t tests/bulk-utilities.t \
+	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
 	tests/utilities.t tests/xyz.t
 
 TESTS = $(check_PROGRAMS) $(script_tests)

@@ -90,6 +90,22 @@ static void failures(svante_context *context)
     case_free(&batch);
 }
 
+static void mask(svante_context *context)
+{
+    struct ode_case batch = case_of_text(context, decay, 3);
+    int32_t skipped[] = {1, 0, -1};
+
+    batch.parameter[2] = NAN;
+    batch.status[0] = batch.status[2] = 77;
+    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_SKIP, skipped, SVANTE_INT32,
+                         SVANTE_HOST, 0, 0));
+    tap_ok(case_run(&batch, SVANTE_ODE_AUTO, 1.0) == 0 && batch.state[0] == 1 &&
+               is_close(batch.state[2], exp(-1.0)) && batch.state[4] == 1 &&
+               batch.status[0] == 77 && batch.status[2] == 77,
+           "a masked system is left alone, even a bad one");
+    case_free(&batch);
+}
+
 static void hidden_infinity(svante_context *context)
 {
     struct ode_case batch = case_of_text(context, "par k=1\nx'=exp(-k)", 2);
@@ -335,6 +351,7 @@ int main(void)
 {
     ON_BOTH(independence);
     ON_BOTH(failures);
+    ON_BOTH(mask);
     ON_BOTH(hidden_infinity);
     ON_BOTH(limits);
     ON_BOTH(pulse);

@@ -8,7 +8,7 @@ use lib "$FindBin::Bin/support";
 use Encode 'encode';
 use JSON::PP 'decode_json';
 use Test::More;
-use Utility;
+use Utility qw(:DEFAULT csv_of rows_of cells);
 
 my $robertson = "$EXAMPLES/robertson.ode";
 my $lorenz    = "$EXAMPLES/lorenz.ode";
@@ -18,20 +18,7 @@ spew 'spring.ode', "x'=v\nv'=-x\ninit x=1\n\@ total=10\n";
 spew 'blow-up.ode', "x'=x^2\n\@ total=2\n";
 my $decay = 'ode decay.ode --device cpu';
 
-sub csv_of {
-    my ($status, $out, $err) = utility("$_[0] --quiet -o -");
-    die "svante-$_[0] gave $status: $err" if $status;
-    return $out;
-}
-
-sub rows_of   { return table_of(csv_of(@_)) }
 sub header_of { return csv_of(@_) =~ s/\n.*//sr }
-
-# Some columns of some rows, as one line.
-sub cells {
-    my ($names, @rows) = @_;
-    return join ' ', map { join ',', @$_{ split ' ', $names } } @rows;
-}
 
 sub all_near {
     my ($got, $expected, $relative, $name) = @_;

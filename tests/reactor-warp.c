@@ -4,7 +4,6 @@
 #include "support/emulation.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define SPAN 1e-4
 
@@ -54,24 +53,21 @@ static int64_t emulate(const struct kernel *kernel, const struct cells *cells,
 static void check(svante_mechanism *mechanism, const struct variant *variant)
 {
     const struct rows start =
-        read_rows(mechanism, NULL, "forms", variant->start, variant->count + 1);
+        forms_rows(mechanism, variant->start, variant->count + 1);
     const struct rows end =
-        read_rows(mechanism, NULL, "forms", variant->end, 0);
+        forms_rows(mechanism, variant->end, 0);
     const struct code_request request = {.lanes = variant->lanes,
                                          .with_jacobian =
                                              uses_jacobian(variant->method),
                                          .mixed = variant->mixed};
     struct cells cells =
         make_cells(mechanism, variant->constant, variant->state, &start, 0);
-    struct rows sources = {0};
 
     if (variant->sources) {
-        sources =
-            read_rows(mechanism, NULL, "forms", variant->sources, start.count);
-        bind_rows(cells.reactor, SVANTE_REACTOR_SPECIES_SOURCE, &sources,
-                  AT_SPECIES);
-        bind_rows(cells.reactor, SVANTE_REACTOR_ENERGY_SOURCE, &sources,
-                  variant->state ? AT_ENERGY : AT_TEMPERATURE);
+        const struct rows sources = forms_rows(mechanism, variant->sources, 0);
+
+        feed_cells(&cells, variant->state, &sources);
+        free(sources.values);
     }
 
     struct kernel kernel = emulated_kernel(
@@ -91,14 +87,11 @@ static void check(svante_mechanism *mechanism, const struct variant *variant)
                     "%s: the elements' drift", variant->name);
     restart_cells(&cells, &start);
     emulate(&kernel, &cells, variant->mixed, true);
-    tap_ok(memcmp(forward.values, cells.rows.values,
-                  (size_t)(forward.count * forward.width) * sizeof(double)) ==
-               0,
+    tap_ok(same_rows(&forward, 0, &cells.rows, 0, forward.count),
            "%s: the same bits with the lanes reversed", variant->name);
     free_kernel(&kernel);
     free_cells(&cells);
     free(forward.values);
-    free(sources.values);
     free(start.values);
     free(end.values);
 }

@@ -25,19 +25,10 @@ HOT inverse &inverse_of(const team *group)
     return *static_cast<inverse *>(const_cast<void *>(group->model));
 }
 
-// Calls visit(j, vector[j]) for a count of them, with a load for every four.
-template <int count, class Visit>
-HOT void for_each_of(const float *vector, Visit visit)
+// The compiler loads four neighbours at once.
+HOT const float *in_quads(const float *vector)
 {
-    UNROLL
-    for (int first = 0; first < count; first += 4) {
-        const quad four = *reinterpret_cast<const quad *>(vector + first);
-
-        UNROLL
-        for (int j = first; j < first + 4; j++)
-            if (j < count)
-                visit(j, four.value[j - first]);
-    }
+    return static_cast<const float *>(__builtin_assume_aligned(vector, 16));
 }
 
 // Registers cannot be indexed at run time, so a mask says which of the columns
@@ -59,9 +50,10 @@ HOT void complete_rows(team *group, const gas *of, const real *f)
             if (stored >> j & 1)
                 row[j] = *entry++;
         }
-        for_each_of<SPECIES>(
-            BORROWED(group) + LAYOUT(group).amounts_at,
-            [&](int j, float amount) { product += row[j] * amount; });
+        UNROLL
+        for (int j = 0; j < SPECIES; j++)
+            product += row[j] *
+                       in_quads(BORROWED(group) + LAYOUT(group).amounts_at)[j];
 
         const border edge = complete_border(
             group, of, entry, is_species(group, i) ? product : 0, f[i]);
@@ -84,7 +76,7 @@ HOT float eliminate_with(const team *group, int place, int member)
     float *pivot_row =
         BORROWED(group) + (place * TEAM_LANES + member) % 2 * PADDED;
     const bool owner = team_member() == member;
-    float multiple[OWNED_COUNT], inverse_pivot = 0;
+    float multiple[OWNED_COUNT];
 
     UNROLL
     for (int first = 0; first < VARIABLES; first += 4) {
@@ -97,16 +89,18 @@ HOT float eliminate_with(const team *group, int place, int member)
             *reinterpret_cast<quad *>(pivot_row + first) = four;
     }
     team_sync();
-    for_each_of<VARIABLES>(pivot_row, [&](int j, float top) {
-        if (j == 0)
-            inverse_pivot = slope_inverse(top);
+
+    const float *top = in_quads(pivot_row),
+                inverse_pivot = slope_inverse(top[0]);
+
+    FOR_OWNED (group, i)
+        multiple[i] =
+            owner && i == place ? 0 : -matrix.row[i][0] * inverse_pivot;
+    UNROLL
+    for (int j = 1; j < VARIABLES; j++) {
         FOR_OWNED (group, i)
-            if (j == 0)
-                multiple[i] =
-                    owner && i == place ? 0 : -matrix.row[i][0] * inverse_pivot;
-            else
-                matrix.row[i][j - 1] = matrix.row[i][j] + multiple[i] * top;
-    });
+            matrix.row[i][j - 1] = matrix.row[i][j] + multiple[i] * top[j];
+    }
     FOR_OWNED (group, i)
         matrix.row[i][SPECIES] = owner && i == place ? 1 : multiple[i];
     if (owner)
@@ -122,10 +116,11 @@ HOT void reactor_factor(const team *group, factors *found, real shift, real)
         team_member() == SPECIES % TEAM_LANES ? diagonal : 0;
     uint32_t signs = 0;
 
-    for_each_of<SPECIES>(
-        JACOBIAN(group) + LAYOUT(group).weights_at, [&](int j, float weight) {
-            matrix.row[SPECIES / TEAM_LANES][j] += in_energy_row * weight;
-        });
+    UNROLL
+    for (int j = 0; j < SPECIES; j++)
+        matrix.row[SPECIES / TEAM_LANES][j] +=
+            in_energy_row *
+            in_quads(JACOBIAN(group) + LAYOUT(group).weights_at)[j];
     FOR_OWNED (group, i) {
         matrix.row_scale[i] = 0;
         UNROLL
@@ -158,10 +153,11 @@ HOT void reactor_solve(team *group, const factors *, real *vector, real *)
         if (is_component(group, i))
             whole[component_of(i)] = float(vector[i]);
     team_sync();
-    for_each_of<VARIABLES>(whole, [&](int j, float component) {
+    UNROLL
+    for (int j = 0; j < VARIABLES; j++) {
         FOR_OWNED (group, i)
-            sums[i][j % 2] += matrix.row[i][j] * component;
-    });
+            sums[i][j % 2] += matrix.row[i][j] * in_quads(whole)[j];
+    }
     FOR_OWNED (group, i)
         vector[i] = is_component(group, i)
                         ? (sums[i][0] + sums[i][1]) * matrix.row_scale[i]

@@ -172,7 +172,7 @@ struct reactor_layout {
     int32_t general_reactions, reactions, coldest, hottest;
 
     /* In the tables. */
-    int32_t plan_at, plan_size;
+    int32_t plan_at;
     int32_t variables_at, wide_at, arrhenius_at, constant_at, general_at;
     struct sum_list rate_sums, slope_sums;
     int32_t row_starts_at, columns_at, row_masks_at;

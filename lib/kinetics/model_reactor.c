@@ -1,7 +1,7 @@
 #include "kinetics/model_reactor.h"
 
+#include "kinetics/source.h"
 #include "kinetics/tables.h"
-#include "ode/source.h"
 
 #include <stdlib.h>
 
@@ -67,18 +67,9 @@ static svante_status write_source(FILE *source, const struct ode_code *code,
 
     (void)lanes;
     (void)message;
-    if (getenv("X_DEFS"))
-        fprintf(source, "%s\n", getenv("X_DEFS"));
-    if (description->mixed) {
-        (void)fputs("#define MIXED_PRECISION\n#define REACTOR_PLAN ", source);
-        write_numbers(source,
-                      (const int32_t *)code->tables.data +
-                          description->layout.plan_at,
-                      (size_t)description->layout.plan_size * sizeof(int32_t));
-    }
-    (void)fputs("\n#define REACTOR_LAYOUT ", source);
-    write_numbers(source, &description->layout, sizeof description->layout);
-    (void)fputs("\n#include \"kinetics/reactor.cuh\"\n", source);
+    write_reactor_source(source, &description->layout,
+                         (const int32_t *)code->tables.data,
+                         description->mixed);
     return SVANTE_OK;
 }
 

@@ -6,15 +6,6 @@
 #include "kinetics/nasa_math.h"
 #include "ode/pair_math.h"
 
-/* Results that a GPU's lane takes before it stores any, since no load could
- * move past that. */
-#ifndef ROUND_BLOCK
-#define ROUND_BLOCK 3
-#endif
-#ifndef PASS_BLOCK
-#define PASS_BLOCK 4
-#endif
-
 /* Powers of two within this are normal numbers. */
 #define WIDEST_POWER 1000.0
 
@@ -110,14 +101,6 @@ typedef double slope_scalar;
 #define PLAN(team, k) (team)->tables[LAYOUT(team).plan_at + (k)]
 #define UNROLL_PLANNED NO_UNROLL
 
-/* For each index, runs a statement on the result of an expression. Mixed
- * precision unrolls it, and takes a block of results before any statement. */
-#define IN_BLOCKS(type, index, first, end, block, expression, ...) \
-    NO_UNROLL                                                      \
-    for (int index = (first); (index) < (end); (index)++) {        \
-        const type result = expression;                            \
-        __VA_ARGS__;                                               \
-    }
 #define rate_power_of_two power_of_two
 #define slope_power_of_two any_power_of_two
 #define slope_log2 floored_log2

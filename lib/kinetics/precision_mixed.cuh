@@ -5,7 +5,6 @@
 typedef float slope;
 typedef float slope_scalar;
 
-#define PLAN(team, k) int(known_index<known_plan[k]>())
 #define UNROLL_PLANNED UNROLL
 #define to_slope(value) float(value)
 
@@ -55,46 +54,3 @@ HOT real rate_power_of_two(real x)
     return real_of(uint64_t((power >> 3) + (exponent << 20)) << 32 | power
                                                                          << 29);
 }
-
-template <int value> struct known_index {
-    constexpr operator int() const
-    {
-        return value;
-    }
-};
-
-template <int first, int end, class Visit> HOT void for_each_known(Visit visit)
-{
-    if constexpr (end - first == 1) {
-        visit(known_index<first>());
-    } else if constexpr (end > first) {
-        for_each_known<first, (first + end) / 2>(visit);
-        for_each_known<(first + end) / 2, end>(visit);
-    }
-}
-
-template <class Type, int first, int end, int block, class Find, class Use>
-HOT void in_blocks(Find find, Use use)
-{
-    if constexpr (first < end) {
-        constexpr int next = first + block < end ? first + block : end;
-        Type results[block];
-
-        for_each_known<first, next>(
-            [&](auto k) { results[k - first] = find(k); });
-        for_each_known<first, next>(
-            [&](auto k) { use(k, results[k - first]); });
-        in_blocks<Type, next, end, block>(find, use);
-    }
-}
-
-#define IN_BLOCKS(type, index, first, end, block, expression, ...) \
-    in_blocks<type, first, end, block>(                            \
-        [&](auto known) {                                          \
-            constexpr int index = decltype(known)();               \
-            return expression;                                     \
-        },                                                         \
-        [&](auto known, type result) {                             \
-            constexpr int index = decltype(known)();               \
-            __VA_ARGS__;                                           \
-        })

@@ -18,7 +18,7 @@ constexpr reactor_layout known_layout = REACTOR_LAYOUT;
 #define reactor_report(team, active, time, y)
 
 #ifdef MIXED_PRECISION
-constexpr int32_t known_plan[] = REACTOR_PLAN;
+
 #include "kinetics/balance.cuh"
 #define MODEL_DESCRIPTION(name) inverse name
 #else

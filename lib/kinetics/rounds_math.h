@@ -207,25 +207,38 @@ HOT real wide_round(const struct team *team, const struct gas *gas, int round,
     return unhindered * collision.factor;
 }
 
-#define ROUND_FIELD(field) PLAN(team, round *ROUND_FIELDS + (field))
-
 HOT void run_rounds(const struct team *team, const struct gas *gas,
                     bool with_slopes)
 {
     real *progress = REALS(team, progress_at) + component_of(0);
 
-    IN_BLOCKS(real, round, 0, LAYOUT(team).wide_rounds, ROUND_BLOCK,
-              wide_round(team, gas, round, ROUND_FIELD(ROUND_WORDS_BEFORE),
-                         ROUND_FIELD(ROUND_SLOPES_BEFORE),
-                         ROUND_FIELD(ROUND_COLLIDERS), with_slopes),
-              progress[round * TEAM_LANES] = result);
-    IN_BLOCKS(real, round, LAYOUT(team).wide_rounds,
-              LAYOUT(team).arrhenius_rounds, ROUND_BLOCK,
-              plain_round(team, gas, round, true, with_slopes),
-              progress[round * TEAM_LANES] = result);
-    IN_BLOCKS(real, round, LAYOUT(team).arrhenius_rounds, LAYOUT(team).rounds,
-              ROUND_BLOCK, plain_round(team, gas, round, false, with_slopes),
-              progress[round * TEAM_LANES] = result);
+#ifdef MIXED_PRECISION
+#define WIDE(round, ...)      \
+    const real rate_##round = \
+        wide_round(team, gas, round, __VA_ARGS__, with_slopes);
+#define PLAIN(round)                       \
+    const real rate_##round = plain_round( \
+        team, gas, round, round < known_layout.arrhenius_rounds, with_slopes);
+#define KEEP(round) progress[round * TEAM_LANES] = rate_##round;
+    PLANNED_ROUNDS
+#else
+    const int32_t *plan = &PLAN(team, 0);
+    int round = 0;
+
+    NO_UNROLL
+    for (; round < LAYOUT(team).wide_rounds; round++, plan += ROUND_FIELDS)
+        progress[round * TEAM_LANES] = wide_round(
+            team, gas, round, plan[ROUND_WORDS_BEFORE],
+            plan[ROUND_SLOPES_BEFORE], plan[ROUND_COLLIDERS], with_slopes);
+    NO_UNROLL
+    for (; round < LAYOUT(team).arrhenius_rounds; round++)
+        progress[round * TEAM_LANES] =
+            plain_round(team, gas, round, true, with_slopes);
+    NO_UNROLL
+    for (; round < LAYOUT(team).rounds; round++)
+        progress[round * TEAM_LANES] =
+            plain_round(team, gas, round, false, with_slopes);
+#endif
 }
 
 #endif

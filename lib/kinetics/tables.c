@@ -233,14 +233,12 @@ static svante_status fill_tables(struct tabulation *work, struct ode_code *code)
     return SVANTE_OK;
 }
 
-/* It ends with a spare number, so as never to be empty. */
 static svante_status append_plan(struct tabulation *work)
 {
-    TRY(growing_append(&work->plan, &(int32_t){0}, sizeof(int32_t),
-                       work->message));
+
     TRY(begin_part(work->tables, sizeof(int32_t), &work->layout->plan_at,
                    work->message));
-    work->layout->plan_size = (int32_t)(work->plan.used / sizeof(int32_t));
+
     return growing_append(work->tables, work->plan.data, work->plan.used,
                           work->message);
 }

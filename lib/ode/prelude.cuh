@@ -1,6 +1,7 @@
 // What the kernels need of the C headers, which NVRTC does not have.
 #pragma once
 
+typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned uint32_t;
 typedef long long int64_t;

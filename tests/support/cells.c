@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct path {
     char text[PATH_MAX];
@@ -29,6 +30,26 @@ svante_mechanism *load_mechanism(svante_context *context, const char *folder,
 
     MUST(svante_mechanism_load(context, path_of(folder, name, "", "yaml").text,
                                NULL, NULL, &mechanism));
+    return mechanism;
+}
+
+svante_mechanism *mechanism_of_text(svante_context *context, const char *text)
+{
+    char path[] = "./mechanism-XXXXXX";
+    const int file = mkstemp(path);
+    svante_mechanism *mechanism = NULL;
+
+    MUST(file >= 0 && dprintf(file, "%s", text) >= 0 && close(file) == 0
+             ? SVANTE_OK
+             : SVANTE_ERROR_IO);
+
+    const svante_status status =
+        svante_mechanism_load(context, path, NULL, NULL, &mechanism);
+
+    unlink(path);
+    if (status != SVANTE_OK)
+        printf("# %s\n", svante_context_message(context));
+    MUST(status);
     return mechanism;
 }
 
@@ -90,10 +111,22 @@ struct rows cycled_rows(const struct rows *rows, int64_t count)
     return cycled;
 }
 
-/* A NaN wins. */
-static double worse(double a, double b)
+struct rows forms_rows(svante_mechanism *mechanism, const char *part,
+                       int64_t count)
 {
-    return isnan(a) || a > b ? a : b;
+    const struct rows all = read_rows(mechanism, NULL, "forms", part, 0);
+    const struct rows rest = {all.count - 1, all.width, row_at(&all, 1)};
+    const struct rows cycled = cycled_rows(&rest, count ? count : rest.count);
+
+    free(all.values);
+    return cycled;
+}
+
+bool same_rows(const struct rows *a, int64_t a_first, const struct rows *b,
+               int64_t b_first, int64_t count)
+{
+    return memcmp((const char *)row_at(a, a_first), row_at(b, b_first),
+                  (size_t)(count * a->width) * sizeof(double)) == 0;
 }
 
 double worst_row_error(const struct rows *rows, const struct rows *exact)
@@ -186,6 +219,16 @@ struct cells make_cells(svante_mechanism *mechanism,
     return cells;
 }
 
+void feed_cells(struct cells *cells, svante_reactor_state state,
+                const struct rows *sources)
+{
+    cells->sources = cycled_rows(sources, cells->rows.count);
+    bind_rows(cells->reactor, SVANTE_REACTOR_SPECIES_SOURCE, &cells->sources,
+              AT_SPECIES);
+    bind_rows(cells->reactor, SVANTE_REACTOR_ENERGY_SOURCE, &cells->sources,
+              state == SVANTE_MASS_FRACTIONS ? AT_TEMPERATURE : AT_ENERGY);
+}
+
 void restart_cells(const struct cells *cells, const struct rows *start)
 {
     cycle(start, &cells->rows);
@@ -221,6 +264,7 @@ void free_cells(struct cells *cells)
 {
     svante_reactor_destroy(cells->reactor);
     free(cells->rows.values);
+    free(cells->sources.values);
     free(cells->status);
     free(cells->accepted);
     free(cells->rejected);

@@ -23,14 +23,31 @@ static inline double *row_at(const struct rows *rows, int64_t row)
     return rows->values + row * rows->width;
 }
 
+/* A NaN wins. */
+static inline double worse(double a, double b)
+{
+    return isnan(a) || a > b ? a : b;
+}
+
 /* FOLDER/NAME.yaml; a NULL folder is that of the tests' own mechanism. */
 svante_mechanism *load_mechanism(svante_context *context, const char *folder,
                                  const char *name);
+
+svante_mechanism *mechanism_of_text(svante_context *context, const char *text);
 
 /* FOLDER/NAME-PART.csv, cycled up to a count unless that is 0. */
 struct rows read_rows(svante_mechanism *mechanism, const char *folder,
                       const char *name, const char *part, int64_t count);
 struct rows cycled_rows(const struct rows *rows, int64_t count);
+
+/* The same for the tests' own mechanism, but for one row. That ignites from
+ * radicals far under the default atol, so its end is not known to that. */
+struct rows forms_rows(svante_mechanism *mechanism, const char *part,
+                       int64_t count);
+
+/* Whether some rows have the same bits. */
+bool same_rows(const struct rows *a, int64_t a_first, const struct rows *b,
+               int64_t b_first, int64_t count);
 
 /* The worst row's rms error of T and the species, in units of 1e-10 + 1e-6 of
  * the exact value. The exact rows are cycled. */
@@ -43,7 +60,7 @@ double worst_drift(svante_mechanism *mechanism, const struct rows *rows,
 struct cells {
     svante_reactor *reactor;
     svante_ode *ode;
-    struct rows rows;
+    struct rows rows, sources;
     int32_t *status, *accepted, *rejected;
 };
 
@@ -56,6 +73,10 @@ struct cells make_cells(svante_mechanism *mechanism,
 /* One of the columns of rows, or all the species'. */
 void bind_rows(svante_reactor *reactor, svante_reactor_array array,
                const struct rows *rows, int column);
+
+/* Binds a copy of the sources, cycled. */
+void feed_cells(struct cells *cells, svante_reactor_state state,
+                const struct rows *sources);
 
 void restart_cells(const struct cells *cells, const struct rows *start);
 
