@@ -37,6 +37,14 @@ static void tear_down(struct fixture *with)
     free(with->start.values);
 }
 
+static int64_t column_of(const struct fixture *with, const char *species)
+{
+    int64_t index;
+
+    MUST(svante_mechanism_find(with->mechanism, SVANTE_MECHANISM_SPECIES, species, &index));
+    return AT_SPECIES + index;
+}
+
 static void mask(svante_context *context)
 {
     struct fixture with = set_up(context, 1000);
@@ -98,6 +106,8 @@ static void odd_cells(svante_context *context)
 {
     struct fixture with = set_up(context, 300);
     uint64_t seed = 11;
+    const int64_t vinyl = column_of(&with, "C2H3"),
+                  butadiene = column_of(&with, "C4H6(1,3)");
 
     for (int64_t i = 0; i < with.start.count; i++) {
         double *row = row_at(&with.start, i), sum = 0;
@@ -115,6 +125,9 @@ static void odd_cells(svante_context *context)
         }
         for (int64_t k = AT_SPECIES; k < with.start.width; k++)
             row[k] /= sum;
+        /* In the cold, their rate constants pass any physical limit. */
+        if (row[AT_TEMPERATURE] < 200)
+            row[vinyl] = row[butadiene] = 0;
     }
     restart_cells(&with.cells, &with.start);
     restart_cells(&with.plain, &with.start);
@@ -130,6 +143,24 @@ static void odd_cells(svante_context *context)
     if (runs_on_gpu(context))
         tap_ok(cells_figure(&with.cells, SVANTE_ODE_RETAKEN) > 0,
                "double precision has taken the coldest");
+    tear_down(&with);
+}
+
+/* By the law of mass action alone, these would run away within the span. */
+static void undershoots(svante_context *context)
+{
+    struct fixture with = set_up(context, 1);
+    double *start = with.start.values;
+    const int64_t vinyl = column_of(&with, "C2H3");
+
+    memset(start, 0, (size_t)with.start.width * sizeof *start);
+    start[AT_TEMPERATURE] = 300;
+    start[AT_PRESSURE] = 5e6;
+    start[vinyl] = -1e-5;
+    start[with.start.width - 1] = 1;
+    restart_cells(&with.cells, &with.start);
+    tap_ok(advance_cells(&with.cells, 1e-3) == 0, "a negative radical is no failure");
+    tap_at_most(fabs(with.cells.rows.values[vinyl]), 1e-6, "it recovers");
     tear_down(&with);
 }
 
@@ -243,6 +274,7 @@ int main(void)
     ON_BOTH(mask);
     ON_BOTH(bad_cells);
     ON_BOTH(odd_cells);
+    ON_BOTH(undershoots);
     ON_BOTH(float_components);
     ON_GPU(device_arrays);
     ON_CPU(refusals);

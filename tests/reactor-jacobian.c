@@ -89,9 +89,11 @@ static void differentiate(struct probe *probe, int j, double *column)
 {
     static const double weights[] = {1, -8, 0, 8, -1};
     const real own = probe->y[j];
-    real f[VARIABLES];
+    real f[VARIABLES], centre[VARIABLES];
 
     memset(column, 0, VARIABLES * sizeof *column);
+    MODEL(&probe->team, rates)
+    (&probe->team, all_if(true), splat(0), probe->y, centre);
     for (int k = 0; k < COUNT_OF(weights); k++) {
         const double step = RELATIVE_STEP / (j == VARIABLES - 1 ? 10 : 1);
 
@@ -99,7 +101,7 @@ static void differentiate(struct probe *probe, int j, double *column)
         MODEL(&probe->team, rates)
         (&probe->team, all_if(true), splat(0), probe->y, f);
         for (int i = 0; i < VARIABLES; i++)
-            column[i] += weights[k] * LANE(f[i], 0) / (12 * step);
+            column[i] += weights[k] * LANE(f[i] - centre[i], 0) / (12 * step);
     }
     probe->y[j] = own;
 }
@@ -108,7 +110,6 @@ static void differentiate(struct probe *probe, int j, double *column)
 static double difference_error(struct probe *probe)
 {
     double exact[VARIABLES][VARIABLES], found[VARIABLES][VARIABLES], worst = 0;
-    bool reacts = false;
 
     linearize(probe, exact);
     for (int j = 0; j < VARIABLES; j++)
@@ -118,13 +119,12 @@ static double difference_error(struct probe *probe)
 
         for (int j = 0; j < VARIABLES; j++)
             largest = fmax(largest, fabs(found[j][i]));
-        reacts |= largest > 0;
         for (int j = 0; j < VARIABLES; j++)
             worst = worse(worst,
                           fabs(exact[j][i] * LANE(probe->y[j], 0) - found[j][i]) /
                               (largest + DBL_MIN));
     }
-    return reacts ? worst : NAN;
+    return worst;
 }
 
 /* The residual of (shift I - J) x = y, relative to the sizes of its terms. */
@@ -170,7 +170,7 @@ enum {
 /* Some of every species. No temperature is near a joint of the thermodynamics,
  * and no pressure near a level of PLOG. */
 static const double conditions[][2] = {
-    {1400, 1.5e5}, {2500, 3e4}, {700, 6e5}, {1900, 4e6}};
+    {1350, 1.5e5}, {2500, 3e4}, {700, 6e5}, {1900, 4e6}};
 
 static void probe_at(struct probe *probe, svante_mechanism *mechanism, int kind,
                      const double *condition)
@@ -180,7 +180,7 @@ static void probe_at(struct probe *probe, svante_mechanism *mechanism, int kind,
     const svante_reactor_state state =
         kind & DENSE ? SVANTE_PARTIAL_DENSITIES : SVANTE_MASS_FRACTIONS;
 
-    values[AT_ENERGY] = 500 * condition[0];
+    values[AT_ENERGY] = 2e7;
     for (int k = 0; k < VARIABLES - 1; k++)
         values[AT_SPECIES + k] = (1 + k * 7 % 15) / 120.0;
 
@@ -209,12 +209,20 @@ static int count_not_finite(struct probe *probe, double level)
     return count;
 }
 
+/* A half of the species, which differs with the choice. */
+static void undershoot(struct probe *probe, int choice)
+{
+    for (int k = 0; k < VARIABLES - 1; k++)
+        if ((k >> choice / 2 & 1) == choice % 2)
+            probe->y[k] *= -1e-3;
+}
+
 static void check_reaction(svante_context *context, const char *text,
                            const char *equation)
 {
     svante_mechanism *mechanism = mechanism_of_text(context, text);
     const int length = (int)strcspn(equation, "\n");
-    double worst = 0;
+    double worst = 0, negative = 0;
     int not_finite = 0;
 
     for (int c = 0; c < 2 * COUNT_OF(conditions); c++) {
@@ -222,12 +230,16 @@ static void check_reaction(svante_context *context, const char *text,
 
         probe_at(&probe, mechanism, c % 2 * RIGID, conditions[c / 2]);
         worst = worse(worst, difference_error(&probe));
+        undershoot(&probe, c);
+        negative = worse(negative, difference_error(&probe));
         not_finite += count_not_finite(&probe, 0) +
                       count_not_finite(&probe, -1e-14) +
                       count_not_finite(&probe, 1e-310);
         close_probe(&probe);
     }
-    tap_at_most(worst, 1e-8, "%.*s", length, equation);
+    tap_at_most(worst > 0 ? worst : NAN, 1e-8, "%.*s", length, equation);
+    /* Troe's curve keeps a trace of slope where its only collider is gone. */
+    tap_at_most(negative, 1e-5, "with undershoots");
     tap_ok(not_finite == 0, "and it is finite at and under zero");
     svante_mechanism_destroy(mechanism);
 }

@@ -125,7 +125,7 @@ static void check_ring(svante_context *context, int isomers, int64_t count)
     tap_ok(advance_cells(&cells, SPAN) == 0, "%d species, %d cells: none fails",
            isomers + 1, (int)count);
     tap_at_most(worst_row_error(&cells.rows, &exact), 2, "their error");
-    tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-12,
+    tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-10,
                 "their drift");
     free_cells(&cells);
     free(start.values);

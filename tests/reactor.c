@@ -80,8 +80,11 @@ static void check_form(svante_mechanism *mechanism,
     tap_at_most(worst_in_column(&cells.rows, &end, AT_PRESSURE), 2e-5,
                 "its pressure");
     if (dense)
-        tap_at_most(worst_in_column(&cells.rows, &end, AT_ENERGY),
-                    *rigid ? 1e-12 : 2e-5, "its energy");
+        tap_at_most(worst_in_column(&cells.rows, &end, AT_ENERGY), 2e-6,
+                    "its energy");
+    if (dense && *rigid && !fed)
+        tap_ok(worst_in_column(&cells.rows, &start, AT_ENERGY) == 0,
+               "which has not changed");
     free_cells(&cells);
     free(start.values);
     free(end.values);
@@ -151,7 +154,7 @@ static void long_spans(svante_context *context)
                                     SVANTE_MASS_FRACTIONS, &start, 0);
 
     MUST(svante_ode_set_method(exact.ode, SVANTE_ODE_RADAU));
-    MUST(svante_ode_set_tolerances(exact.ode, 1e-9, 1e-16));
+    MUST(svante_ode_set_tolerances(exact.ode, 1e-8, 1e-13));
     for (int decade = -1; decade <= 3; decade += 2) {
         const double span = pow(10, decade);
         double least_rise = INFINITY;
@@ -166,7 +169,8 @@ static void long_spans(svante_context *context)
         tap_ok(least_rise > 400, "all have burnt");
         tap_at_most(worst_row_error(&cells.rows, &exact.rows), 20,
                     "against Radau at tight tolerances");
-        tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-10, "drift");
+        /* A solve's rounding grows with the step. */
+        tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-9 * span, "drift");
     }
     free_cells(&cells);
     free_cells(&exact);

@@ -15,7 +15,7 @@ HOT real multiply_factors(const struct team *team, struct table_list list,
                           int differentiated)
 {
     const struct weighted *factors = WEIGHTED(team, list);
-    real product = splat(1);
+    real product = splat(1), own = product;
 
     NO_UNROLL
     for (int k = 0; k < list.count; k++) {
@@ -29,10 +29,12 @@ HOT real multiply_factors(const struct team *team, struct table_list list,
                 (lowered ? order : 1) *
                     any_power_of_two((order - lowered) * floored_log2(base)),
                 splat(0));
-        else if (!lowered)
-            product *= base;
+        else if (lowered)
+            own = base;
+        else
+            product = joint_amount(product, base);
     }
-    return product;
+    return joint_slope(own, product);
 }
 
 HOT struct collision general_collision(const struct team *team,

@@ -29,9 +29,10 @@ HOT void act(const struct team *team, struct mass_action *action, int side)
 
         action->forward_factor[k] = reactant.concentration;
         action->reverse_factor[k] = product;
-        action->forward = k ? action->forward * reactant.concentration
-                            : reactant.concentration;
-        action->reverse = k ? action->reverse * product : product;
+        action->forward =
+            k ? joint_amount(action->forward, reactant.concentration)
+              : reactant.concentration;
+        action->reverse = k ? joint_amount(action->reverse, product) : product;
         action->inverse_gibbs =
             k ? action->inverse_gibbs * reactant.inverse_gibbs
               : reactant.inverse_gibbs;
@@ -41,9 +42,11 @@ HOT void act(const struct team *team, struct mass_action *action, int side)
 
 HOT real other_factors(const real *factor, int k, int side)
 {
-    return side == PLAIN_SIDE
-               ? factor[1 - k]
-               : factor[(k + 1) % WIDE_SIDE] * factor[(k + 2) % WIDE_SIDE];
+    return joint_slope(factor[k],
+                       side == PLAIN_SIDE
+                           ? factor[1 - k]
+                           : joint_amount(factor[(k + 1) % WIDE_SIDE],
+                                          factor[(k + 2) % WIDE_SIDE]));
 }
 
 HOT void store_slopes(const struct team *team, const struct gas *gas,
