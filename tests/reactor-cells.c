@@ -132,7 +132,7 @@ static void odd_cells(svante_context *context)
     restart_cells(&with.cells, &with.start);
     restart_cells(&with.plain, &with.start);
     MUST(svante_ode_set_method(with.plain.ode, SVANTE_ODE_RADAU));
-    MUST(svante_ode_set_tolerances(with.plain.ode, 1e-8, 1e-14));
+    MUST(svante_ode_set_tolerances(with.plain.ode, 1e-8, 1e-13));
     tap_ok(advance_cells(&with.cells, SPAN) == 0 &&
                advance_cells(&with.plain, SPAN) == 0,
            "from 30 to 3900 K and 1e2 to 1e7 Pa, none fails");

@@ -101,7 +101,7 @@ static void solve_ring(int isomers, double *row)
         row[AT_TEMPERATURE] -= shares[k] * enthalpy_of(k) / (CAPACITY - 1);
 }
 
-static void check_ring(svante_context *context, int isomers, int64_t count)
+static void check_ring(svante_context *context, int isomers, int64_t count, int lanes)
 {
     svante_mechanism *mechanism = make_ring(context, isomers);
     struct rows start = {3, AT_SPECIES + isomers + 1, NULL};
@@ -122,6 +122,7 @@ static void check_ring(svante_context *context, int isomers, int64_t count)
 
     for (int i = 0; i < exact.count; i++)
         solve_ring(isomers, row_at(&exact, i));
+    MUST(svante_ode_set_option(cells.ode, SVANTE_ODE_GPU_LANES, lanes));
     tap_ok(advance_cells(&cells, SPAN) == 0, "%d species, %d cells: none fails",
            isomers + 1, (int)count);
     tap_at_most(worst_row_error(&cells.rows, &exact), 2, "their error");
@@ -138,14 +139,22 @@ static void rings(svante_context *context)
 {
     const bool gpu = runs_on_gpu(context);
 
-    check_ring(context, 40, gpu ? 5000 : 3);
-    check_ring(context, 64, gpu ? 5000 : 3);
-    check_ring(context, 200, gpu ? 2000 : 3);
-    check_ring(context, 1000, 3);
+    check_ring(context, 62, gpu ? 5000 : 3, 0);
+    check_ring(context, 64, gpu ? 5000 : 3, 0);
+    check_ring(context, 200, gpu ? 2000 : 3, 0);
+    check_ring(context, 1000, 3, 0);
+}
+
+static void chosen_lanes(svante_context *context)
+{
+    check_ring(context, 9, 100, 1);
+    check_ring(context, 9, 100, 2);
+    check_ring(context, 30, 100, 16);
 }
 
 int main(void)
 {
     ON_BOTH(rings);
+    ON_GPU(chosen_lanes);
     return tap_done();
 }

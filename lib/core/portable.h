@@ -10,10 +10,12 @@
 
 /* SHARED code runs on the host and the device. HOT code is the body of an inner
  * loop: it is always inlined, so that constant arguments remove its branches.
- */
+ * APART code never is, since a kernel's time to compile grows faster than its
+ * length. */
 #ifdef __CUDACC__
 #define SHARED static inline __host__ __device__
 #define HOT static __forceinline__ __device__
+#define APART static __noinline__ __device__
 #define ALIGNED_TO alignas
 #define UNROLL_ON_CPU
 #ifdef __CUDA_ARCH__

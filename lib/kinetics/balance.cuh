@@ -7,6 +7,11 @@
 // An element that the others fix to within this share needs no change.
 #define DEPENDENT_SHARE 1e-13
 
+APART real rare_sum(real share)
+{
+    return team_sum(share);
+}
+
 // Returns whether the change was within the tolerances. If not, float has
 // probably spoilt more than the elements.
 HOT mask reactor_settle(team *group, mask ended, real lapse, real *y)
@@ -47,17 +52,17 @@ HOT mask reactor_settle(team *group, mask ended, real lapse, real *y)
 
             FOR_OWNED (group, i)
                 along += size[i] * direction[i] * directions[earlier][i];
-            along = team_sum(along) * inverse_norms[earlier];
+            along = rare_sum(along) * inverse_norms[earlier];
             FOR_OWNED (group, i)
                 direction[i] -= along * directions[earlier][i];
         }
         FOR_OWNED (group, i)
             norm += size[i] * direction[i] * direction[i];
-        norm = team_sum(norm);
-        inverse_norms[e] = norm > DEPENDENT_SHARE * team_sum(whole) + 1e-200
+        norm = rare_sum(norm);
+        inverse_norms[e] = norm > DEPENDENT_SHARE * rare_sum(whole) + 1e-200
                                ? real_inverse(norm)
                                : 0;
-        missing = team_sum(missing) * inverse_norms[e];
+        missing = rare_sum(missing) * inverse_norms[e];
         FOR_OWNED (group, i)
             change[i] += missing * size[i] * direction[i];
     }

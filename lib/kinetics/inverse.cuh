@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kinetics/border_math.h"
+#include "kinetics/sums_mixed.cuh"
 
 #define SPECIES (VARIABLES - 1)
 #define PADDED ((VARIABLES + 3) / 4 * 4)
@@ -31,25 +32,22 @@ HOT const float *in_quads(const float *vector)
     return static_cast<const float *>(__builtin_assume_aligned(vector, 16));
 }
 
-// Registers cannot be indexed at run time, so a mask says which of the columns
-// take the next stored entry. Leaves minus the Jacobian.
+// A column that is not stored has the index of a zero. Leaves minus the
+// Jacobian.
 HOT void complete_rows(team *group, const gas *of, const real *f)
 {
+    const index_words<OWNED_COUNT * VARIABLES> stream(
+        group->tables + LAYOUT(group).row_stream_at);
+
     FOR_OWNED (group, i) {
         float(&row)[VARIABLES] = inverse_of(group).row[i];
-        const int k = lesser(component_of(i), SPECIES);
-        const uint64_t stored =
-            TABLE(group, uint64_t, LAYOUT(group).row_masks_at)[k];
         const float *entry =
-            JACOBIAN(group) + group->tables[LAYOUT(group).row_starts_at + k];
+            stream.find(JACOBIAN(group), i * VARIABLES + SPECIES);
         float product = 0;
 
         UNROLL
-        for (int j = 0; j < SPECIES; j++) {
-            row[j] = 0;
-            if (stored >> j & 1)
-                row[j] = *entry++;
-        }
+        for (int j = 0; j < SPECIES; j++)
+            row[j] = stream.load(JACOBIAN(group), i * VARIABLES + j);
         UNROLL
         for (int j = 0; j < SPECIES; j++)
             product += row[j] *

@@ -175,7 +175,7 @@ struct reactor_layout {
     int32_t plan_at;
     int32_t variables_at, wide_at, arrhenius_at, constant_at, general_at;
     struct sum_list rate_sums, slope_sums;
-    int32_t row_starts_at, columns_at, row_masks_at;
+    int32_t row_starts_at, columns_at, row_stream_at;
     int32_t places_at, column_starts_at, diagonal_at, rows_at, top_starts_at,
         tops_at, targets_at;
     int32_t tail_order, tail_at; /* the second among the factors */

@@ -7,9 +7,8 @@
 
 #define WARP 32
 
-/* An inverse has to fit the registers, and a row's mask 64 bits. */
+/* An inverse has to fit the registers. */
 #define MOST_INVERSE_FLOATS 128
-#define MOST_MIXED_VARIABLES 64
 #define MOST_MIXED_ELEMENTS 8
 
 /* The kernel is unrolled over these, and has 16 bits for an index of them. */
@@ -54,8 +53,6 @@ static svante_status compile(svante_ode_model *model,
         inverse_floats(code->shape.variables, request->lanes) <=
             MOST_INVERSE_FLOATS / 2)
         code->least_warps = 12;
-    if (getenv("X_WARPS"))
-        code->least_warps = atoi(getenv("X_WARPS"));
     own.with_jacobian &= !form->observes;
     return tabulate(form->network, &own, &description->layout, code, message);
 }
@@ -103,15 +100,14 @@ static int gpu_lanes(const svante_ode_model *model, bool mixed, int wish)
     const struct reactor_form *form = model->data;
     const int n = model->count[SVANTE_ODE_VARIABLE];
     const int lanes = wish      ? wish
-                      : n <= 12 ? 4
+                      : n <= 4  ? 4
                       : n <= 24 ? 8
                       : n <= 32 ? 16
                                 : WARP;
 
     if (!mixed)
         return lanes;
-    return n <= MOST_MIXED_VARIABLES &&
-                   inverse_floats(n, lanes) <= MOST_INVERSE_FLOATS &&
+    return inverse_floats(n, lanes) <= MOST_INVERSE_FLOATS &&
                    form->network->mechanism->element_count <=
                        MOST_MIXED_ELEMENTS &&
                    fits_narrow_sums(model, lanes)

@@ -179,10 +179,6 @@ static svante_status write_rows(const struct writer *writer)
     const int rows = layout->species + 1;
     int32_t entries = FIRST_ENTRY;
 
-    TRY(begin(writer, &layout->row_masks_at, 0));
-    for (int i = 0; i < rows; i++)
-        TRY(growing_append(writer->tables, row_of(writer->bits, i),
-                           sizeof(uint64_t), writer->message));
     TRY(begin(writer, &layout->row_starts_at, rows + 1));
     TRY(begin(writer, &layout->columns_at, FIRST_ENTRY));
     for (int i = 0; i < rows; i++) {

@@ -17,7 +17,7 @@ svante_status append_pattern(const struct network *network,
                              struct reactor_layout *layout,
                              int32_t *factor_reals, struct message *message);
 
-/* The place of a value in a rising part of a list, which has it. */
+/* The place of a value in a rising part of a list, or else of a neighbour. */
 int32_t place_among(const int32_t *list, int32_t first, int32_t end,
                     int64_t value);
 

@@ -82,12 +82,12 @@ HOT real floored_log2(real x)
 /* A GPU loads a whole word, and has one instruction that takes a field of it
  * and scales that. A CPU loads each field. */
 #ifdef __CUDA_ARCH__
-#define AT_FIELD(type, base, word, field)                           \
-    ((type *)((char *)(base) +                                      \
-              __dp2a_lo(uint32_t((word)->bits >> (field) / 2 * 32), \
-                        uint32_t(sizeof(type) / INDEX_SCALE)        \
-                            << (field) % 2 * 8,                     \
-                        0u)))
+#define FIELD_PAIR(word, field) uint32_t((word)->bits >> (field) / 2 * 32)
+#define FIELD_SCALE(type, field) \
+    (uint32_t(sizeof(type) / INDEX_SCALE) << (field) % 2 * 8)
+#define AT_FIELD(type, base, word, field)                         \
+    ((type *)((char *)(base) + __dp2a_lo(FIELD_PAIR(word, field), \
+                                         FIELD_SCALE(type, field), 0u)))
 #else
 #define AT_FIELD(type, base, word, field) \
     AT_INDEX(type, base, (word)->fields[field])

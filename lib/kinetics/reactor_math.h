@@ -12,21 +12,50 @@
 
 #ifdef MIXED_PRECISION
 #include "kinetics/inverse.cuh"
-#include "kinetics/sums_mixed.cuh"
 #else
 #include "kinetics/sparse_math.h"
 #include "kinetics/sums_math.h"
 #endif
+
+#ifndef RUN_APART
+#define RUN_APART(work, ...) work(__VA_ARGS__)
+#endif
+
+HOT void react(const struct team *team, const struct gas *gas, mask active,
+               bool with_slopes)
+{
+    run_rounds(team, gas, with_slopes);
+    if (LAYOUT(team).reactions > 0)
+        general_reactions(team, gas, active, with_slopes);
+}
+
+HOT void react_with_slopes(const struct team *team, struct gas gas, mask active)
+{
+    react(team, &gas, active, true);
+}
+
+HOT void sum_with_slopes(const struct team *team)
+{
+    RUN_SUMS(team, rate_sums, team->model_memory, team->model_memory);
+    RUN_SUMS(team, slope_sums, BORROWED(team), JACOBIAN(team));
+}
 
 /* The production rates in kmol/(m^3 s), and 0 in the other places. */
 HOT void produce(struct team *team, mask active, const real *z, struct gas *gas,
                  real *production, bool with_slopes)
 {
     describe_gas(team, z, gas, with_slopes);
-    run_rounds(team, gas, with_slopes);
-    if (LAYOUT(team).reactions > 0)
-        general_reactions(team, gas, active, with_slopes);
-    RUN_SUMS(team, rate_sums, team->model_memory, team->model_memory);
+    if (with_slopes) {
+        struct gas whole = *gas;
+
+        /* These point to a member's registers. */
+        whole.energy = whole.capacities = NULL;
+        RUN_APART(react_with_slopes, team, whole, active);
+        RUN_APART(sum_with_slopes, team);
+    } else {
+        react(team, gas, active, false);
+        RUN_SUMS(team, rate_sums, team->model_memory, team->model_memory);
+    }
     FOR_OWNED (team, i)
         production[i] = is_species(team, i)
                             ? REALS(team, production_at)[component_of(i)]
@@ -118,7 +147,8 @@ HOT void store_energy_row(const struct team *team, const struct gas *gas,
     corner = team_sum(corner);
     FOR_SHARE (once, 0, 1) {
         row[LAYOUT(team).species] = to_slope(-corner * inverse_capacity);
-        row[MOLES_AFTER(LAYOUT(team).species)] = to_slope(splat(0));
+        row[MOLES_AFTER(LAYOUT(team).species)] = JACOBIAN(team)[0] =
+            to_slope(splat(0));
     }
 }
 
@@ -141,7 +171,7 @@ HOT void reactor_linearize(struct team *team, mask active, real time, real step,
     const real heating = find_heating(team, &gas, f, &inverse_capacity);
 
     store_energy_row(team, &gas, f, heating, inverse_capacity);
-    RUN_SUMS(team, slope_sums, BORROWED(team), JACOBIAN(team));
+    team_sync();
     complete_rows(team, &gas, f);
     complete_rates(team, f, heating);
     FOR_OWNED (team, i)

@@ -219,29 +219,39 @@ HOT void run_rounds(const struct team *team, const struct gas *gas,
 #define WIDE(round, ...)      \
     const real rate_##round = \
         wide_round(team, gas, round, __VA_ARGS__, with_slopes);
-#define PLAIN(round)                       \
-    const real rate_##round = plain_round( \
-        team, gas, round, round < known_layout.arrhenius_rounds, with_slopes);
-#define KEEP(round) progress[round * TEAM_LANES] = rate_##round;
+#define PLAIN(round)                        \
+    const real rate_##round =               \
+        with_slopes                         \
+            ? 0                             \
+            : plain_round(team, gas, round, \
+                          round < known_layout.arrhenius_rounds, false);
+#define KEEP(round)                                       \
+    if (!with_slopes || round < known_layout.wide_rounds) \
+        progress[round * TEAM_LANES] = rate_##round;
     PLANNED_ROUNDS
+    /* With its slopes, a plain round is long enough for a loop. */
+    if (!with_slopes)
+        return;
 #else
     const int32_t *plan = &PLAN(team, 0);
-    int round = 0;
 
     NO_UNROLL
-    for (; round < LAYOUT(team).wide_rounds; round++, plan += ROUND_FIELDS)
+    for (int round = 0; round < LAYOUT(team).wide_rounds;
+         round++, plan += ROUND_FIELDS)
         progress[round * TEAM_LANES] = wide_round(
             team, gas, round, plan[ROUND_WORDS_BEFORE],
             plan[ROUND_SLOPES_BEFORE], plan[ROUND_COLLIDERS], with_slopes);
+#endif
     NO_UNROLL
-    for (; round < LAYOUT(team).arrhenius_rounds; round++)
+    for (int round = LAYOUT(team).wide_rounds;
+         round < LAYOUT(team).arrhenius_rounds; round++)
         progress[round * TEAM_LANES] =
             plain_round(team, gas, round, true, with_slopes);
     NO_UNROLL
-    for (; round < LAYOUT(team).rounds; round++)
+    for (int round = LAYOUT(team).arrhenius_rounds; round < LAYOUT(team).rounds;
+         round++)
         progress[round * TEAM_LANES] =
             plain_round(team, gas, round, false, with_slopes);
-#endif
 }
 
 #endif

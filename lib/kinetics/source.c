@@ -4,12 +4,10 @@
 
 #include "ode/source.h"
 
-#include <stdlib.h>
-
 /* Results that are found before any is stored, since no load could move past a
  * store. */
-#define ROUND_BLOCK (getenv("X_RB") ? atoi(getenv("X_RB")) : 3)
-#define PASS_BLOCK (getenv("X_PB") ? atoi(getenv("X_PB")) : 4)
+#define ROUND_BLOCK 3
+#define PASS_BLOCK 4
 
 static void write_round(FILE *source, const struct reactor_layout *layout,
                         const int32_t *plan, int round)

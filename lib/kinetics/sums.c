@@ -223,12 +223,13 @@ static svante_status write_pass(struct sum_format format,
     return SVANTE_OK;
 }
 
-static svante_status append_narrow(const struct growing *stream, int lanes,
-                                   struct growing *tables,
-                                   struct message *message)
+svante_status append_narrow(const struct growing *stream, int lanes,
+                            struct growing *tables, int32_t *at,
+                            struct message *message)
 {
     const int64_t rows = (int64_t)(stream->used / sizeof(int32_t)) / lanes;
 
+    TRY(begin_part(tables, BANK_ROW_BYTES, at, message));
     for (int64_t first = 0; first < rows; first += NARROW_AT_ONCE)
         for (int lane = 0; lane < lanes; lane++) {
             uint16_t loaded[NARROW_AT_ONCE] = {0};
@@ -262,10 +263,11 @@ static svante_status write_passes(const struct schedule *schedule,
                        schedule->sum_count - first, true, stream, plan,
                        message));
     list->indices = (int32_t)(stream->used / sizeof(int32_t)) / format.lanes;
+    if (format.narrow)
+        return append_narrow(stream, format.lanes, tables, &list->stream_at,
+                             message);
     TRY(begin_part(tables, BANK_ROW_BYTES, &list->stream_at, message));
-    return format.narrow
-               ? append_narrow(stream, format.lanes, tables, message)
-               : growing_append(tables, stream->data, stream->used, message);
+    return growing_append(tables, stream->data, stream->used, message);
 }
 
 svante_status append_sums(struct growing *addends, struct sum_format format,

@@ -23,4 +23,9 @@ svante_status append_sums(struct growing *addends, struct sum_format format,
                           struct sum_list *list, int32_t *end,
                           struct message *message);
 
+/* A stream of int32_t, lane by lane, as the words of a narrow one. */
+svante_status append_narrow(const struct growing *stream, int lanes,
+                            struct growing *tables, int32_t *at,
+                            struct message *message);
+
 #endif

@@ -23,16 +23,46 @@ template <int indices> struct index_words {
             words[2 * k + 1].bits = both.high;
         }
     }
+
+    template <typename item> __forceinline__ item *find(item *base, int k) const
+    {
+        return AT_FIELD(item, base, words + k / WORD_FIELDS, k % WORD_FIELDS);
+    }
+
+    template <typename item>
+    __forceinline__ item load(const item *base, int k) const
+    {
+#if defined __CUDA_ARCH__ && TEAM_LANES > 1 && GLOBAL_REALS == 0
+        // The compiler would come to the same, by way of 64-bit addresses and a
+        // tenth of its time.
+#define LOAD_SHARED(type, constraint)                                    \
+    asm volatile(                                                        \
+        "{.reg .u32 at; dp2a.lo.u32.u32 at, %1, %2, %3; ld.shared." type \
+        " %0, [at];}"                                                    \
+        : constraint(value)                                              \
+        : "r"(FIELD_PAIR(words + k / WORD_FIELDS, k % WORD_FIELDS)),     \
+          "r"(FIELD_SCALE(item, k)),                                     \
+          "r"(uint32_t(__cvta_generic_to_shared(base)))                  \
+        : "memory")
+        item value;
+
+        if constexpr (sizeof(item) == sizeof(float))
+            LOAD_SHARED("f32", "=f");
+        else
+            LOAD_SHARED("f64", "=d");
+        return value;
+#else
+        return *find(base, k);
+#endif
+    }
 };
 
-#define INDEXED(base, k) \
-    AT_FIELD(item, base, stream.words + k / WORD_FIELDS, k % WORD_FIELDS)
-#define TERM(k) (*INDEXED(from, k))
+#define TERM(k) stream.load(from, k)
 #define SUM(pass, terms) const item sum_##pass = terms;
 #define PIECE(pass, k) from[pieces_at + component_of(pass)] = sum_##pass;
-#define WHOLE(pass, k) *INDEXED(to, k) = sum_##pass;
-#define LAST(pass, k)         \
-    if (INDEXED(to, k) != to) \
+#define WHOLE(pass, k) *stream.find(to, k) = sum_##pass;
+#define LAST(pass, k)             \
+    if (stream.find(to, k) != to) \
     WHOLE(pass, k)
 
 #define DEFINE_SUMS(list, type)                                  \

@@ -118,6 +118,17 @@ static int32_t entry_of(const struct tabulation *work, int64_t row,
                        starts[row + 1], column);
 }
 
+static int32_t stored_entry(const struct tabulation *work, int64_t row,
+                            int64_t column)
+{
+    const int32_t entry = entry_of(work, row, column);
+
+    return ((const int32_t *)
+                work->tables->data)[work->layout->columns_at + entry] == column
+               ? entry
+               : 0;
+}
+
 /* The column of a reaction's slope, or -1 if the Jacobian does not take it. */
 static int64_t column_of(const struct tabulation *work,
                          const struct general_reaction *reaction, int index)
@@ -186,6 +197,31 @@ static svante_status append_sums_of(struct tabulation *work, bool slopes)
     return status;
 }
 
+/* For each lane's rows, the entry of each column, or else the zero before them.
+ */
+static svante_status append_row_stream(struct tabulation *work)
+{
+    const int lanes = work->request->lanes, species = work->layout->species;
+    struct growing stream = {0};
+    svante_status status = SVANTE_OK;
+
+    for (int first = 0; first <= species; first += lanes)
+        for (int k = 0; k < (species + 1) * lanes && status == SVANTE_OK; k++) {
+            const int32_t index =
+                INDEX_SCALE * stored_entry(work,
+                                           smaller(first + k % lanes, species),
+                                           k / lanes);
+
+            status =
+                growing_append(&stream, &index, sizeof index, work->message);
+        }
+    if (status == SVANTE_OK)
+        status = append_narrow(&stream, lanes, work->tables,
+                               &work->layout->row_stream_at, work->message);
+    free(stream.data);
+    return status;
+}
+
 /* The memory whose size does not depend on the reactions. */
 static void place_species(struct reactor_layout *layout)
 {
@@ -230,15 +266,13 @@ static svante_status fill_tables(struct tabulation *work, struct ode_code *code)
         (layout->weights_at + whole_quads(layout->species)) / slopes_in_real;
     TRY(append_sums_of(work, true));
     code->shape.borrowed_reals = whole_quads(work->slopes_end) / slopes_in_real;
-    return SVANTE_OK;
+    return mixed ? append_row_stream(work) : SVANTE_OK;
 }
 
 static svante_status append_plan(struct tabulation *work)
 {
-
     TRY(begin_part(work->tables, sizeof(int32_t), &work->layout->plan_at,
                    work->message));
-
     return growing_append(work->tables, work->plan.data, work->plan.used,
                           work->message);
 }
@@ -266,7 +300,6 @@ svante_status tabulate(const struct network *network,
     if (status == SVANTE_OK)
         status = append_plan(&work);
     free(work.plan.data);
-
     free(work.placed);
     return status;
 }

@@ -156,17 +156,35 @@ HOT mask seats_fill(seats *own, const ode_job *job, mask empty)
     return empty && !own->dry;
 }
 
+// A group's steps are long enough to hide the calls.
+#if TEAM_LANES > 1
+#define COLUMN_ACCESS APART
+#else
+#define COLUMN_ACCESS HOT
+#endif
+
+COLUMN_ACCESS real read_system(const ode_column *column, int32_t system)
+{
+    return column_read(column, system);
+}
+
+COLUMN_ACCESS void write_system(const ode_column *column, int32_t system,
+                                real value)
+{
+    column_write(column, system, value);
+}
+
 HOT real seats_read(const seats *own, mask where, const ode_column *column,
                     real otherwise)
 {
-    return where ? column_read(column, own->system) : otherwise;
+    return where ? read_system(column, own->system) : otherwise;
 }
 
 HOT void seats_write(const seats *own, mask where, const ode_column *column,
                      real value)
 {
     if (where)
-        column_write(column, own->system, value);
+        write_system(column, own->system, value);
 }
 
 HOT void seats_record(const seats *own, mask where, unsigned long long *count,

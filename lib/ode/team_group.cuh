@@ -81,3 +81,26 @@ HOT void place_group(team *group)
 }
 
 #define PLACE_MEMORY(team) place_group(&(team))
+
+// For work on the tables and the common memory alone. The team is made anew: a
+// pointer to the caller's would keep that out of registers.
+template <auto work, typename... Arguments>
+APART void run_apart(const ode_job *job, Arguments... arguments)
+{
+    team own = {job, SHAPE};
+
+    own.tables = job->tables;
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(own.tables));
+#endif
+    place_group(&own);
+    work(&own, arguments...);
+}
+
+template <auto work, typename... Arguments>
+HOT void call_apart(const team *group, Arguments... arguments)
+{
+    run_apart<work>(group->job, arguments...);
+}
+
+#define RUN_APART(work, ...) call_apart<work>(__VA_ARGS__)
