@@ -11,7 +11,7 @@ struct options {
     int method, constant;
     int64_t count, lanes;
     double rtol, seconds;
-    bool double_only;
+    bool double_only, fastest;
 };
 
 #define OPTION(member) offsetof(struct options, member)
@@ -31,6 +31,8 @@ static const struct flag flags[] = {
     {"--gpu-lanes", FLAG_COUNT, OPTION(lanes), "N",
      "to a cell (those that suit)"},
     {"--double", FLAG_SWITCH, OPTION(double_only), "", "never mix in float"},
+    {"--fastest", FLAG_SWITCH, OPTION(fastest), "",
+     "report the fastest call, not the median"},
     {"--seconds", FLAG_POSITIVE, OPTION(seconds), "X",
      "to spend on timing (0.5)"},
     {0}};
@@ -40,7 +42,7 @@ static double time_calls(const struct options *options,
                          const struct cells *cells, const struct rows *start,
                          double dt)
 {
-    double times[101], spent = 0.0;
+    double times[101], spent = 0.0, least = INFINITY;
     int runs = 0;
 
     for (svante_ode_array array = SVANTE_ODE_ACCEPTED;
@@ -53,9 +55,10 @@ static double time_calls(const struct options *options,
         const double started = wall_seconds();
 
         advance_cells(cells, dt);
-        spent += times[runs++] = wall_seconds() - started;
+        spent += times[runs] = wall_seconds() - started;
+        least = fmin(least, times[runs++]);
     }
-    return median(times, (size_t)runs);
+    return options->fastest ? least : median(times, (size_t)runs);
 }
 
 static svante_status run(struct tool *tool, void *state)

@@ -35,8 +35,8 @@ static void open_probe(struct probe *probe, const struct cells *cells)
                   algebra_at = jacobian_at + shape->entries,
                   vectors_at =
                       algebra_at + algebra_reals(shape, SVANTE_ODE_RADAU);
-    real *memory =
-        must_allocate(vectors_at + (int64_t)MAX_VECTORS * VARIABLES, sizeof(real));
+    real *memory = must_allocate(vectors_at + (int64_t)MAX_VECTORS * VARIABLES,
+                                 sizeof(real));
 
     *probe = (struct probe){
         .cells = *cells,
@@ -120,9 +120,9 @@ static double difference_error(struct probe *probe)
         for (int j = 0; j < VARIABLES; j++)
             largest = fmax(largest, fabs(found[j][i]));
         for (int j = 0; j < VARIABLES; j++)
-            worst = worse(worst,
-                          fabs(exact[j][i] * LANE(probe->y[j], 0) - found[j][i]) /
-                              (largest + DBL_MIN));
+            worst = worse(
+                worst, fabs(exact[j][i] * LANE(probe->y[j], 0) - found[j][i]) /
+                           (largest + DBL_MIN));
     }
     return worst;
 }
@@ -134,8 +134,8 @@ static double solve_error(struct probe *probe, bool imaginary)
     struct team *team = &probe->team;
     struct factors factors = {.imaginary = imaginary,
                               .re = team->algebra,
-                              .im = team->algebra +
-                                    team->shape.own_factor_reals};
+                              .im =
+                                  team->algebra + team->shape.own_factor_reals};
     double jacobian[VARIABLES][VARIABLES], worst = 0;
     real re[VARIABLES], im[VARIABLES] = {0};
 
@@ -153,7 +153,8 @@ static double solve_error(struct probe *probe, bool imaginary)
         for (int j = 0; j < VARIABLES; j++) {
             residual_re -= jacobian[j][i] * LANE(re[j], 0);
             residual_im -= jacobian[j][i] * LANE(im[j], 0);
-            size += fabs(jacobian[j][i]) * hypot(LANE(re[j], 0), LANE(im[j], 0));
+            size +=
+                fabs(jacobian[j][i]) * hypot(LANE(re[j], 0), LANE(im[j], 0));
         }
         worst = worse(worst, hypot(residual_re, residual_im) / size);
     }
@@ -184,9 +185,10 @@ static void probe_at(struct probe *probe, svante_mechanism *mechanism, int kind,
     for (int k = 0; k < VARIABLES - 1; k++)
         values[AT_SPECIES + k] = (1 + k * 7 % 15) / 120.0;
 
-    struct cells cells = make_cells(
-        mechanism, kind & RIGID ? SVANTE_CONSTANT_VOLUME : SVANTE_CONSTANT_PRESSURE,
-        state, &row, 0);
+    struct cells cells = make_cells(mechanism,
+                                    kind & RIGID ? SVANTE_CONSTANT_VOLUME
+                                                 : SVANTE_CONSTANT_PRESSURE,
+                                    state, &row, 0);
 
     if (kind & FED)
         feed_cells(&cells, state, &row);
@@ -249,7 +251,8 @@ static void each_reaction(svante_context *context)
     static char whole[1 << 15], alone[2 * sizeof whole];
     int count = 0;
 
-    (void)snprintf(whole, sizeof whole, "%s/kinetics/forms.yaml", data_folder());
+    (void)snprintf(whole, sizeof whole, "%s/kinetics/forms.yaml",
+                   data_folder());
 
     FILE *file = fopen(whole, "re");
 
@@ -263,7 +266,8 @@ static void each_reaction(svante_context *context)
         const char *next = strstr(own + 1, REACTION_START);
 
         (void)snprintf(alone, sizeof alone, "%.*s%.*s\n", (int)(first - whole),
-                       whole, (int)(next ? (size_t)(next - own) : strlen(own)), own);
+                       whole, (int)(next ? (size_t)(next - own) : strlen(own)),
+                       own);
         check_reaction(context, alone, own + strlen(REACTION_START));
         own = next;
     }
@@ -283,8 +287,9 @@ static void whole_mechanism(svante_context *context)
                     kind & RIGID ? "volume" : "pressure",
                     kind & DENSE ? "densities" : "fractions",
                     kind & FED ? ", with sources" : "");
-        tap_at_most(worse(solve_error(&probe, false), solve_error(&probe, true)),
-                    1e-10, "its real and complex solves");
+        tap_at_most(
+            worse(solve_error(&probe, false), solve_error(&probe, true)), 1e-10,
+            "its real and complex solves");
         close_probe(&probe);
     }
     probe_at(&probe, mechanism, 0, frozen);

@@ -1,7 +1,7 @@
 /* Large mechanisms with a solution in closed form. Isomers stand in a ring, and
  * jump round it by several distances: alone, with a catalyst, or with any third
- * body. At constant volume those rates are constant, so each Fourier mode of the
- * ring decays on its own. The temperature follows from the energy. */
+ * body. At constant volume those rates are constant, so each Fourier mode of
+ * the ring decays on its own. The temperature follows from the energy. */
 #include "mechanism/constants.h"
 #include "support/cells.h"
 
@@ -66,8 +66,9 @@ static svante_mechanism *make_ring(svante_context *context, int isomers)
         for (const struct jump *jump = jumps; jump < jumps + COUNT_OF(jumps);
              jump++)
             (void)fprintf(
-                file, "- equation: A%d%s => A%d%s\n  rate-constant: [%g, 0, 0]\n",
-                k, partners[jump->partner],
+                file,
+                "- equation: A%d%s => A%d%s\n  rate-constant: [%g, 0, 0]\n", k,
+                partners[jump->partner],
                 (k + distance_of(jump, isomers)) % isomers,
                 partners[jump->partner], jump->constant);
     MUST(fclose(file) == 0 ? SVANTE_OK : SVANTE_ERROR_MEMORY);
@@ -92,7 +93,9 @@ static void solve_ring(int isomers, double *row)
 
         for (int j = 0; j < COUNT_OF(jumps); j++)
             rate += jumps[j].constant * partners[jumps[j].partner] *
-                    (cexp(turn * (mode * distance_of(&jumps[j], isomers) % isomers)) - 1);
+                    (cexp(turn *
+                          (mode * distance_of(&jumps[j], isomers) % isomers)) -
+                     1);
         for (int k = 0; k < isomers; k++)
             shares[k] += (1 - CATALYST_SHARE) / isomers *
                          creal(cexp(SPAN * rate - turn * (mode * k % isomers)));
@@ -101,7 +104,8 @@ static void solve_ring(int isomers, double *row)
         row[AT_TEMPERATURE] -= shares[k] * enthalpy_of(k) / (CAPACITY - 1);
 }
 
-static void check_ring(svante_context *context, int isomers, int64_t count, int lanes)
+static void check_ring(svante_context *context, int isomers, int64_t count,
+                       int lanes)
 {
     svante_mechanism *mechanism = make_ring(context, isomers);
     struct rows start = {3, AT_SPECIES + isomers + 1, NULL};

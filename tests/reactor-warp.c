@@ -54,8 +54,7 @@ static void check(svante_mechanism *mechanism, const struct variant *variant)
 {
     const struct rows start =
         forms_rows(mechanism, variant->start, variant->count + 1);
-    const struct rows end =
-        forms_rows(mechanism, variant->end, 0);
+    const struct rows end = forms_rows(mechanism, variant->end, 0);
     const struct code_request request = {.lanes = variant->lanes,
                                          .with_jacobian =
                                              uses_jacobian(variant->method),

@@ -14,9 +14,9 @@ static void methods(svante_context *context)
 {
     /* The explicit ones are held back by stiffness, and RKC by its order. */
     static const double limits[] = {
-        [SVANTE_ODE_RADAU] = 20,   [SVANTE_ODE_ROSENBROCK] = 20,
-        [SVANTE_ODE_EXP4] = 100,   [SVANTE_ODE_EXPRB43] = 100,
-        [SVANTE_ODE_RKC] = 1000,   [SVANTE_ODE_RK] = 20};
+        [SVANTE_ODE_RADAU] = 20, [SVANTE_ODE_ROSENBROCK] = 20,
+        [SVANTE_ODE_EXP4] = 100, [SVANTE_ODE_EXPRB43] = 100,
+        [SVANTE_ODE_RKC] = 1000, [SVANTE_ODE_RK] = 20};
     svante_mechanism *mechanism = load_mechanism(context, NULL, "forms");
     const struct rows start = forms_rows(mechanism, "states", 8),
                       end = forms_rows(mechanism, "dt1e-4", 8);
@@ -46,8 +46,9 @@ static double worst_in_column(const struct rows *rows, const struct rows *exact,
     double worst = 0;
 
     for (int64_t i = 0; i < rows->count; i++)
-        worst = worse(
-            worst, fabs(row_at(rows, i)[column] / row_at(exact, i)[column] - 1));
+        worst =
+            worse(worst,
+                  fabs(row_at(rows, i)[column] / row_at(exact, i)[column] - 1));
     return worst;
 }
 
@@ -67,7 +68,8 @@ static void check_form(svante_mechanism *mechanism,
     const struct rows start = forms_rows(mechanism, first, 0),
                       end = forms_rows(mechanism, last, 0),
                       sources = forms_rows(
-                          mechanism, dense ? "densities-sources" : "sources", 0);
+                          mechanism, dense ? "densities-sources" : "sources",
+                          0);
     struct cells cells = make_cells(mechanism, constant, state, &start, 0);
 
     if (fed)
@@ -164,13 +166,15 @@ static void long_spans(svante_context *context)
         tap_ok(advance_cells(&cells, span) + advance_cells(&exact, span) == 0,
                "%g s: none fails", span);
         for (int64_t i = 0; i < start.count; i++)
-            least_rise = fmin(least_rise, row_at(&cells.rows, i)[AT_TEMPERATURE] -
-                                              row_at(&start, i)[AT_TEMPERATURE]);
+            least_rise =
+                fmin(least_rise, row_at(&cells.rows, i)[AT_TEMPERATURE] -
+                                     row_at(&start, i)[AT_TEMPERATURE]);
         tap_ok(least_rise > 400, "all have burnt");
         tap_at_most(worst_row_error(&cells.rows, &exact.rows), 20,
                     "against Radau at tight tolerances");
         /* A solve's rounding grows with the step. */
-        tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-9 * span, "drift");
+        tap_at_most(worst_drift(mechanism, &cells.rows, &start), 1e-9 * span,
+                    "drift");
     }
     free_cells(&cells);
     free_cells(&exact);

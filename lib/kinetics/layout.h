@@ -126,8 +126,8 @@ enum {
     PASS_FIELDS
 };
 
-/* Two complex ones, for the sparse algebra. */
-#define SOLUTION_VECTORS 4
+/* Four complex ones, for the sparse algebra. */
+#define SOLUTION_VECTORS 8
 
 #define NARROW_AT_ONCE 8
 

@@ -24,14 +24,41 @@
 #define LAYOUT(team) (*(const struct reactor_layout *)(team)->model)
 #endif
 
+/* To 2e-14, by an economised series. Without a library's branches for special
+ * values, neighbouring calls overlap. */
+#if defined VECTOR_BYTES && VECTOR_BYTES == 64
+/* One instruction looks up 2^(k / 16), which halves the series. */
+HOT real power_of_two(real x)
+{
+    static const double c[] = {0.6931471805599457, 0.24022650691319405,
+                               0.055504108656639295, 0.009618317140659537,
+                               0.0013333781576844934};
+    static const real roots[] = {
+        {1.0, 1.0442737824274138, 1.0905077326652577, 1.1387886347566916,
+         1.189207115002721, 1.241857812073484, 1.2968395546510096,
+         1.3542555469368927},
+        {1.4142135623730951, 1.4768261459394993, 1.5422108254079407,
+         1.6104903319492543, 1.681792830507429, 1.7562521603732995,
+         1.8340080864093424, 1.9152065613971474}};
+    const real_bits sixteenths = {0, 1, 2, 3, 4, 5, 6, 7};
+    const real shifted = x + 0x1.8p48, f = x - (shifted - 0x1.8p48);
+    /* Less the bits that the shift below brings along. */
+    const real root = _mm512_permutex2var_pd(
+        real_of(bits_of(roots[0]) - (sixteenths << 48)),
+        (__m512i)bits_of(shifted),
+        real_of(bits_of(roots[1]) - ((sixteenths + 8) << 48)));
+    const real scale = real_of(bits_of(root) + (bits_of(shifted) << 48));
+
+    return scale +
+           scale * f * (c[0] + f * (c[1] + f * (c[2] + f * (c[3] + f * c[4]))));
+}
+#else
 CONSTANTS double power_series[] = {
     1.0000000000000135,     0.69314718055995,       0.240226506956403,
     0.05550410866444768,    0.009618129193942167,   0.0013333558230170627,
     0.00015403433746224196, 1.5252657257186041e-05, 1.3259646250270451e-06,
     1.020869083593037e-07};
 
-/* To 2e-14, by an economised series. Without a library's branches for special
- * values, neighbouring calls overlap. */
 HOT real power_of_two(real x)
 {
     const double *c = power_series;
@@ -41,6 +68,7 @@ HOT real power_of_two(real x)
 
     return real_of(bits_of(even + f * odd) + (bits_of(shifted) << 52));
 }
+#endif
 
 HOT real any_power_of_two(real x)
 {

@@ -140,7 +140,6 @@ HOT struct collision collide(const struct team *team, const struct gas *gas,
 {
     const struct temperature *at = &gas->temperature;
     real third_body = take_word(&cursor)->number * gas->total_concentration;
-
     struct centre centre;
 
     UNROLL_PLANNED

@@ -126,7 +126,7 @@ HOT struct factors indexed_part(const struct factors *factors, int32_t index)
     return part;
 }
 
-/* One of two vectors, of the factors' kind of number. */
+/* One of four vectors, of the factors' kind of number. */
 HOT struct factors work_vector(const struct team *team,
                                const struct factors *factors, int which)
 {
@@ -139,14 +139,17 @@ HOT struct factors work_vector(const struct team *team,
 
 HOT struct tail tail_of(const struct team *team, const struct factors *factors)
 {
-    const struct factors vector = work_vector(team, factors, 0),
-                         other = work_vector(team, factors, 1);
-    const struct tail tail = {
-        LAYOUT(team).tail_order,
-        indexed_part(factors, INDEX_SCALE * LAYOUT(team).tail_at),
-        indexed_part(&vector, INDEX_SCALE * HEAD_ORDER(team)),
-        indexed_part(&other, INDEX_SCALE * HEAD_ORDER(team))};
+    struct tail tail;
 
+    tail.order = LAYOUT(team).tail_order;
+    tail.matrix = indexed_part(factors, INDEX_SCALE * LAYOUT(team).tail_at);
+    UNROLL
+    for (int k = 0; k < 2 * PIVOTS_AT_ONCE; k++) {
+        const struct factors vector = work_vector(team, factors, k);
+
+        (k % 2 ? tail.found : tail.given)[k / 2] =
+            indexed_part(&vector, INDEX_SCALE * HEAD_ORDER(team));
+    }
     return tail;
 }
 

@@ -84,7 +84,10 @@ HOT bool any_of(mask where)
 
 HOT real choose(mask where, real then, real otherwise)
 {
-#if VECTOR_BYTES == 32
+#if VECTOR_BYTES == 64
+    return _mm512_mask_blend_pd(_mm512_movepi64_mask((__m512i)where), otherwise,
+                                then);
+#elif VECTOR_BYTES == 32
     return _mm256_blendv_pd(otherwise, then, real_of(where));
 #else
     return real_of((where & bits_of(then)) | (~where & bits_of(otherwise)));
