@@ -138,12 +138,12 @@ static void check_ring(svante_context *context, int isomers, int64_t count,
     svante_mechanism_destroy(mechanism);
 }
 
-/* 63 species are the most for mixed precision. */
+/* Mixed precision ends at 63 species. */
 static void rings(svante_context *context)
 {
     const bool gpu = runs_on_gpu(context);
 
-    check_ring(context, 62, gpu ? 5000 : 3, 0);
+    check_ring(context, 60, gpu ? 5000 : 3, 0);
     check_ring(context, 64, gpu ? 5000 : 3, 0);
     check_ring(context, 200, gpu ? 2000 : 3, 0);
     check_ring(context, 1000, 3, 0);
@@ -151,9 +151,9 @@ static void rings(svante_context *context)
 
 static void chosen_lanes(svante_context *context)
 {
-    check_ring(context, 9, 100, 1);
-    check_ring(context, 9, 100, 2);
-    check_ring(context, 30, 100, 16);
+    check_ring(context, 8, 100, 1);
+    check_ring(context, 8, 100, 2);
+    check_ring(context, 28, 100, 16);
 }
 
 int main(void)
