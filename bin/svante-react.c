@@ -29,6 +29,8 @@ static const struct flag course_flags[] = {
      "give ignition delays instead"},
     {"--rise", FLAG_POSITIVE, OPTION(rise), "KELVIN",
      "the warming that counts as ignition (400)"},
+    {"--double", FLAG_SWITCH, OPTION(double_only), "",
+     "keep a GPU to double precision"},
     {"--history", FLAG_TEXT, OPTION(batch.history.path), "FILE.csv",
      "write the states at every global step"},
     {"--plot", FLAG_TEXT, OPTION(batch.picture.path), "FILE.svg|png",

@@ -161,6 +161,8 @@ svante_status make_chemistry(struct tool *tool, struct react *react)
     solver->call = react->rates ? evaluate : react->ignition ? ignite : NULL;
     solver->user = react;
     TRY(make_columns(tool, react));
+    CALL(tool, svante_ode_set_option(solver->ode, SVANTE_ODE_DOUBLE_ONLY,
+                                     react->double_only));
     return set_stepping(tool, &react->batch);
 }
 

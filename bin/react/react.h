@@ -17,7 +17,7 @@ struct react {
     struct batch batch;
     const char *thermo, *phase;
     int constant;
-    bool moles, rates, ignition;
+    bool moles, rates, ignition, double_only;
     double dt, rise; /* 0 unless given */
     int64_t steps;   /* -1 unless given */
 

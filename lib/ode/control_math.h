@@ -88,10 +88,9 @@ HOT real first_step(struct team *team, const struct course *course, mask active)
 }
 
 /* Sets the next step from the error of this one, which was cut short if it is
- * less than what was wanted. The trend is Gustafsson's (ACM TOMS 20, 496),
- * up to the boldest. */
+ * less than what was wanted. The trend is Gustafsson's (ACM TOMS 20, 496). */
 HOT void control_step(struct course *course, const struct attempt *attempt,
-                      mask passed, mask sound, real wanted, double boldest)
+                      mask passed, mask sound, real wanted, bool structured)
 {
     const real size = real_abs(attempt->step);
     const mask whole = passed & at_most(wanted, size);
@@ -106,12 +105,19 @@ HOT void control_step(struct course *course, const struct attempt *attempt,
         const real trend =
             size * ideal * real_inverse(course->last_step * course->last_ideal);
 
-        factor *= choose(but(whole, first), real_min(trend, splat(boldest)),
-                         splat(1));
+        factor *=
+            choose(but(whole, first),
+                   real_min(trend, splat(structured ? STRUCTURED_TREND : 1)),
+                   splat(1));
         /* A tiny error is noise, and shows no trend. */
         course->last_ideal =
             choose(whole, real_min(ideal, splat(2.5)), course->last_ideal);
     }
+    /* It began with the whole span, far beyond where the error has its order.
+     */
+    if (structured)
+        factor *=
+            choose(but(first, passed), real_min(ideal, splat(1)), splat(1));
     factor = real_max(factor, least);
     factor = real_min(
         factor, choose(but(course->wary, first), splat(1), attempt->growth));

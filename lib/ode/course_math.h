@@ -174,8 +174,7 @@ HOT void advance_course(struct team *team, struct course *course,
     set_status(course, accepted & last, SVANTE_ODE_DONE);
     set_status(course, arrived, SVANTE_ODE_EVENT);
     if (!fixed)
-        control_step(course, &attempt, passed, sound, wanted,
-                     STRUCTURED(team) ? STRUCTURED_TREND : 1);
+        control_step(course, &attempt, passed, sound, wanted, STRUCTURED(team));
     if (!fixed && team->shape.has_event)
         course->step =
             choose(active, real_min(course->step, course->bracket.reach),
