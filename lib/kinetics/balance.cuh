@@ -7,11 +7,6 @@
 // An element that the others fix to within this share needs no change.
 #define DEPENDENT_SHARE 1e-13
 
-APART real rare_sum(real share)
-{
-    return team_sum(share);
-}
-
 // Returns whether the change was within the tolerances. If not, float has
 // probably spoilt more than the elements.
 HOT mask reactor_settle(team *group, mask ended, real lapse, real *y)
@@ -35,10 +30,9 @@ HOT mask reactor_settle(team *group, mask ended, real lapse, real *y)
                           : 0;
         size[i] = species ? real_abs(y[i]) : 0;
     }
-    UNROLL
+    NO_UNROLL
     for (int e = 0; e < elements; e++) {
-        real *direction = directions[e];
-        real missing = 0, whole = 0, norm = 0;
+        real direction[OWNED_COUNT], missing = 0, whole = 0, norm = 0;
 
         FOR_OWNED (group, i) {
             direction[i] = variable_word(
@@ -46,25 +40,27 @@ HOT mask reactor_settle(team *group, mask ended, real lapse, real *y)
             missing += direction[i] * (lack[i] - change[i]);
             whole += size[i] * direction[i] * direction[i];
         }
-        UNROLL
+        NO_UNROLL
         for (int earlier = 0; earlier < e; earlier++) {
             real along = 0;
 
             FOR_OWNED (group, i)
                 along += size[i] * direction[i] * directions[earlier][i];
-            along = rare_sum(along) * inverse_norms[earlier];
+            along = team_sum(along) * inverse_norms[earlier];
             FOR_OWNED (group, i)
                 direction[i] -= along * directions[earlier][i];
         }
         FOR_OWNED (group, i)
             norm += size[i] * direction[i] * direction[i];
-        norm = rare_sum(norm);
-        inverse_norms[e] = norm > DEPENDENT_SHARE * rare_sum(whole) + 1e-200
+        norm = team_sum(norm);
+        inverse_norms[e] = norm > DEPENDENT_SHARE * team_sum(whole) + 1e-200
                                ? real_inverse(norm)
                                : 0;
-        missing = rare_sum(missing) * inverse_norms[e];
-        FOR_OWNED (group, i)
+        missing = team_sum(missing) * inverse_norms[e];
+        FOR_OWNED (group, i) {
             change[i] += missing * size[i] * direction[i];
+            directions[e][i] = direction[i];
+        }
     }
     FOR_OWNED (group, i)
         y[i] += ended ? change[i] : 0;

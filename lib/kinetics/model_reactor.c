@@ -99,11 +99,9 @@ static int gpu_lanes(const svante_ode_model *model, bool mixed, int wish)
 {
     const struct reactor_form *form = model->data;
     const int n = model->count[SVANTE_ODE_VARIABLE];
-    const int lanes = wish      ? wish
-                      : n <= 4  ? 4
-                      : n <= 24 ? 8
-                      : n <= 32 ? 16
-                                : WARP;
+    const int suited = n <= 4 ? 4 : n <= 24 ? 8 : n <= 32 ? 16 : WARP;
+    /* A lone thread would unroll its stages, and compile ten times as long. */
+    const int lanes = wish ? (int)larger(wish, 2) : suited;
 
     if (!mixed)
         return lanes;

@@ -6,7 +6,7 @@
 
 constexpr reactor_layout known_layout = REACTOR_LAYOUT;
 
-#define STAGES_IN_REGISTERS (TEAM_LANES > 1 && OWNED_COUNT <= 4)
+#define STAGES_IN_REGISTERS (OWNED_COUNT <= 4)
 #define LAYOUT(team) known_layout
 #define MODEL(team, function) reactor_##function
 #define MODEL_TABLES(job) (job).tables

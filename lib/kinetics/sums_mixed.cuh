@@ -32,7 +32,7 @@ template <int indices> struct index_words {
     template <typename item>
     __forceinline__ item load(const item *base, int k) const
     {
-#if defined __CUDA_ARCH__ && TEAM_LANES > 1 && GLOBAL_REALS == 0
+#if defined __CUDA_ARCH__ && GLOBAL_REALS == 0
         // The compiler would come to the same, by way of 64-bit addresses and a
         // tenth of its time.
 #define LOAD_SHARED(type, constraint)                                    \
