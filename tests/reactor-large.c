@@ -3,6 +3,7 @@
  * body. At constant volume those rates are constant, so each Fourier mode of
  * the ring decays on its own. The temperature follows from the energy. */
 #include "mechanism/constants.h"
+#include "ode/solver.h"
 #include "support/cells.h"
 
 #include <complex.h>
@@ -29,7 +30,7 @@ static const struct jump {
              {2, THIRD_BODY, 1e5},
              {7, CATALYST, 3e5},
              {31, ALONE, 1e3},
-             {0, ALONE, 1e8}};
+             {0, ALONE, 1e6}};
 
 static int distance_of(const struct jump *jump, int isomers)
 {
@@ -155,9 +156,31 @@ static void chosen_lanes(svante_context *context)
     check_ring(context, 28, 100, 16);
 }
 
+/* Its kernel is compiled only once a cell needs it, after the memory is set. */
+static void room_to_retake(svante_context *context)
+{
+    svante_mechanism *mechanism = make_ring(context, 60);
+    double row[AT_SPECIES + 61] = {
+        [AT_TEMPERATURE] = 600, [AT_PRESSURE] = PRESSURE, [AT_SPECIES] = 1};
+    struct cells cells =
+        make_cells(mechanism, SVANTE_CONSTANT_VOLUME, SVANTE_MASS_FRACTIONS,
+                   &(struct rows){1, COUNT_OF(row), row}, 20);
+    const struct gpu_solver *gpu = &cells.ode->gpu;
+
+    advance_cells(&cells, 0.0);
+    tap_ok((int64_t)gpu->slots[0].memory.bytes >=
+               cells.rows.count *
+                   gpu->kernels[RETAKING_METHOD].form.global_reals *
+                   (int64_t)sizeof(double),
+           "the second pass can take all cells at once");
+    free_cells(&cells);
+    svante_mechanism_destroy(mechanism);
+}
+
 int main(void)
 {
     ON_BOTH(rings);
     ON_GPU(chosen_lanes);
+    ON_GPU(room_to_retake);
     return tap_done();
 }
