@@ -19,7 +19,8 @@ dist_man_MANS = \
 	man/svante_ode.3 \
 	man/svante_ode_model.3 \
 	man/svante_p3m_estimate.3 \
-	man/svante_particles.3
+	man/svante_particles.3 \
+	man/svante_reactor.3
 
 # Prints "function page" for each name under NAME but the page's own.
 list_man_links = for page in $(notdir $(filter %.3,$(dist_man_MANS))); do \
