@@ -42,7 +42,7 @@ static double time_calls(const struct options *options,
                          const struct cells *cells, const struct rows *start,
                          double dt)
 {
-    double times[101], spent = 0.0, least = INFINITY;
+    double times[101], spent = 0.0;
     int runs = 0;
 
     for (svante_ode_array array = SVANTE_ODE_ACCEPTED;
@@ -55,10 +55,12 @@ static double time_calls(const struct options *options,
         const double started = wall_seconds();
 
         advance_cells(cells, dt);
-        spent += times[runs] = wall_seconds() - started;
-        least = fmin(least, times[runs++]);
+        spent += times[runs++] = wall_seconds() - started;
     }
-    return options->fastest ? least : median(times, (size_t)runs);
+
+    const double middle = median(times, (size_t)runs); /* sorts them */
+
+    return options->fastest ? times[0] : middle;
 }
 
 static svante_status run(struct tool *tool, void *state)

@@ -27,19 +27,17 @@ struct gas {
 
 #define REACTANTS(team) ((struct reactant *)REALS(team, reactants_at))
 
-#define NEGATIVE_BIT (1ULL << 63)
-
 /* Of concentrations, and negative if either is. Otherwise two undershoots would
  * consume each other ever faster. */
 HOT real joint_amount(real a, real b)
 {
-    return real_of(bits_of(a * b) | (bits_of(a) & NEGATIVE_BIT));
+    return real_of(bits_of(a * b) | (bits_of(a) & SIGN_BIT));
 }
 
 /* Its slope by one of them. */
 HOT real joint_slope(real own, real other)
 {
-    return real_of(bits_of(other) & ~(bits_of(own) & NEGATIVE_BIT));
+    return real_of(bits_of(other) & ~(bits_of(own) & SIGN_BIT));
 }
 
 HOT bool is_species(const struct team *team, int i)

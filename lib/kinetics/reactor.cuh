@@ -18,7 +18,6 @@ constexpr reactor_layout known_layout = REACTOR_LAYOUT;
 #define reactor_report(team, active, time, y)
 
 #ifdef MIXED_PRECISION
-
 #include "kinetics/balance.cuh"
 #define MODEL_DESCRIPTION(name) inverse name
 #else

@@ -218,19 +218,16 @@ HOT void run_rounds(const struct team *team, const struct gas *gas,
 #define WIDE(round, ...)      \
     const real rate_##round = \
         wide_round(team, gas, round, __VA_ARGS__, with_slopes);
-#define PLAIN(round)                        \
-    const real rate_##round =               \
-        with_slopes                         \
-            ? 0                             \
-            : plain_round(team, gas, round, \
-                          round < known_layout.arrhenius_rounds, false);
-#define KEEP(round)                                       \
-    if (!with_slopes || round < known_layout.wide_rounds) \
-        progress[round * TEAM_LANES] = rate_##round;
-    PLANNED_ROUNDS
-    /* With its slopes, a plain round is long enough for a loop. */
-    if (!with_slopes)
+#define PLAIN(round)                       \
+    const real rate_##round = plain_round( \
+        team, gas, round, round < known_layout.arrhenius_rounds, with_slopes);
+#define KEEP(round) progress[round * TEAM_LANES] = rate_##round;
+    if (!with_slopes) {
+        PLANNED_ROUNDS
         return;
+    }
+    /* With its slopes, a plain round is long enough for a loop. */
+    PLANNED_WIDE_ROUNDS
 #else
     const int32_t *plan = &PLAN(team, 0);
 

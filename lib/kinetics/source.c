@@ -1,5 +1,5 @@
-/* Mixed precision has its plan unrolled, as lists of macros. Loops or templates
- * would take the compiler twice as long. */
+/* Mixed precision has its plan unrolled, as lists of macros, which compile
+ * faster than loops or templates. */
 #include "kinetics/source.h"
 
 #include "ode/source.h"
@@ -22,12 +22,13 @@ static void write_round(FILE *source, const struct reactor_layout *layout,
         (void)fprintf(source, " PLAIN(%d)", round);
 }
 
-static void write_rounds(FILE *source, const struct reactor_layout *layout,
+static void write_rounds(FILE *source, const char *name, int count,
+                         const struct reactor_layout *layout,
                          const int32_t *plan)
 {
-    (void)fputs("#define PLANNED_ROUNDS", source);
-    for (int first = 0; first < layout->rounds; first += ROUND_BLOCK) {
-        const int end = (int)smaller(layout->rounds, first + ROUND_BLOCK);
+    (void)fprintf(source, "#define PLANNED_%s", name);
+    for (int first = 0; first < count; first += ROUND_BLOCK) {
+        const int end = (int)smaller(count, first + ROUND_BLOCK);
 
         for (int round = first; round < end; round++)
             write_round(source, layout, plan, round);
@@ -85,13 +86,14 @@ static void write_sums(FILE *source, const char *name, struct sum_list list,
 void write_reactor_source(FILE *source, const struct reactor_layout *layout,
                           const int32_t *tables, bool mixed)
 {
+    const int32_t *plan = tables + layout->plan_at;
+
     if (mixed) {
         (void)fputs("#define MIXED_PRECISION\n", source);
-        write_rounds(source, layout, tables + layout->plan_at);
-        write_sums(source, "rate_sums", layout->rate_sums,
-                   tables + layout->plan_at);
-        write_sums(source, "slope_sums", layout->slope_sums,
-                   tables + layout->plan_at);
+        write_rounds(source, "ROUNDS", layout->rounds, layout, plan);
+        write_rounds(source, "WIDE_ROUNDS", layout->wide_rounds, layout, plan);
+        write_sums(source, "rate_sums", layout->rate_sums, plan);
+        write_sums(source, "slope_sums", layout->slope_sums, plan);
     }
     (void)fputs("#define REACTOR_LAYOUT ", source);
     write_numbers(source, layout, sizeof *layout);

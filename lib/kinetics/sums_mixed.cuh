@@ -33,8 +33,8 @@ template <int indices> struct index_words {
     __forceinline__ item load(const item *base, int k) const
     {
 #if defined __CUDA_ARCH__ && GLOBAL_REALS == 0
-        // The compiler would come to the same, by way of 64-bit addresses and a
-        // tenth of its time.
+        // The compiler would come to the same, but slowly, by way of 64-bit
+        // addresses.
 #define LOAD_SHARED(type, constraint)                                    \
     asm volatile(                                                        \
         "{.reg .u32 at; dp2a.lo.u32.u32 at, %1, %2, %3; ld.shared." type \

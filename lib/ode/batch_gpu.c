@@ -147,12 +147,17 @@ static svante_status run_chunks(struct gpu_run *run)
 static svante_status prepare(struct gpu_run *run)
 {
     const struct ode_batch *batch = run->batch;
+    struct gpu_kernel *kernels = run->gpu->kernels;
 
     TRY(gpu_build_kernel(run->gpu, first_kernel(batch)));
     /* Only a call that waits can find out whether it needs this kernel. */
     if (batch->deferring_steps > 0)
         TRY(run->waits ? gpu_plan_kernel(run->gpu, RETAKING_METHOD)
                        : gpu_build_kernel(run->gpu, RETAKING_METHOD));
+    /* Its workspace is sized by this, which only loading it will tell. */
+    if (!kernels[RETAKING_METHOD].loaded.function)
+        kernels[RETAKING_METHOD].loaded.resident_blocks =
+            kernels[first_kernel(batch)].loaded.resident_blocks;
     return reserve_slots(run);
 }
 

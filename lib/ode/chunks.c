@@ -84,15 +84,9 @@ static void size_workspace(const struct gpu_run *run, int index,
                            int64_t *wanted, int64_t *least)
 {
     const struct gpu_kernel *kernel = &run->gpu->kernels[index];
-    /* One that is only planned does not know how many of its blocks fit. */
-    const struct gpu_kernel *loaded =
-        kernel->loaded.function ? kernel
-                                : &run->gpu->kernels[first_kernel(run->batch)];
-    const int64_t blocks =
-        smaller(loaded->loaded.resident_blocks,
-                divide_up(run->batch->job.count, block_systems(kernel)));
 
-    *wanted = larger(*wanted, blocks * block_bytes(kernel));
+    *wanted = larger(*wanted, useful_blocks(kernel, run->batch->job.count) *
+                                  block_bytes(kernel));
     *least = larger(*least, block_bytes(kernel));
 }
 

@@ -5,6 +5,7 @@
 #include "ode/job.h"
 
 #define WHOLE_WARP 0xffffffffu
+#define SIGN_BIT (1ull << 63)
 
 #define OWNED_COUNT ((VARIABLES + TEAM_LANES - 1) / TEAM_LANES)
 #define OWNED(team) OWNED_COUNT

@@ -47,8 +47,6 @@ svante_mechanism *mechanism_of_text(svante_context *context, const char *text)
         svante_mechanism_load(context, path, NULL, NULL, &mechanism);
 
     unlink(path);
-    if (status != SVANTE_OK)
-        printf("# %s\n", svante_context_message(context));
     MUST(status);
     return mechanism;
 }
