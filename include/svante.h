@@ -5,6 +5,7 @@
 #include <svante/array.h>
 #include <svante/context.h>
 #include <svante/coulomb.h>
+#include <svante/dynamics.h>
 #include <svante/kinetics.h>
 #include <svante/ode.h>
 #include <svante/particles.h>

@@ -1,23 +1,41 @@
 include_HEADERS = include/svante.h
 pkginclude_HEADERS = include/svante/array.h include/svante/context.h \
-	include/svante/coulomb.h include/svante/kinetics.h include/svante/ode.h \
-	include/svante/particles.h
+	include/svante/coulomb.h include/svante/dynamics.h include/svante/kinetics.h \
+	include/svante/ode.h include/svante/particles.h
 
-# Text in and out, for both the library and the utilities.
+# What both the library and the utilities have: mostly files in and out.
 noinst_LTLIBRARIES += lib/libtext.la
 lib_libtext_la_SOURCES = \
+	lib/core/archive.c \
+	lib/core/archive.h \
 	lib/core/atomic_file.c \
 	lib/core/atomic_file.h \
+	lib/core/elements.c \
+	lib/core/elements.h \
 	lib/core/growing.c \
 	lib/core/growing.h \
 	lib/core/number.c \
 	lib/core/number.h \
 	lib/core/text_reader.c \
-	lib/core/text_reader.h
+	lib/core/text_reader.h \
+	lib/pairs/neighbours.c \
+	lib/pairs/neighbours.h
 
 # Particle files and tables: private to the utilities and the tests.
 noinst_LTLIBRARIES += lib/libio.la
 lib_libio_la_SOURCES = \
+	lib/io/data.h \
+	lib/io/data_atoms.c \
+	lib/io/data_frame.c \
+	lib/io/data_header.c \
+	lib/io/data_parser.h \
+	lib/io/data_read.c \
+	lib/io/data_replicate.c \
+	lib/io/data_write.c \
+	lib/io/dcd.c \
+	lib/io/dcd.h \
+	lib/io/journal.c \
+	lib/io/journal.h \
 	lib/io/table.h \
 	lib/io/table_cells.c \
 	lib/io/table_cells.h \
@@ -26,6 +44,7 @@ lib_libio_la_SOURCES = \
 	lib/io/table_names.c \
 	lib/io/table_read.c \
 	lib/io/table_write.c \
+	lib/io/upright.h \
 	lib/io/xyz.h \
 	lib/io/xyz_comment.c \
 	lib/io/xyz_read.c \
@@ -119,6 +138,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/design.c \
 	lib/coulomb/design.h \
 	lib/coulomb/direct.c \
+	lib/coulomb/drive.c \
+	lib/coulomb/drive.h \
 	lib/coulomb/encounter_math.h \
 	lib/coulomb/evaluation.h \
 	lib/coulomb/ewald.h \
@@ -148,6 +169,7 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/sample.c \
 	lib/coulomb/solver.c \
 	lib/coulomb/solver.h \
+	lib/coulomb/solver_archive.c \
 	lib/coulomb/splitting.c \
 	lib/coulomb/splitting.h \
 	lib/coulomb/tuner.c \
@@ -155,6 +177,46 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
+	lib/dynamics/bonded.h \
+	lib/dynamics/bonded_cpu.c \
+	lib/dynamics/bonded_layout.c \
+	lib/dynamics/bonded_layout.h \
+	lib/dynamics/bonded_math.h \
+	lib/dynamics/books.h \
+	lib/dynamics/books_math.h \
+	lib/dynamics/callbacks.c \
+	lib/dynamics/checkpoint.c \
+	lib/dynamics/constraint_math.h \
+	lib/dynamics/constraints.c \
+	lib/dynamics/constraints.h \
+	lib/dynamics/dynamics.c \
+	lib/dynamics/dynamics.h \
+	lib/dynamics/failures.c \
+	lib/dynamics/figures.c \
+	lib/dynamics/forces.c \
+	lib/dynamics/halts.c \
+	lib/dynamics/leapfrog.h \
+	lib/dynamics/leapfrog_cpu.c \
+	lib/dynamics/leapfrog_math.h \
+	lib/dynamics/listed.c \
+	lib/dynamics/listed.h \
+	lib/dynamics/lj.h \
+	lib/dynamics/lj_cpu.c \
+	lib/dynamics/lj_loops.h \
+	lib/dynamics/lj_math.h \
+	lib/dynamics/mixing.h \
+	lib/dynamics/pair_table.c \
+	lib/dynamics/pair_term.c \
+	lib/dynamics/pair_term.h \
+	lib/dynamics/phases.c \
+	lib/dynamics/prepare.c \
+	lib/dynamics/relax.c \
+	lib/dynamics/run.c \
+	lib/dynamics/space.c \
+	lib/dynamics/space.h \
+	lib/dynamics/steps.c \
+	lib/dynamics/terms.c \
+	lib/dynamics/velocities.c \
 	lib/kinetics/border_math.h \
 	lib/kinetics/cell_math.h \
 	lib/kinetics/classify.c \
@@ -205,7 +267,6 @@ lib_libsvante_la_SOURCES = \
 	lib/mechanism/chemkin_thermo.c \
 	lib/mechanism/constants.h \
 	lib/mechanism/duplicates.c \
-	lib/mechanism/elements.c \
 	lib/mechanism/equation.c \
 	lib/mechanism/equation.h \
 	lib/mechanism/fortran.c \
@@ -305,6 +366,7 @@ lib_libsvante_la_SOURCES = \
 	lib/pairs/near_cpu.c \
 	lib/pairs/near_kernel.h \
 	lib/pairs/near_loops.h \
+	lib/pairs/near_sweep.h \
 	lib/pairs/nearest.c \
 	lib/pairs/nearest.h \
 	lib/pairs/profile.c \
@@ -313,11 +375,14 @@ lib_libsvante_la_SOURCES = \
 	lib/pairs/search_math.h \
 	lib/pairs/tiles_cpu.c \
 	lib/pairs/tiles_math.h \
+	lib/pairs/virial_math.h \
 	lib/particles/array_cpu.c \
 	lib/particles/array_cpu.h \
 	lib/particles/array_math.h \
 	lib/particles/cell.c \
 	lib/particles/cell.h \
+	lib/particles/ids.c \
+	lib/particles/ids.h \
 	lib/particles/lattice_math.h \
 	lib/particles/staging.c \
 	lib/particles/staging.h \
@@ -399,6 +464,8 @@ kernel_sources = \
 	lib/coulomb/allpairs_float.c \
 	lib/coulomb/batch_loops.c \
 	lib/coulomb/ewald_loops.c \
+	lib/dynamics/lj_double.c \
+	lib/dynamics/lj_float.c \
 	lib/kinetics/reactor_loops.c \
 	lib/mesh/mesh_double.c \
 	lib/mesh/mesh_float.c \
@@ -444,6 +511,10 @@ cuda_sources = \
 	lib/coulomb/bulk_cuda.cu \
 	lib/coulomb/ewald_cuda.cu \
 	lib/coulomb/modes_cuda.cu \
+	lib/dynamics/bonded_cuda.cu \
+	lib/dynamics/leapfrog_cuda.cu \
+	lib/dynamics/lj_cuda.cu \
+	lib/dynamics/lj_double_cuda.cu \
 	lib/mesh/fft_cuda.cu \
 	lib/mesh/mesh_cuda.cu \
 	lib/ode/device_cuda.cu \
@@ -459,6 +530,7 @@ EXTRA_DIST += \
 	lib/coulomb/allpairs_cuda.cuh \
 	lib/coulomb/allpairs_loops.cuh \
 	lib/coulomb/ewald_cuda.cuh \
+	lib/dynamics/lj_loops.cuh \
 	lib/kinetics/balance.cuh \
 	lib/kinetics/inverse.cuh \
 	lib/kinetics/precision_mixed.cuh \
@@ -474,6 +546,7 @@ EXTRA_DIST += \
 	lib/ode/team_gpu.cuh \
 	lib/ode/team_group.cuh \
 	lib/ode/team_thread.cuh \
+	lib/pairs/near_cluster.cuh \
 	lib/pairs/near_cuda.cuh \
 	lib/pairs/near_loops.cuh \
 	lib/pairs/near_search.cuh
@@ -492,6 +565,9 @@ cuda_flags = -O3 -std=c++17 -ftz=true $(CUDA_GENCODE) $(CUDA_WERROR) \
 	-DPACKAGE_VERSION='"$(VERSION)"' \
 	-DCUDA_LIBRARY_DIR='"$(CUDA_LIBRARY_DIR)"' \
 	-DCUDA_ARCHITECTURES='"$(CUDA_ARCHITECTURES)"'
+
+# A step must have the same bits however its parts are grouped into kernels.
+lib/dynamics/leapfrog_cuda.lo: cuda_flags += -fmad=false
 
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

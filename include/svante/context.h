@@ -19,7 +19,8 @@ typedef enum svante_status {
     SVANTE_ERROR_DEVICE = 7,      /* the device is missing or has failed */
     SVANTE_ERROR_IO = 8,          /* a file cannot be read or written */
     SVANTE_ERROR_FORMAT = 9,      /* text is malformed or too new */
-    SVANTE_ERROR_CANCELLED = 10   /* the progress callback said stop */
+    SVANTE_ERROR_CANCELLED = 10,  /* a callback said stop */
+    SVANTE_ERROR_UNSTABLE = 11    /* dynamics has blown up */
 } svante_status;
 
 typedef enum svante_log_level {

@@ -85,7 +85,7 @@ typedef enum svante_plan_figure {
 svante_status svante_coulomb_create(svante_particles *particles,
                                     svante_coulomb **solver);
 
-/** Free @solver, which may be NULL. */
+/** Give up @solver, which may be NULL. A dynamics keeps it alive. */
 void svante_coulomb_destroy(svante_coulomb *solver);
 
 /** Two charges have the energy @prefactor * q1 * q2 / r. */
@@ -123,7 +123,7 @@ svante_status svante_coulomb_set_part(svante_coulomb *solver,
  * @ids: 2 * @count particle ids, on the host; they replace any earlier pairs
  * @scales: @count factors, on the host; NULL for zeros, which exclude
  *
- * Neither array is kept. Needs three periodic axes.
+ * Neither array is kept.
  */
 svante_status svante_coulomb_set_exclusions(svante_coulomb *solver,
                                             int64_t count, const int64_t *ids,

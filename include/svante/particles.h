@@ -21,12 +21,14 @@ typedef enum svante_property {
     SVANTE_DIPOLE = 3,    /* 3 */
     SVANTE_MASS = 4,      /* 1; 1.0 unless set */
     SVANTE_VELOCITY = 5,  /* 3 */
-    SVANTE_FORCE = 6,     /* 3; this and the rest are accumulators */
+    SVANTE_FORCE = 6,     /* 3; this and the next five are accumulators */
     SVANTE_TORQUE = 7,    /* 3 */
     SVANTE_POTENTIAL = 8, /* 1 */
     SVANTE_FIELD = 9,     /* 3 */
     SVANTE_ENERGY = 10,   /* 1 for the whole system */
-    SVANTE_VIRIAL = 11    /* 9 for the whole system: -dE/d(strain), by rows */
+    SVANTE_VIRIAL = 11,   /* 9 for the whole system: -dE/d(strain), by rows */
+    SVANTE_SPECIES = 12,  /* 1 integer, which selects pair parameters */
+    SVANTE_STEP = 13      /* 3: leapfrog's next displacement */
 } svante_property;
 
 /* Bits of a mask of accumulators. */

@@ -42,6 +42,7 @@ struct backend {
     int threads;
     enum vector_level vector_level;
     int64_t bytes_in_use;
+    int64_t releases; /* of buffers; a recording may point into any of them */
     size_t shared_bytes; /* that a block of GPU threads can have */
     struct fault *fault; /* the first that enqueued work met; host-visible */
 };
@@ -81,6 +82,7 @@ static inline void buffer_release(struct backend *backend,
 {
     if (buffer->data)
         backend->ops->release(backend, buffer->data);
+    backend->releases += buffer->data != NULL;
     backend->bytes_in_use -= (int64_t)buffer->bytes;
     buffer->data = NULL;
     buffer->bytes = 0;
@@ -131,6 +133,14 @@ svante_status backend_wait(struct backend *backend);
 /* A subject's table of loops: cpu_table, or the module's symbol. */
 svante_status backend_find(struct backend *backend, const void *cpu_table,
                            const char *symbol, const void **table);
+
+/* The same into a pointer of the table's own type; returns on failure. */
+#define FIND_TABLE(backend, field, cpu_table, symbol)          \
+    do {                                                       \
+        const void *found = NULL;                              \
+        TRY(backend_find(backend, cpu_table, symbol, &found)); \
+        (field) = found;                                       \
+    } while (0)
 
 /* Reports a fraction of the current step. */
 svante_status backend_progress(struct backend *backend, double fraction);

@@ -26,7 +26,8 @@ const char *svante_status_string(svante_status status)
         [SVANTE_ERROR_DEVICE] = "device unavailable",
         [SVANTE_ERROR_IO] = "input or output failed",
         [SVANTE_ERROR_FORMAT] = "malformed text",
-        [SVANTE_ERROR_CANCELLED] = "cancelled"};
+        [SVANTE_ERROR_CANCELLED] = "cancelled",
+        [SVANTE_ERROR_UNSTABLE] = "the dynamics is unstable"};
 
     return (unsigned)status < (unsigned)COUNT_OF(phrases) ? phrases[status]
                                                           : "unknown status";
@@ -58,6 +59,7 @@ static void free_if_unused(svante_context *context)
     if (context->backend.ops)
         context->backend.ops->close(&context->backend);
     module_unload(context->module);
+    free(context->attachment);
     free(context);
 }
 

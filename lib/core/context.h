@@ -15,6 +15,7 @@ struct svante_context {
 
     struct backend backend; /* its ops are NULL until a device is chosen */
     struct buffer scratch;  /* for calls that have no handle */
+    void *attachment;       /* of the checkpoint that was asked for last */
     char device_name[24];
     struct device_info described;
     void *module;

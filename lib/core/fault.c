@@ -34,6 +34,11 @@ static svante_status word(const struct fault *fault, struct message *message)
                     "an enqueued compute missed the accuracy, because the "
                     "particles are no longer like those that its plan was "
                     "tuned on; the next compute tunes again");
+    case FAULT_STOPPED:
+        return FAIL(message, SVANTE_ERROR_UNSTABLE,
+                    "step %.0f failed at the particle with index %" PRId64
+                    "; the next call on the dynamics says why",
+                    fault->value, fault->first);
     default:
         return FAIL(message, SVANTE_ERROR_DATA,
                     "the result overflows double precision; choose units in "

@@ -12,7 +12,8 @@ enum fault_kind {
     FAULT_PROBE_ON_CHARGE, /* probe first, charge second */
     FAULT_OVERFLOW,
     FAULT_OUTGROWN, /* an enqueued sum missed its accuracy */
-    FAULT_ACCURACY  /* value is the best within reach */
+    FAULT_ACCURACY, /* value is the best within reach */
+    FAULT_STOPPED   /* the dynamics, at step value */
 };
 
 /* A struct, so that it can be assigned and passed to a kernel. */

@@ -4,6 +4,8 @@
 
 #include "core/message.h"
 
+#include <stdlib.h>
+
 /* All zeros is empty. */
 struct growing {
     char *data;
@@ -12,5 +14,14 @@ struct growing {
 
 svante_status growing_append(struct growing *memory, const void *data,
                              size_t bytes, struct message *message);
+
+/* Sets a pointer to so many zeroed elements, or returns the failure. */
+#define ALLOCATE(message, pointer, count)                                 \
+    do {                                                                  \
+        const size_t wanted = (size_t)(count) + 1;                        \
+        (pointer) = calloc(wanted, sizeof *(pointer));                    \
+        if (!(pointer))                                                   \
+            return FAIL_HOST_MEMORY(message, wanted * sizeof *(pointer)); \
+    } while (0)
 
 #endif

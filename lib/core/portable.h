@@ -74,6 +74,12 @@ SHARED int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* For qsort. */
+SHARED int compare_integers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
 SHARED double inverse_root(double x)
 {
 #ifdef __CUDA_ARCH__
@@ -87,5 +93,13 @@ SHARED double square(double x)
 {
     return x * x;
 }
+
+#ifndef __CUDACC__
+/* Structs that differ only in their padding merely cost some work. */
+static inline bool same_bytes(const void *a, const void *b, size_t bytes)
+{
+    return __builtin_memcmp(a, b, bytes) == 0;
+}
+#endif
 
 #endif

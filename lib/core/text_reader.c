@@ -45,6 +45,8 @@ void text_close(struct text_reader *reader)
     if (reader->file && reader->file != stdin)
         (void)fclose(reader->file);
     free(reader->storage);
+    free(reader->ahead.data);
+    reader->ahead = (struct growing){0};
     reader->file = NULL;
     reader->storage = reader->line = NULL;
 }
@@ -126,7 +128,7 @@ static char *tidy(char *line, bool keeps_layout)
     return keeps_layout ? line : line + strspn(line, " ");
 }
 
-svante_status text_next_line(struct text_reader *reader)
+static svante_status read_line(struct text_reader *reader)
 {
     char *end = reader->storage;
     int unit = next_unit(reader);
@@ -159,6 +161,63 @@ svante_status text_next_line(struct text_reader *reader)
     if (unit != EOF || end > reader->storage)
         reader->line = tidy(reader->storage, reader->keeps_layout);
     return SVANTE_OK;
+}
+
+static void recall_line(struct text_reader *reader, size_t *at)
+{
+    const size_t bytes = strlen(reader->ahead.data + *at) + 1;
+
+    reader->line = memcpy(reader->storage, reader->ahead.data + *at, bytes);
+    *at += bytes;
+}
+
+svante_status text_next_line(struct text_reader *reader)
+{
+    if (reader->ahead_lines == 0)
+        return read_line(reader);
+
+    recall_line(reader, &reader->ahead_at);
+    reader->line_number++;
+    if (--reader->ahead_lines == 0)
+        reader->ahead_at = reader->peeked_at = reader->ahead.used = 0;
+    return SVANTE_OK;
+}
+
+svante_status text_peek_line(struct text_reader *reader)
+{
+    const int64_t present = reader->line_number;
+
+    if (reader->peeked_at < reader->ahead.used) {
+        recall_line(reader, &reader->peeked_at);
+        return SVANTE_OK;
+    }
+    reader->line_number += reader->ahead_lines;
+
+    const svante_status status = read_line(reader);
+
+    reader->line_number = present;
+    if (status != SVANTE_OK || !reader->line)
+        return status;
+    TRY(growing_append(&reader->ahead, reader->line, strlen(reader->line) + 1,
+                       reader->message));
+    reader->ahead_lines++;
+    reader->peeked_at = reader->ahead.used;
+    return SVANTE_OK;
+}
+
+svante_status text_read_rest(struct text_reader *reader, size_t most,
+                             const char *what, struct growing *text)
+{
+    for (;;) {
+        TRY(text_next_line(reader));
+        if (!reader->line)
+            return growing_append(text, "", 1, reader->message);
+        if (text->used > most)
+            return FAIL_HERE(reader, "this is too long to be %s", what);
+        TRY(growing_append(text, reader->line, strlen(reader->line),
+                           reader->message));
+        TRY(growing_append(text, "\n", 1, reader->message));
+    }
 }
 
 svante_status text_next_content(struct text_reader *reader)

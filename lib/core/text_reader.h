@@ -3,7 +3,7 @@
 #ifndef SVANTE_CORE_TEXT_READER_H
 #define SVANTE_CORE_TEXT_READER_H
 
-#include "core/message.h"
+#include "core/growing.h"
 
 #include <inttypes.h>
 
@@ -24,6 +24,9 @@ struct text_reader {
         TEXT_UTF16_BIG
     } encoding;
     bool after_return;
+    struct growing ahead; /* lines that were peeked at, from ahead_at on */
+    size_t ahead_at, peeked_at;
+    int64_t ahead_lines;
 };
 
 /* "-" is standard input. A reader that failed to open can still be closed. */
@@ -34,6 +37,21 @@ svante_status text_open_string(struct text_reader *reader, const char *text,
 void text_close(struct text_reader *reader);
 
 svante_status text_next_line(struct text_reader *reader);
+
+/* Sets line to one further ahead with each call. They are all still to be read.
+ */
+svante_status text_peek_line(struct text_reader *reader);
+
+/* Makes the next peek show the next line again. */
+static inline void text_rewind_peeking(struct text_reader *reader)
+{
+    reader->peeked_at = reader->ahead_at;
+}
+
+/* Appends the remaining lines, and a zero byte. More than so many bytes are too
+ * long for what the file is meant to be. */
+svante_status text_read_rest(struct text_reader *reader, size_t most,
+                             const char *what, struct growing *text);
 
 /* Skips blank lines and those that start with #. */
 svante_status text_next_content(struct text_reader *reader);

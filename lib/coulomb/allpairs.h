@@ -7,6 +7,7 @@
 #include "coulomb/mmm1d_tables.h"
 #include "math/random.h"
 #include "math/special.h"
+#include "pairs/exclusions.h"
 #include "pairs/tiles_math.h"
 
 /* Scaled distances below this count as none. It also bounds every field. */
@@ -23,6 +24,7 @@ struct allpairs_job {
     struct tiling_job tiling;
     struct request request;
     struct contract contract;
+    struct partners partners;
     double spacing; /* see struct svante_coulomb_plan */
 };
 

@@ -220,7 +220,7 @@ static svante_status total_up(const struct summation *sum,
 {
     const struct pair_input *input = sum->common.input;
     const int64_t tiles = tile_count(input->target_count);
-    const double *sums = sum->work->sums.data;
+    double *sums = sum->work->sums.data;
 
     TRY(buffer_reserve(sum->backend, &sum->work->control,
                        (size_t)tiles * sizeof *totals));
@@ -238,6 +238,9 @@ static svante_status total_up(const struct summation *sum,
 
             for (int row = 0; row < SUM_ROWS; row++)
                 of_slot[row] = sums[sum_index(slot, row)];
+            remove_scaled_pairs(job, input, slot, of_slot, &own.tally);
+            for (int row = 0; row < SUM_ROWS; row++)
+                sums[sum_index(slot, row)] = of_slot[row];
             total_slot(&own, job, input, slot, of_slot);
         }
         of_tile[tile] = own;

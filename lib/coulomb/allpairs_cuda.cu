@@ -47,6 +47,10 @@ __device__ void publish(report verdict, const allpairs_job &job, Role role,
     control->verdict = verdict;
     control->first_accepted = verdict.accepted;
     control->clash = 0;
+    if (job.request.verdict) {
+        *job.request.verdict = verdict;
+        return;
+    }
     if (role == Role::AWAITED)
         reports->awaited = verdict;
     else if (job.request.targets == TARGET_PARTICLES)
@@ -76,6 +80,8 @@ __global__ void __launch_bounds__(TILE)
 
         for (int row = 0; row < SUM_ROWS; row++)
             of_slot[row] = pairs.sums.take(sum_index(slot, row));
+        if (slot < pairs.input.target_count)
+            remove_scaled_pairs(&job, &pairs.input, slot, of_slot, &own.tally);
         for (int row = 0; row < SUM_ROWS; row++)
             sums[sum_index(slot, row)] = of_slot[row];
         if (slot < pairs.input.target_count)

@@ -55,15 +55,18 @@ svante_status allpairs_evaluate(svante_coulomb *solver,
                                 const struct request *request,
                                 struct report *report)
 {
-    const svante_particles *particles = solver->particles;
+    svante_particles *particles = solver->particles;
     struct allpairs_pass pass, stand_in;
+    struct partners partners;
 
     if (particles->count == 0 ||
         (request->targets != TARGET_PARTICLES && request->probe_count == 0)) {
         *report = empty_report();
         return SVANTE_OK;
     }
+    solver->own_sums += !request->verdict;
     TRY(start_engine(solver));
+    TRY(exclusions_resolve(&solver->exclusions, particles, &partners));
     TRY(make_pass(solver, plan, recipe, &pass));
     if (request->enqueue_only)
         TRY(make_pass(solver, NULL, NULL, &stand_in));
@@ -78,6 +81,7 @@ svante_status allpairs_evaluate(svante_coulomb *solver,
                    .column_width = pass.tables.switch_radius},
         .request = *request,
         .contract = solver->contract,
+        .partners = partners,
         .spacing = plan ? plan->spacing : 0.0};
 
     return solver->allpairs->ops->run(

@@ -56,12 +56,34 @@ static void conclude_slots(const void *user, int64_t first, int64_t end,
                        (struct conclusion){.partners = kind.partners}, totals);
 }
 
+static void set_forces(const void *user, int64_t first, int64_t end,
+                       double *totals)
+{
+    const struct bulk_job job = *(const struct bulk_job *)user;
+    const struct conclusion kind = conclusion_of(&job);
+
+    (void)totals;
+    for (int64_t slot = first; slot < end; slot++) {
+        if (kind.partners && slot + 2 * AHEAD < end)
+            fetch_partners(&job.near, slot);
+        if (kind.wide)
+            set_force(&job, slot, true, kind.partners);
+        else
+            set_force(&job, slot, false, kind.partners);
+    }
+}
+
 static svante_status conclude(struct backend *backend,
                               const struct bulk_job *job)
 {
     const int64_t count = job->near.targets.count;
     double totals[ALL_TOTALS];
 
+    if (is_unjudged(job)) {
+        parallel_sum(backend, set_forces, job, count, TARGETS_PER_THREAD, 0,
+                     totals);
+        return SVANTE_OK;
+    }
     parallel_sum(backend, conclude_slots, job, count, TARGETS_PER_THREAD,
                  ALL_TOTALS, totals);
     publish_verdict(job, totals, job->request.potentials);

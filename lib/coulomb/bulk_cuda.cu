@@ -5,7 +5,7 @@
 namespace
 {
 
-constexpr int SURVEY_BLOCKS = 256;
+constexpr int SURVEY_BLOCKS = 256, SETTING_THREADS = 128;
 
 __global__ void __launch_bounds__(SUM_THREADS)
     survey_charges(const __grid_constant__ survey_job job)
@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(SUM_THREADS, adding_blocks(PARTNERS))
     add_forces(const __grid_constant__ bulk_job job)
 {
     const int64_t count = job.near.targets.count;
-    const double unit = bulk_potential_unit(&job) * job.per_cutoff;
+    const double unit = bulk_potential_unit(&job) * per_cutoff(&job);
     double own[ALL_TOTALS] = {}, sum[NEAR_ROWS],
            *force = job.request.add_to.force;
     Sums<FORCE_TOTALS> totals;
@@ -117,6 +117,14 @@ __global__ void __launch_bounds__(SUM_THREADS, adding_blocks(PARTNERS))
         job.reports->control.alarms = job.control->alarms;
         job.control->alarms = {};
     }
+}
+
+template <bool WIDE, bool PARTNERS>
+__global__ void __launch_bounds__(SETTING_THREADS)
+    set_forces(const __grid_constant__ bulk_job job)
+{
+    if (thread_index() < job.near.targets.count)
+        set_force(&job, thread_index(), WIDE, PARTNERS);
 }
 
 __global__ void restore_forces(const __grid_constant__ bulk_job job)
@@ -162,6 +170,9 @@ svante_status conclude(backend *on, const bulk_job *job)
     static const Kernel adding[2][2] = {
         {add_forces<false, false>, add_forces<false, true>},
         {add_forces<true, false>, add_forces<true, true>}};
+    static const Kernel setting[2][2] = {
+        {set_forces<false, false>, set_forces<false, true>},
+        {set_forces<true, false>, set_forces<true, true>}};
     static const Kernel concluding[2][2][2] = {
         {{conclude_slots<false, false, false>,
           conclude_slots<false, false, true>},
@@ -174,6 +185,10 @@ svante_status conclude(backend *on, const bulk_job *job)
     const DeviceScope scope(on);
     const conclusion kind = conclusion_of(job);
 
+    if (is_unjudged(job))
+        return launch(on, setting[kind.wide][kind.partners],
+                      divide_up(job->near.targets.count, SETTING_THREADS),
+                      SETTING_THREADS, *job);
     if (job->saved_force)
         return launch(on, adding[kind.wide][kind.partners],
                       blocks_for(on, *job), SUM_THREADS, *job);

@@ -73,6 +73,18 @@ SHARED void publish_survey(const struct charge_tally *tally,
         survey.sum_sq > 0.0 ? (double)job->count / survey.sum_sq : 0.0;
 }
 
+SHARED double per_cutoff(const struct bulk_job *job)
+{
+    return job->request.per_length ? job->per_cutoff * *job->request.per_length
+                                   : job->per_cutoff;
+}
+
+SHARED double bulk_potential_unit(const struct bulk_job *job)
+{
+    return job->contract.prefactor * job->control->charge_unit *
+           per_cutoff(job);
+}
+
 /* cos and sin of 2 pi z for |z| <= 1/2, to 1e-4: enough to correct an error. */
 SHARED void rough_turn(float z, float *cosine, float *sine)
 {
@@ -250,6 +262,30 @@ HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
                 totals[TOTAL_VIRIAL + k] +=
                     near->virials[slot / CLUSTER * SYMMETRIC + k];
     }
+}
+
+/* A driver's sum of the forces alone sets them, and reaches no verdict. */
+SHARED bool is_unjudged(const struct bulk_job *job)
+{
+    return job->request.verdict && !job->request.potentials;
+}
+
+HOT void set_force(const struct bulk_job *job, int64_t slot, bool wide,
+                   bool partners)
+{
+    const struct conclusion kind = {wide, false, partners};
+    const int64_t i = job->near.targets.order[slot];
+    const double unit =
+        bulk_potential_unit(job) * per_cutoff(job) * job->charge[i];
+    double unused[ALL_TOTALS] = {0.0}, sum[NEAR_ROWS];
+
+    conclude_slot(job, slot, kind, unused, sum);
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        job->request.add_to.force[3 * i + a] =
+            unit * from_frame(job->lattice.axis, sum, a);
+    if (!job->long_range)
+        clear_near_sums(&job->near, slot);
 }
 
 /* Adds the results of the caller's particle i, and with 0 those of the system,

@@ -156,6 +156,7 @@ static svante_status evaluate(svante_coulomb *solver,
         *report = empty_report();
         return SVANTE_OK;
     }
+    solver->own_sums += !request->verdict;
     TRY(start_engine(solver));
     if (plan)
         return run_in(&solver->bulk->planned, solver, plan, request, report);

@@ -7,11 +7,6 @@
 #define MOST_COLUMNS_PER_CUTOFF 8
 #define MOST_SPACINGS_PER_CUTOFF 1000
 
-/* Without a mesh to follow. */
-#define LAYERS_PER_WIDTH 3
-#define MOST_BINS_ALONG 16384
-#define MOST_BINS_PER_ATOM 8
-
 /* Adding forces ahead of the verdict saves a step, but scatters the writes. */
 #define MOST_ADDED_AHEAD 200000
 
@@ -113,29 +108,21 @@ static void make_tables(struct bulk_sum *sum)
 static void choose_bins(const struct bulk_order *order,
                         const struct lattice *lattice, int32_t bins[3])
 {
-    const double most =
-        MOST_BINS_PER_ATOM * (double)smaller(order->count + 512, 1 << 24);
-    double width = fmax(plan_value(&order->plan, BULK_COLUMN_WIDTH),
-                        bulk_cutoff(&order->plan) / MOST_COLUMNS_PER_CUTOFF);
+    const double width =
+        fmax(plan_value(&order->plan, BULK_COLUMN_WIDTH),
+             bulk_cutoff(&order->plan) / MOST_COLUMNS_PER_CUTOFF);
     int32_t points[3];
 
-    plan_mesh(&order->plan, points);
-    for (;;) {
-        for (int i = 0; i < 3; i++)
-            bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width *
-                                               (i == 2 ? LAYERS_PER_WIDTH : 1)),
-                                         1),
-                                    MOST_BINS_ALONG);
-        if (has_mesh(&order->plan) ||
-            (double)bins[0] * bins[1] * bins[2] <= most)
-            break;
-        width *= 2;
+    if (!has_mesh(&order->plan)) {
+        bins_of_width(lattice, width, order->count, bins);
+        return;
     }
-    for (int i = 0; i < 3 && has_mesh(&order->plan); i++)
-        bins[i] = i == 2 ? points[i]
-                         : (int32_t)smaller(
-                               larger(bins[i], mesh_fewest_columns(points[i])),
-                               points[i]);
+    plan_mesh(&order->plan, points);
+    for (int i = 0; i < 2; i++)
+        bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width),
+                                     mesh_fewest_columns(points[i])),
+                                points[i]);
+    bins[2] = points[2];
 }
 
 static svante_status prepare_sorts(struct backend *backend,
@@ -151,6 +138,7 @@ static svante_status prepare_sorts(struct backend *backend,
         .position = order->position,
         .charge = order->charge,
         .per_charge = &control->per_charge,
+        .per_length = order->request.per_length,
         .alarms = &control->alarms};
     choose_bins(order, lattice, sum->sources.to.bins);
     TRY(sort_reserve(backend, sum->bins_ops, &sum->source_memory,
@@ -180,7 +168,7 @@ static svante_status prepare_pairs(struct backend *backend,
                               .own = own,
                               .potentials = request->potentials,
                               .alarms = sum->sources.alarms};
-    near_lay_out(near, sum->near_ops, &sum->job.lattice);
+    near_lay_out(near, sum->near_ops->counts, &sum->job.lattice);
 
     const size_t targets = (size_t)near->targets.count;
 

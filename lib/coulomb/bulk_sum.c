@@ -6,24 +6,17 @@
 /* An order that comes this often is worth recording. */
 #define RUNS_BEFORE_RECORDING 2
 
-#define FIND(field, cpu_table, symbol)                         \
-    do {                                                       \
-        const void *found = NULL;                              \
-        TRY(backend_find(backend, cpu_table, symbol, &found)); \
-        (field) = found;                                       \
-    } while (0)
-
 static svante_status start(struct backend *backend, struct bulk_sum *sum)
 {
     void *reports = &sum->host_reports;
 
-    FIND(sum->bins_ops, &cpu_bins_ops, "svante_cuda_bins");
-    FIND(sum->near_ops, &cpu_near_ops, "svante_cuda_near");
-    FIND(sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
-    FIND(sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
-    FIND(sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
-    FIND(sum->bulk_ops, &cpu_bulk_ops, "svante_cuda_bulk");
-    FIND(sum->queue_ops, NULL, "svante_cuda_queue");
+    FIND_TABLE(backend, sum->bins_ops, &cpu_bins_ops, "svante_cuda_bins");
+    FIND_TABLE(backend, sum->near_ops, &cpu_near_ops, "svante_cuda_near");
+    FIND_TABLE(backend, sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
+    FIND_TABLE(backend, sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
+    FIND_TABLE(backend, sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
+    FIND_TABLE(backend, sum->bulk_ops, &cpu_bulk_ops, "svante_cuda_bulk");
+    FIND_TABLE(backend, sum->queue_ops, NULL, "svante_cuda_queue");
     if (sum->queue_ops) {
         TRY(sum->queue_ops->create(backend, &sum->queue));
         TRY(sum->queue_ops->map(backend, sum->queue, sizeof *sum->reports,
@@ -132,6 +125,9 @@ static svante_status enqueue(struct backend *backend, struct bulk_sum *sum)
 {
     const struct queue_ops *queue = sum->queue_ops;
 
+    /* A driver makes recordings of its own. */
+    if (sum->order.request.verdict)
+        return take_steps(backend, sum);
     if (!queue || sum->runs < RUNS_BEFORE_RECORDING) {
         sum->runs += queue != NULL;
         return take_steps(backend, sum);

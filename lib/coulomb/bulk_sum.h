@@ -99,10 +99,4 @@ static inline void plan_mesh(const svante_coulomb_plan *plan, int32_t points[3])
         points[i] = (int32_t)plan->value[SVANTE_P3M_MESH_A + i];
 }
 
-/* Structs that differ only in their padding merely cost some work. */
-static inline bool same_bytes(const void *a, const void *b, size_t bytes)
-{
-    return __builtin_memcmp(a, b, bytes) == 0;
-}
-
 #endif

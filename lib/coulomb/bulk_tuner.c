@@ -199,11 +199,13 @@ svante_status bulk_search(struct tuning *tuning)
         .tuning = tuning,
         .gauge = {.solver = tuning->solver, .sample = tuning->sample},
         .least_seconds = HUGE_VAL,
-        .deadline =
-            wall_seconds() + PATIENCE +
-            (double)tuning->solver->particles->count *
-                (tuning->solver->context->backend.module ? GPU_PATIENCE
-                                                         : CPU_PATIENCE)};
+        .deadline = tuning->solver->untimed
+                        ? 0.0
+                        : wall_seconds() + PATIENCE +
+                              (double)tuning->solver->particles->count *
+                                  (tuning->solver->context->backend.module
+                                       ? GPU_PATIENCE
+                                       : CPU_PATIENCE)};
     const svante_status status = search_with(&search);
 
     free(search.gauge.proposer);

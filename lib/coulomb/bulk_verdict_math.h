@@ -16,12 +16,6 @@ struct error_sizes {
     double truncation, rounding;
 };
 
-SHARED double bulk_potential_unit(const struct bulk_job *job)
-{
-    return job->contract.prefactor * job->control->charge_unit *
-           job->per_cutoff;
-}
-
 /* Returns the relative error, and counts it towards the report's worst. */
 SHARED double count_error(struct report *report, struct error_sizes error,
                           double scale)
@@ -79,7 +73,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     const double weight = own ? job->control->charges.sum_sq : count;
     const double force_rms = sqrt(ratio(totals[TOTAL_FORCE_SQ], weight));
     const double lowest = own ? job->field_floor * charge_rms : 0.0;
-    const double unit = fabs(bulk_potential_unit(job)) * job->per_cutoff *
+    const double unit = fabs(bulk_potential_unit(job)) * per_cutoff(job) *
                         job->control->charge_unit * charge_rms;
     const double scale = job->long_range
                              ? job->expected.force_scale * charge_rms
@@ -107,7 +101,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
                     SECONDARY_ALLOWANCE *
                         fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest));
     report->field_scale = fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest) *
-                          fabs(bulk_potential_unit(job)) * job->per_cutoff;
+                          fabs(bulk_potential_unit(job)) * per_cutoff(job);
     return error.truncation;
 }
 
@@ -204,7 +198,10 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     const bool delivered = is_deliverable(&verdict, job->request.unconditional);
 
     job->control->alarms = none;
-    if (job->request.enqueue_only && job->near.own) {
+    if (job->request.verdict) {
+        *job->request.verdict = verdict;
+        verdict.fault.kind = FAULT_NONE;
+    } else if (job->request.enqueue_only && job->near.own) {
         /* What mixed precision cannot resolve, another plan may. */
         if (!delivered && verdict.fault.kind != FAULT_NOT_FINITE &&
             (verdict.fault.kind == FAULT_NONE || !job->near.sources.wide))
@@ -219,7 +216,7 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     job->control->delivery.passed = delivered;
     job->control->delivery.potential_unit = bulk_potential_unit(job);
     job->control->delivery.field_unit =
-        bulk_potential_unit(job) * job->per_cutoff;
+        bulk_potential_unit(job) * per_cutoff(job);
     job->control->delivery.energy = verdict.energy;
     for (int k = 0; k < 9 && potentials; k++)
         job->control->delivery.virial[k] = verdict.virial[k];

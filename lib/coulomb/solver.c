@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_EXCLUSIONS ((int64_t)1 << 40)
-
 svante_status svante_coulomb_create(svante_particles *particles,
                                     svante_coulomb **solver)
 {
@@ -21,6 +19,7 @@ svante_status svante_coulomb_create(svante_particles *particles,
 
     if (!made)
         return FAIL_HOST_MEMORY(&particles->context->message, sizeof *made);
+    made->references = 1;
     made->particles = particles;
     made->context = particles->context;
     made->contract =
@@ -34,7 +33,7 @@ svante_status svante_coulomb_create(svante_particles *particles,
 
 void svante_coulomb_destroy(svante_coulomb *solver)
 {
-    if (!solver)
+    if (!solver || --solver->references > 0)
         return;
     for (int i = 0; methods[i]; i++)
         methods[i]->release(solver);
@@ -173,14 +172,7 @@ svante_status svante_coulomb_set_exclusions(svante_coulomb *solver,
 {
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
-    if (count < 0 || count > MAX_EXCLUSIONS)
-        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
-                    "the number of excluded pairs, %" PRId64
-                    ", is negative or beyond 2^40",
-                    count);
-    if (count > 0 && !ids)
-        return FAIL_NULL(&solver->context->message, ids);
-    solver->footing.settings_changed = true;
+    solver_note_exclusions(solver);
     return exclusions_set(&solver->exclusions, count, ids, scales,
                           &solver->context->message);
 }
@@ -289,13 +281,10 @@ svante_status solver_method(svante_coulomb *solver,
     struct message *message = &solver->context->message;
 
     TRY(store_check_positions(particles, "particles"));
-    if (axes < 3 &&
-        (solver->exclusions.count > 0 || solver->part != SVANTE_COULOMB_WHOLE))
+    if (axes < 3 && solver->part != SVANTE_COULOMB_WHOLE)
         return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
-                    "%s only in a cell with three periodic axes",
-                    solver->exclusions.count > 0
-                        ? "pairs can be excluded"
-                        : "the long-range part can be had alone");
+                    "the long-range part can be had alone only in a cell with "
+                    "three periodic axes");
     for (int i = 0; methods[i]; i++)
         if (method_fits(solver, methods[i])) {
             *method = methods[i];

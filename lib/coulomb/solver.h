@@ -31,6 +31,7 @@ enum charge_habit {
 struct svante_coulomb {
     svante_particles *particles;
     svante_context *context;
+    int64_t references;
 
     /* What the caller asked for. */
     struct contract contract;
@@ -40,6 +41,7 @@ struct svante_coulomb {
     svante_coulomb_part part;
     double fixed[PUBLIC_PARAMETERS]; /* NaN where free */
     struct exclusions exclusions;
+    int64_t exclusion_revision;
 
     svante_coulomb_plan plan;
     bool plan_loaded;
@@ -52,6 +54,7 @@ struct svante_coulomb {
     struct footing footing;
     enum charge_habit charge_habit;
     struct candidates candidates;
+    bool untimed; /* tuning takes the first plan that holds, and so repeats */
     int64_t tunings;
     double tune_seconds;
     char plan_text[1024];
@@ -63,6 +66,7 @@ struct svante_coulomb {
     const struct method
         *enqueued_by; /* while the report is still to be fetched */
 
+    int64_t own_sums; /* those that no driver asked for */
     struct allpairs_engine *allpairs;
     struct bulk_engine *bulk;
     struct batch_engine *batch;
@@ -78,6 +82,12 @@ static inline struct footing footing_of(const svante_particles *particles)
     return (struct footing){.count = particles->count,
                             .charge_revision = particles->charge_revision,
                             .cell = particles->cell};
+}
+
+static inline void solver_note_exclusions(svante_coulomb *solver)
+{
+    solver->footing.settings_changed = true;
+    solver->exclusion_revision++;
 }
 
 /* The period of a wire, or 0. */

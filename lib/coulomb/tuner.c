@@ -29,6 +29,11 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
     double least = HUGE_VAL, spent = 0.0;
     struct report unused;
 
+    /* Among equals, the first wins. */
+    if (tuning->solver->untimed) {
+        plan->figure[SVANTE_PLAN_SECONDS] = 0.0;
+        return SVANTE_OK;
+    }
     for (int run = 0;
          run < TIMING_RUNS && (run < fewest || spent < TIMING_SECONDS ||
                                run * least < TIMING_SECONDS);

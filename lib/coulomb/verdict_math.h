@@ -71,6 +71,53 @@ SHARED double target_charge(const struct allpairs_job *job, int64_t index)
                : 0.0;
 }
 
+/* Takes out what the scaled pairs of a source should not give it. */
+SHARED void remove_scaled_pairs(const struct allpairs_job *job,
+                                const struct pair_input *input, int64_t slot,
+                                double sums[SUM_ROWS], struct tally *tally)
+{
+    const struct partners *partners = &job->partners;
+    const struct cloud *sources = &job->tiling.sources;
+    const struct layout *layout = input->layout;
+
+    if (!partners->first || !sources->charge || input->targets == TARGET_PROBES)
+        return;
+
+    const int32_t target = input->target_order[slot];
+    const int64_t i = input->targets == TARGET_SAMPLE
+                          ? job->request.probe_source[target]
+                          : target;
+
+    for (int64_t k = partners->first[i]; k < partners->first[i + 1]; k++) {
+        const int64_t j = partners->partner[k].index;
+        const double charge = partners->partner[k].removed *
+                              sources->charge[j] / layout->charge_unit;
+        double apart[3], d[3];
+
+        for (int a = 0; a < 3; a++)
+            apart[a] =
+                sources->position[3 * i + a] - sources->position[3 * j + a];
+        for (int a = 0; a < 3; a++)
+            d[a] = frame_coordinate(&job->tiling.frame, apart, a).high *
+                   layout->scale;
+
+        const double inverse =
+            dot3(d, d) > 0.0 ? inverse_root(dot3(d, d)) : 0.0;
+        const double strength = charge * inverse * inverse * inverse;
+        const double half =
+            strength * target_charge(job, target) / layout->charge_unit / 2;
+
+        for (int a = 0; a < 3; a++)
+            sums[SUM_X + a] -= strength * d[a];
+        sums[SUM_POTENTIAL] -= charge * inverse;
+        tally->virial[VIRIAL_XX] -= half * d[0] * d[0];
+        tally->virial[VIRIAL_XY] -= half * d[0] * d[1];
+        tally->virial[VIRIAL_YY] -= half * d[1] * d[1];
+        tally->virial[VIRIAL_XZ] -= half * d[0] * d[2];
+        tally->virial[VIRIAL_YZ] -= half * d[1] * d[2];
+    }
+}
+
 SHARED void total_slot(struct totals *totals, const struct allpairs_job *job,
                        const struct pair_input *input, int64_t slot,
                        const double sums[SUM_ROWS])

@@ -60,7 +60,8 @@ svante_status xyz_key_reals(const struct xyz_frame *frame,
                             const struct xyz_key *key, int count,
                             double *values);
 
-/* A column of this width as finite numbers, in memory that the caller frees. */
+/* A column of this width as finite numbers, in memory that the caller frees.
+ * Only the rows that were read are set. */
 svante_status xyz_column_reals(const struct xyz_frame *frame,
                                const struct xyz_column *column, int width,
                                double **values);
@@ -70,7 +71,7 @@ const struct xyz_column *xyz_position_column(const struct xyz_frame *frame);
 
 /* Repeats the frame along its cell vectors, fastest along the first, and
  * extends its positions to match. The frame refers to those until the next is
- * read. Columns have to be read beforehand. */
+ * read. */
 svante_status xyz_replicate(struct xyz_frame *frame, const int64_t copies[3],
                             double **position);
 

@@ -157,7 +157,7 @@ static svante_status parse_column(const struct xyz_frame *frame,
     struct text_reader place = {.name = frame->file, .message = frame->message};
     const char *word = frame->rows.data;
 
-    for (int64_t row = 0; row < frame->count; row++) {
+    for (int64_t row = 0; row < frame->rows_read; row++) {
         place.line_number = xyz_row_line(frame, row);
         for (int k = 0; k < frame->row_width; k++, word += strlen(word) + 1)
             if (k >= column->first && k < column->first + column->width)

@@ -4,12 +4,21 @@
 
 #include <string.h>
 
-static bool is_added(const struct xyz_addition *additions, const char *name)
+static const struct xyz_addition *
+find_added(const struct xyz_addition *additions, const char *name)
 {
     for (; additions->name; additions++)
         if (strcmp(additions->name, name) == 0)
-            return true;
-    return false;
+            return additions;
+    return NULL;
+}
+
+/* Readers of plain XYZ need the positions where they were. */
+static bool stays_in_place(const struct xyz_frame *frame, const char *name)
+{
+    const struct xyz_column *position = xyz_position_column(frame);
+
+    return position && strcmp(position->name, name) == 0;
 }
 
 /* Readers that guess a key's type from its text must see a real. */
@@ -30,13 +39,17 @@ static void write_properties(FILE *stream, const struct xyz_frame *frame,
 
     for (const struct xyz_column *column = frame->columns;
          column < frame->columns + frame->column_count; column++)
-        if (!is_added(columns, column->name)) {
+        if (!find_added(columns, column->name) ||
+            stays_in_place(frame, column->name)) {
             (void)fprintf(stream, "%s%s:%c:%d", separator, column->name,
-                          column->type, column->width);
+                          find_added(columns, column->name) ? 'R'
+                                                            : column->type,
+                          column->width);
             separator = ":";
         }
     for (; columns->name; columns++)
-        (void)fprintf(stream, ":%s:R:%d", columns->name, columns->width);
+        if (!stays_in_place(frame, columns->name))
+            (void)fprintf(stream, ":%s:R:%d", columns->name, columns->width);
 }
 
 /* The input's other keys come last, where free text cannot swallow ours. */
@@ -61,7 +74,7 @@ static void write_comment(FILE *stream, const struct xyz_frame *frame,
     for (int i = 0; i < frame->key_count; i++) {
         const char *name = frame->keys[i].name;
 
-        if (!is_added(keys, name) && !same_word(name, "Lattice") &&
+        if (!find_added(keys, name) && !same_word(name, "Lattice") &&
             !same_word(name, "Properties") && !same_word(name, "pbc"))
             (void)fprintf(stream, " %s", frame->keys[i].text);
     }
@@ -85,8 +98,9 @@ void xyz_write(FILE *stream, const struct xyz_frame *frame,
                const struct xyz_addition *keys,
                const struct xyz_addition *columns)
 {
-    const struct xyz_column *moved =
-        frame->copied_positions ? xyz_position_column(frame) : NULL;
+    const struct xyz_column *position = xyz_position_column(frame);
+    const struct xyz_addition *moved =
+        position ? find_added(columns, position->name) : NULL;
     const char *word = NULL;
 
     (void)fprintf(stream, "%" PRId64 "\n", frame->count);
@@ -98,20 +112,27 @@ void xyz_write(FILE *stream, const struct xyz_frame *frame,
             word = frame->rows.data;
         for (const struct xyz_column *column = frame->columns;
              column < frame->columns + frame->column_count; column++) {
-            const bool kept = !is_added(columns, column->name);
+            const bool kept =
+                column == position || !find_added(columns, column->name);
 
             for (int k = 0; k < column->width; k++, word += strlen(word) + 1)
                 if (kept) {
                     (void)fputs(separator, stream);
-                    if (column == moved && row >= frame->rows_read)
-                        write_reals(stream,
-                                    frame->copied_positions + 3 * row + k, 1);
+                    if (column == position &&
+                        (moved || row >= frame->rows_read))
+                        write_reals(
+                            stream,
+                            (moved ? moved->values : frame->copied_positions) +
+                                3 * row + k,
+                            1);
                     else
                         write_word(stream, column, word);
                     separator = " ";
                 }
         }
         for (const struct xyz_addition *added = columns; added->name; added++) {
+            if (added == moved)
+                continue;
             (void)fputc(' ', stream);
             write_reals(stream, added->values + row * added->width,
                         added->width);

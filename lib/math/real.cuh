@@ -116,6 +116,12 @@ template <class T> HOT Pack<T> real_rsqrt(Pack<T> x)
                                 : T(rsqrt(double(x.lane[i]))));
 }
 
+template <class T> HOT Pack<T> real_reciprocal(Pack<T> x)
+{
+    RETURN_LANES(sizeof(T) == 4 ? T(__fdividef(1.0f, float(x.lane[i])))
+                                : 1 / x.lane[i]);
+}
+
 template <class T> HOT Pack<T> real_exp2(Pack<T> x)
 {
     RETURN_LANES(exp2(x.lane[i]));

@@ -160,6 +160,17 @@ HOT real real_rsqrt(real x)
 #endif
 }
 
+HOT real real_reciprocal(real x)
+{
+#if VECTOR_BYTES == 64 && REAL_BITS == 32
+    const real estimate = _mm512_rcp14_ps(x);
+
+    return estimate + estimate * (1 - x * estimate);
+#else
+    return 1 / x;
+#endif
+}
+
 /* The sum of x^k / (first + step k)! over k < terms. */
 HOT real factorial_series(real x, int first, int step, int terms)
 {

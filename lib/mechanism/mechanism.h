@@ -4,6 +4,7 @@
 #define SVANTE_MECHANISM_MECHANISM_H
 
 #include "core/context.h"
+#include "core/elements.h"
 #include "mechanism/constants.h"
 #include "mechanism/names.h"
 
@@ -11,11 +12,6 @@
 
 #define MAX_SPECIES 10000
 #define MAX_ELEMENTS 32
-
-struct element {
-    const char *name;
-    double mass; /* kg/kmol */
-};
 
 /* NASA's nine terms at the standard pressure. Seven are these without the first
  * two:  cp / R = a0 / T^2 + a1 / T + a2 + a3 T + ... + a6 T^4,  with a7 the

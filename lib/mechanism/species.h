@@ -7,12 +7,6 @@
 #define NASA7_TERMS 7
 #define NASA9_TERMS 9
 
-/* In any letter case. NULL for one that has no standard weight. */
-const struct element *standard_element(const char *symbol);
-
-/* In any letter case, or -1. */
-int find_element(const struct element *elements, int count, const char *symbol);
-
 /* A NULL mass asks for the standard one. */
 svante_status add_element(struct loader *loader, struct place place,
                           const char *symbol, const double *mass);

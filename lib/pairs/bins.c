@@ -1,5 +1,25 @@
-/* The memory of a sort. */
+/* The bins and the memory of a sort. */
 #include "pairs/bins.h"
+
+#define LAYERS_PER_WIDTH 3
+#define MOST_BINS_ALONG 16384
+#define MOST_BINS_PER_ATOM 8
+
+void bins_of_width(const struct lattice *lattice, double width, int64_t count,
+                   int32_t bins[3])
+{
+    const double most =
+        MOST_BINS_PER_ATOM * (double)smaller(count + 512, 1 << 24);
+
+    do {
+        for (int i = 0; i < 3; i++)
+            bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width *
+                                               (i == 2 ? LAYERS_PER_WIDTH : 1)),
+                                         1),
+                                    MOST_BINS_ALONG);
+        width *= 2;
+    } while ((double)bins[0] * bins[1] * bins[2] > most);
+}
 
 svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
                            struct sort_memory *memory, struct sort_job *job)

@@ -45,6 +45,8 @@ struct sort_job {
     const double *position;
     const double *charge;     /* NULL for none */
     const double *per_charge; /* a factor for them, in the back end's memory */
+    const double *per_length; /* likewise for the positions; NULL for 1 */
+    const int32_t *members;   /* which positions to take; NULL for all */
     struct alarms *alarms;
     struct sort_key *keys;
     void *unsorted;
@@ -128,9 +130,11 @@ SHARED int32_t bin_of(const struct sorted *sorted, struct atom64 atom)
 SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
                                bool wide, bool *finite)
 {
-    const double position[3] = {job->position[3 * index],
-                                job->position[3 * index + 1],
-                                job->position[3 * index + 2]};
+    const double *given =
+        job->position + 3 * (job->members ? job->members[index] : index);
+    const double factor = job->per_length ? *job->per_length : 1.0;
+    const double position[3] = {factor * given[0], factor * given[1],
+                                factor * given[2]};
     struct atom64 atom;
 
     UNROLL
@@ -158,6 +162,11 @@ struct sort_memory {
     struct buffer atoms, start, order, place;
     struct buffer keys, unsorted, bin_size, scan_space;
 };
+
+/* Columns of about this width, or wider if they would far outnumber the atoms.
+ */
+void bins_of_width(const struct lattice *lattice, double width, int64_t count,
+                   int32_t bins[3]);
 
 /* Gives memory to a job whose count, precision and bins are set. */
 svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,

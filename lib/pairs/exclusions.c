@@ -1,21 +1,11 @@
 #include "pairs/exclusions.h"
 
+#include "core/growing.h"
+
 #include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 
-struct scaled_pair {
-    int64_t id[2]; /* the lower first */
-    double scale;
-};
-
-struct named {
-    int64_t id, index;
-};
-
-static int compare_integers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
+#define MAX_EXCLUSIONS ((int64_t)1 << 40)
 
 static int compare_pairs(const void *a, const void *b)
 {
@@ -23,12 +13,6 @@ static int compare_pairs(const void *a, const void *b)
     const int k = x->id[0] == y->id[0];
 
     return compare_integers(x->id[k], y->id[k]);
-}
-
-static int compare_named(const void *a, const void *b)
-{
-    return compare_integers(((const struct named *)a)->id,
-                            ((const struct named *)b)->id);
 }
 
 /* A pair that is listed again with the same scale counts once. */
@@ -69,11 +53,17 @@ svante_status exclusions_set(struct exclusions *exclusions, int64_t count,
                              const int64_t *ids, const double *scales,
                              struct message *message)
 {
-    const size_t bytes = (size_t)(count + 1) * sizeof(struct scaled_pair);
-    struct scaled_pair *pairs = malloc(bytes);
+    struct scaled_pair *pairs = NULL;
 
-    if (!pairs)
-        return FAIL_HOST_MEMORY(message, bytes);
+    if (count < 0 || count > MAX_EXCLUSIONS)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the number of excluded pairs, %" PRId64
+                    ", is negative or beyond 2^40",
+                    count);
+    if (count > 0 && !ids)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the excluded pairs' array of ids is NULL");
+    ALLOCATE(message, pairs, count);
 
     const svante_status status =
         copy_pairs(pairs, &count, ids, scales, message);
@@ -89,80 +79,72 @@ svante_status exclusions_set(struct exclusions *exclusions, int64_t count,
     return SVANTE_OK;
 }
 
-/* The lists on the host, in one allocation. */
-struct lists {
-    struct named *named;
-    int64_t *first; /* with a spare entry at the front */
-    int64_t *ends;  /* the two indices of each pair */
-    struct partner *partner;
-};
-
-static svante_status name_particles(svante_particles *particles,
-                                    const struct lists *lists)
+static void fill_lists(int64_t particles, const struct indexed_pair *pairs,
+                       int64_t count, int64_t *first, struct partner *partner)
 {
-    struct backend *backend = &particles->context->backend;
-    const void *ids = particles->values[SVANTE_ID].data;
-    const size_t count = (size_t)particles->count;
+    /* Each start serves as the cursor of the list before it. */
+    for (int64_t k = 0; k < 2 * count; k++)
+        first[pairs[k / 2].index[k % 2] + 2]++;
+    for (int64_t i = 0; i < particles; i++)
+        first[i + 2] += first[i + 1];
+    for (int64_t k = 0; k < 2 * count; k++)
+        partner[first[pairs[k / 2].index[k % 2] + 1]++] = (struct partner){
+            pairs[k / 2].index[1 - k % 2], 1.0 - pairs[k / 2].scale};
+}
 
-    if (ids)
-        TRY(backend->ops->copy(backend, lists->first, ids,
-                               count * sizeof(int64_t)));
-    for (int64_t i = 0; i < particles->count; i++) {
-        lists->named[i] = (struct named){ids ? lists->first[i] : i, i};
-        lists->first[i] = 0;
+svante_status partners_upload(struct backend *backend, int64_t particles,
+                              const struct indexed_pair *pairs, int64_t count,
+                              struct partner_memory *memory)
+{
+    const size_t first_bytes = (size_t)(particles + 2) * sizeof(int64_t),
+                 partner_bytes = 2 * (size_t)count * sizeof(struct partner);
+    int64_t *first = calloc(1, first_bytes + partner_bytes);
+
+    if (!first)
+        return FAIL_HOST_MEMORY(backend->message, first_bytes + partner_bytes);
+
+    struct partner *partner = (struct partner *)(first + particles + 2);
+
+    fill_lists(particles, pairs, count, first, partner);
+
+    svante_status status =
+        buffer_upload(backend, &memory->first, first, first_bytes);
+
+    if (status == SVANTE_OK)
+        status =
+            buffer_upload(backend, &memory->partner, partner, partner_bytes);
+    free(first);
+    return status;
+}
+
+svante_status exclusions_index(const struct exclusions *exclusions,
+                               const struct id_index *ids,
+                               struct indexed_pair **pairs)
+{
+    ALLOCATE(ids->message, *pairs, exclusions->count);
+    for (int64_t k = 0; k < exclusions->count; k++) {
+        (*pairs)[k].scale = exclusions->pairs[k].scale;
+        TRY(ids_find(ids, "an excluded pair", exclusions->pairs[k].id, 2,
+                     (*pairs)[k].index));
     }
-    if (ids)
-        qsort(lists->named, count, sizeof *lists->named, compare_named);
-    for (int64_t i = 1; i < particles->count; i++)
-        if (lists->named[i].id == lists->named[i - 1].id)
-            return FAIL(backend->message, SVANTE_ERROR_DATA,
-                        "two particles have id %" PRId64
-                        ", so the exclusions are ambiguous",
-                        lists->named[i].id);
     return SVANTE_OK;
 }
 
-static svante_status fill_lists(const struct exclusions *exclusions,
-                                svante_particles *particles,
-                                const struct lists *lists)
+static svante_status resolve(struct exclusions *exclusions,
+                             svante_particles *particles)
 {
-    TRY(name_particles(particles, lists));
-    for (int64_t k = 0; k < 2 * exclusions->count; k++) {
-        const struct named key = {exclusions->pairs[k / 2].id[k % 2], 0};
-        const struct named *found =
-            bsearch(&key, lists->named, (size_t)particles->count, sizeof key,
-                    compare_named);
+    struct id_index ids;
+    struct indexed_pair *pairs = NULL;
+    svante_status status = ids_open(&ids, particles);
 
-        if (!found)
-            return FAIL(&particles->context->message, SVANTE_ERROR_DATA,
-                        "an excluded pair has id %" PRId64
-                        ", but no particle does",
-                        key.id);
-        lists->ends[k] = found->index;
-        lists->first[found->index + 2]++;
-    }
-    for (int64_t i = 0; i < particles->count; i++)
-        lists->first[i + 2] += lists->first[i + 1];
-    for (int64_t k = 0; k < 2 * exclusions->count; k++)
-        lists->partner[lists->first[lists->ends[k] + 1]++] = (struct partner){
-            lists->ends[k ^ 1], 1.0 - exclusions->pairs[k / 2].scale};
-    return SVANTE_OK;
-}
-
-static svante_status resolve_with(struct exclusions *exclusions,
-                                  svante_particles *particles, void *memory)
-{
-    struct backend *backend = &particles->context->backend;
-    struct lists lists = {.named = memory};
-
-    lists.first = (int64_t *)(lists.named + particles->count);
-    lists.ends = lists.first + particles->count + 2;
-    lists.partner = (struct partner *)(lists.ends + 2 * exclusions->count);
-    TRY(fill_lists(exclusions, particles, &lists));
-    TRY(buffer_upload(backend, &exclusions->first, lists.first,
-                      (size_t)(particles->count + 1) * sizeof *lists.first));
-    return buffer_upload(backend, &exclusions->partner, lists.partner,
-                         2 * (size_t)exclusions->count * sizeof *lists.partner);
+    if (status == SVANTE_OK)
+        status = exclusions_index(exclusions, &ids, &pairs);
+    if (status == SVANTE_OK)
+        status = partners_upload(&particles->context->backend, particles->count,
+                                 pairs, exclusions->count, &exclusions->memory);
+    free(pairs);
+    ids_close(&ids);
+    return status;
 }
 
 svante_status exclusions_resolve(struct exclusions *exclusions,
@@ -174,31 +156,39 @@ svante_status exclusions_resolve(struct exclusions *exclusions,
         return SVANTE_OK;
     if (!exclusions->resolved ||
         exclusions->id_revision != particles->id_revision) {
-        const size_t bytes = (size_t)(particles->count + 2) *
-                                 (sizeof(struct named) + sizeof(int64_t)) +
-                             2 * (size_t)exclusions->count *
-                                 (sizeof(struct partner) + sizeof(int64_t));
-        void *memory = calloc(1, bytes);
-
-        if (!memory)
-            return FAIL_HOST_MEMORY(&particles->context->message, bytes);
-
-        const svante_status status =
-            resolve_with(exclusions, particles, memory);
-
-        free(memory);
-        exclusions->resolved = status == SVANTE_OK;
+        exclusions->resolved = false;
+        TRY(resolve(exclusions, particles));
+        exclusions->resolved = true;
         exclusions->id_revision = particles->id_revision;
-        TRY(status);
     }
-    *partners =
-        (struct partners){exclusions->first.data, exclusions->partner.data};
+    *partners = partners_in(&exclusions->memory);
     return SVANTE_OK;
+}
+
+svante_status exclusions_archive(struct archive *archive, const char *key,
+                                 struct exclusions *exclusions)
+{
+    const void *pairs = exclusions->pairs;
+    size_t bytes = (size_t)exclusions->count * sizeof *exclusions->pairs;
+
+    TRY(archive_view(archive, key, &pairs, &bytes));
+    if (archive->stream || bytes == 0)
+        return SVANTE_OK;
+    ALLOCATE(archive->message, exclusions->pairs,
+             bytes / sizeof *exclusions->pairs);
+    memcpy(exclusions->pairs, pairs, bytes);
+    exclusions->count = (int64_t)(bytes / sizeof *exclusions->pairs);
+    return SVANTE_OK;
+}
+
+void partners_release(struct backend *backend, struct partner_memory *memory)
+{
+    buffer_release(backend, &memory->first);
+    buffer_release(backend, &memory->partner);
 }
 
 void exclusions_release(struct backend *backend, struct exclusions *exclusions)
 {
     free(exclusions->pairs);
-    buffer_release(backend, &exclusions->first);
-    buffer_release(backend, &exclusions->partner);
+    partners_release(backend, &exclusions->memory);
 }

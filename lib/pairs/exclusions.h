@@ -26,7 +26,32 @@ SHARED bool is_excluded(const struct partners *partners, int64_t i, int64_t j)
 }
 
 #ifndef __CUDACC__
-#include "particles/store.h"
+#include "core/archive.h"
+#include "particles/ids.h"
+
+struct scaled_pair {
+    int64_t id[2]; /* the lower first */
+    double scale;
+};
+
+struct indexed_pair {
+    int32_t index[2];
+    double scale;
+};
+
+struct partner_memory {
+    struct buffer first, partner;
+};
+
+svante_status partners_upload(struct backend *backend, int64_t particles,
+                              const struct indexed_pair *pairs, int64_t count,
+                              struct partner_memory *memory);
+void partners_release(struct backend *backend, struct partner_memory *memory);
+
+static inline struct partners partners_in(const struct partner_memory *memory)
+{
+    return (struct partners){memory->first.data, memory->partner.data};
+}
 
 /* All zeros is none. */
 struct exclusions {
@@ -34,7 +59,7 @@ struct exclusions {
     struct scaled_pair *pairs;
     bool resolved;
     int64_t id_revision; /* of the store, when they were */
-    struct buffer first, partner;
+    struct partner_memory memory;
 };
 
 /* Replaces the pairs; scales may be NULL for zeros. */
@@ -42,10 +67,19 @@ svante_status exclusions_set(struct exclusions *exclusions, int64_t count,
                              const int64_t *ids, const double *scales,
                              struct message *message);
 
+/* The pairs by index, in memory that the caller frees. */
+svante_status exclusions_index(const struct exclusions *exclusions,
+                               const struct id_index *ids,
+                               struct indexed_pair **pairs);
+
 /* The pairs as the store's ids now place them. Waits if those have changed. */
 svante_status exclusions_resolve(struct exclusions *exclusions,
                                  svante_particles *particles,
                                  struct partners *partners);
+
+/* Writes them, or reads into an empty set. */
+svante_status exclusions_archive(struct archive *archive, const char *key,
+                                 struct exclusions *exclusions);
 
 void exclusions_release(struct backend *backend, struct exclusions *exclusions);
 #endif

@@ -3,6 +3,7 @@
 #define SVANTE_PAIRS_LAW_MATH_H
 
 #include "pairs/near.h"
+#include "pairs/virial_math.h"
 
 /* A pair_law in the precision of the kernel. */
 struct law {
@@ -52,19 +53,6 @@ HOT struct pair_terms pair_terms_at(const struct law *law, int count, real u_sq,
         if_less(u_sq, one, inverse * inverse * inverse - force, zero);
     terms.potential = if_less(u_sq, one, inverse - potential, zero);
     return terms;
-}
-
-HOT void add_pair_virial(lane_sum virial[SYMMETRIC], real strength,
-                         const real d[3])
-{
-    const real x = strength * d[0], y = strength * d[1], z = strength * d[2];
-
-    virial[XX] = add_product(virial[XX], x, d[0]);
-    virial[YY] = add_product(virial[YY], y, d[1]);
-    virial[ZZ] = add_product(virial[ZZ], z, d[2]);
-    virial[XY] = add_product(virial[XY], x, d[1]);
-    virial[XZ] = add_product(virial[XZ], x, d[2]);
-    virial[YZ] = add_product(virial[YZ], y, d[2]);
 }
 
 #endif

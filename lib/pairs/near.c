@@ -36,7 +36,7 @@ static struct search plan_search(const struct lattice *lattice,
     return search;
 }
 
-void near_lay_out(struct near_job *job, const struct near_ops *ops,
+void near_lay_out(struct near_job *job, bool counts,
                   const struct lattice *lattice)
 {
     /* A sum takes at most a term from each image of each source, and one from
@@ -50,6 +50,6 @@ void near_lay_out(struct near_job *job, const struct near_ops *ops,
         if (job->search.images)
             terms *= 2 / lattice->height[i] + 4;
     }
-    job->counted = ops->counts && job->own && !job->sources.wide;
+    job->counted = counts && job->own && !job->sources.wide;
     job->ordinary = (float)(SAFE_EXCESS / terms);
 }

@@ -27,6 +27,9 @@ enum {
 
 #define CLUSTER 8
 
+/* Collecting candidates costs the CPU more, so more targets share them. */
+#define WIDE_CLUSTER 16
+
 /* Sums that several threads add to are integers, with this many to the unit. */
 #define NEAR_COUNTS 0x1p28
 
@@ -105,9 +108,14 @@ SHARED void clear_near_sums(const struct near_job *job, int64_t slot)
 #ifndef __CUDACC__
 extern const struct near_ops cpu_near_ops;
 
+/* Hands the targets to the CPU's threads, from multiples of CLUSTER on. */
+typedef void near_task(const void *user, int32_t first, int32_t end);
+void near_share_out(const struct backend *backend, const struct near_job *job,
+                    near_task *task, const void *user);
+
 /* Fills in the geometry of a job whose sorts and flags are set. The lattice is
  * in units of the cutoff. */
-void near_lay_out(struct near_job *job, const struct near_ops *ops,
+void near_lay_out(struct near_job *job, bool counts,
                   const struct lattice *lattice);
 
 /* Whether a cutoff reaches few enough images. */

@@ -9,11 +9,9 @@
 static const struct near_kernels *const kernels[2][VECTOR_LEVELS] = {
     KERNELS_BY_LEVEL(near_kernels, 32), KERNELS_BY_LEVEL(near_kernels, 64)};
 
-static svante_status sum(struct backend *backend, const struct near_job *job,
-                         const struct pair_law *law)
+void near_share_out(const struct backend *backend, const struct near_job *job,
+                    near_task *task, const void *user)
 {
-    const struct near_kernels *kernel =
-        kernels[job->sources.wide][backend->vector_level];
     const int64_t count = job->targets.count;
     const int64_t step =
         smaller(WIDE_CLUSTER * divide_up(count, WIDE_CLUSTER * LEAST_TASKS),
@@ -22,8 +20,29 @@ static svante_status sum(struct backend *backend, const struct near_job *job,
 #pragma omp parallel for schedule(dynamic) num_threads(threads_for( \
     backend, larger(job->sources.count, count), SOURCES_PER_THREAD))
     for (int64_t first = 0; first < count; first += step)
-        kernel->sum_targets(job, law, (int32_t)first,
-                            (int32_t)smaller(first + step, count));
+        task(user, (int32_t)first, (int32_t)smaller(first + step, count));
+}
+
+struct law_task {
+    const struct near_kernels *kernels;
+    const struct near_job *job;
+    const struct pair_law *law;
+};
+
+static void sum_targets(const void *user, int32_t first, int32_t end)
+{
+    const struct law_task *task = user;
+
+    task->kernels->sum_targets(task->job, task->law, first, end);
+}
+
+static svante_status sum(struct backend *backend, const struct near_job *job,
+                         const struct pair_law *law)
+{
+    const struct law_task task = {
+        kernels[job->sources.wide][backend->vector_level], job, law};
+
+    near_share_out(backend, job, sum_targets, &task);
     return SVANTE_OK;
 }
 

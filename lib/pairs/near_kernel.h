@@ -5,9 +5,6 @@
 #include "core/kernels.h"
 #include "pairs/near.h"
 
-/* Collecting candidates costs the CPU more, so more targets share them. */
-#define WIDE_CLUSTER 16
-
 struct near_kernels {
     /* first is a multiple of CLUSTER. */
     void (*sum_targets)(const struct near_job *job, const struct pair_law *law,

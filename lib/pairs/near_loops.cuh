@@ -1,28 +1,12 @@
-// The GPU's pair loop: each lane holds the whole cluster and meets one
-// neighbour at a time. A file defines REAL_BITS first.
+// The GPU's loop for the law of near.h. A file defines REAL_BITS first.
 #pragma once
 
-#include "core/reduce.cuh"
-#include "math/real.cuh"
-#include "pairs/near_cuda.cuh"
-
-#include <type_traits>
+#include "pairs/near_cluster.cuh"
 
 namespace
 {
 
-using scalar = std::conditional_t<REAL_BITS == 32, float, double>;
-using real = Pack<scalar>;
-using lane_sum = scalar;
-
 #include "pairs/law_math.h"
-#include "pairs/relative_math.h"
-
-#include "pairs/near_search.cuh"
-
-constexpr int STAYING_BLOCKS = 16, MOST_TURNS = 8;
-constexpr int PACKS = CLUSTER / PACK;
-constexpr int LANES_PER_TARGET = WARP / CLUSTER;
 
 // COUNTED sums meet each pair once. With TERMS, the law is a vanishing one of
 // that length.
@@ -74,44 +58,6 @@ HOT pair_terms terms_at(const law &law, real u_sq, bool spare)
         return pair_terms_at(&law, law.terms, u_sq, V::POTENTIALS, spare);
 }
 
-// Terms that are too large to vouch for, or are NaN, are made known.
-HOT void watch(const near_job &job, float size)
-{
-    if (!(size <= job.ordinary * float(NEAR_COUNTS)))
-        atomicAdd(&job.alarms->excess, size / NEAR_COUNTS);
-}
-
-// The start of each row of counts.
-struct Rows {
-    unsigned long long *of[NEAR_ROWS];
-};
-
-// A predicate costs less than the branch that the compiler would make.
-HOT void add_counts(unsigned long long *sum, float counts, bool wanted)
-{
-    asm volatile("{ .reg .pred wanted; setp.ne.s32 wanted, %2, 0;"
-                 "@wanted red.global.add.u64 [%0], %1; }" ::"l"(
-                     __cvta_generic_to_global(sum)),
-                 "l"(__float2ll_rn(counts)), "r"(int(wanted)));
-}
-
-// Lane l keeps target n ^ (l / 4) at place n. Partners in a shuffle then hold
-// the same target in opposite halves, so 9 shuffles sum all 8 targets, where 40
-// are usual. Returns the total for target l / 4.
-HOT scalar sum_over_lanes(real (&packs)[PACKS])
-{
-    auto at = [&](int n) -> scalar & { return packs[n / PACK].lane[n % PACK]; };
-
-    UNROLL
-    for (int half = CLUSTER / 2; half > 0; half /= 2)
-        UNROLL
-    for (int n = 0; n < half; n++)
-        at(n) +=
-            __shfl_xor_sync(ALL_LANES, at(n + half), LANES_PER_TARGET * half);
-    at(0) += __shfl_xor_sync(ALL_LANES, at(0), 2);
-    return at(0) + __shfl_xor_sync(ALL_LANES, at(0), 1);
-}
-
 template <class V> struct Meeting {
     const near_job &job;
     const law &pair_law;
@@ -124,11 +70,6 @@ template <class V> struct Meeting {
     float reactions = 0; // their sizes, added up
 
     static constexpr scalar UNIT = V::COUNTED ? scalar(NEAR_COUNTS) : 1;
-
-    __device__ int target_at(int place) const
-    {
-        return place ^ int(threadIdx.x / LANES_PER_TARGET);
-    }
 
     __device__ Meeting(const near_job &of, const law &by, const Rows &to,
                        const Workspace &in, Range targets)
@@ -244,66 +185,34 @@ template <class V> struct Meeting {
                        !is_padding);
         }
     }
-
-    __device__ void add_to_sums()
-    {
-        const int slot = cluster.first + target_at(0);
-        const int own_row = int(threadIdx.x % LANES_PER_TARGET);
-        scalar total = 0;
-
-        UNROLL
-        for (int row = 0; row < V::ROWS; row++) {
-            const scalar of_row = sum_over_lanes(sum[row]);
-
-            total = row == own_row ? of_row : total;
-        }
-
-        const bool wanted = own_row < V::ROWS && slot < cluster.end;
-        const int64_t place = int64_t(own_row) * job.targets.count + slot;
-
-        if (V::COUNTED) {
-            watch(job, reactions + float(fabs(total * UNIT)));
-            add_counts(rows.of[0] + place, float(total * UNIT), wanted);
-        } else if (wanted) {
-            static_cast<double *>(job.sums)[place] += total;
-        }
-    }
 };
 
-// A group is CLUSTER consecutive targets, which mostly make one cluster.
 template <class V>
 HOT void sum_group(const near_job &job, const word_edges &edges,
                    const law &pair_law, const Rows &rows, int group,
                    Workspace &work)
 {
-    const int block_first = CLUSTER * group;
-    const int end = block_first + min(CLUSTER, job.targets.count - block_first);
     double virial = 0.0; // lane k has component k
 
-    NO_UNROLL
-    for (Range cluster = {block_first, 0}; cluster.first < end;
-         cluster.first = cluster.end) {
-        cluster.end = load_cluster<V::IMAGES>(job, edges, {cluster.first, end},
-                                              V::COUNTED, work);
-        for_each_batch<V::COUNTED, V::IMAGES>(
-            job, edges, cluster.end, work, [&](int count, bool first) {
-                Meeting<V> meeting(job, pair_law, rows, work, cluster);
+    for_each_cluster<V::COUNTED, V::IMAGES>(
+        job, edges, group, work, [&](Range cluster, int count, bool first) {
+            Meeting<V> meeting(job, pair_law, rows, work, cluster);
 
-                if (V::COUNTED && first)
-                    meeting.meet_own_cluster();
-                NO_UNROLL
-                for (int start = 0; start < count; start += WARP)
-                    meeting.meet(start + int(threadIdx.x),
-                                 start + int(threadIdx.x) >= count);
-                meeting.add_to_sums();
-                UNROLL
-                for (unsigned k = 0; k < SYMMETRIC && V::POTENTIALS; k++) {
-                    const scalar total = warp_sum(meeting.virial[k]);
+            if (V::COUNTED && first)
+                meeting.meet_own_cluster();
+            NO_UNROLL
+            for (int start = 0; start < count; start += WARP)
+                meeting.meet(start + int(threadIdx.x),
+                             start + int(threadIdx.x) >= count);
+            add_to_sums<V::COUNTED, V::ROWS>(job, rows, cluster, meeting.sum,
+                                             meeting.reactions);
+            UNROLL
+            for (unsigned k = 0; k < SYMMETRIC && V::POTENTIALS; k++) {
+                const scalar total = warp_sum(meeting.virial[k]);
 
-                    virial += k == threadIdx.x ? total : 0;
-                }
-            });
-    }
+                virial += k == threadIdx.x ? total : 0;
+            }
+        });
     if (V::POTENTIALS && threadIdx.x < SYMMETRIC)
         job.virials[int64_t(group) * SYMMETRIC + threadIdx.x] =
             virial * (V::COUNTED ? 1 / NEAR_COUNTS : 0.5);
@@ -325,33 +234,15 @@ __global__ void __launch_bounds__(WARP, V::BLOCKS < MOST_BLOCKS ? V::BLOCKS
         sum_group<V>(job, edges, pair_law, rows, group, work);
 }
 
-// In a short sum, the many small steps of the mesh beside it set the pace, and
-// each would have to wait for blocks of this one to leave. Fewer blocks that
-// stay for longer always leave them room.
-int64_t near_blocks(const backend *on, const near_job &job)
-{
-    const int64_t groups = divide_up(job.targets.count, CLUSTER);
-    const int64_t staying =
-        int64_t(STAYING_BLOCKS) * state_of(on)->multiprocessors;
-
-    return job.counted && groups <= MOST_TURNS * staying
-               ? smaller(groups, staying)
-               : groups;
-}
-
 template <class V>
 svante_status launch_near(backend *on, const near_job &job,
                           const pair_law &exact)
 {
     law rounded;
-    Rows rows;
 
     round_law(&rounded, &exact);
-    for (int row = 0; row < NEAR_ROWS; row++)
-        rows.of[row] = static_cast<unsigned long long *>(job.sums) +
-                       int64_t(row) * job.targets.count;
     return launch(on, sum_near<V>, near_blocks(on, job), WARP, job,
-                  word_edges_of(job.edge), rounded, rows);
+                  word_edges_of(job.edge), rounded, rows_of(job));
 }
 
 template <bool COUNTED, bool IMAGES>

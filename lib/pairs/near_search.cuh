@@ -241,3 +241,23 @@ HOT void for_each_batch(const near_job &job, const word_edges &edges,
         first_run += left > WINDOW ? 0 : WARP;
     } while (first_run < run_count(work));
 }
+
+// A group is CLUSTER consecutive targets, which mostly make one cluster. Calls
+// meet(cluster, count, first) for each batch of each of its clusters.
+template <bool FORWARDS, bool IMAGES, class Meet>
+HOT void for_each_cluster(const near_job &job, const word_edges &edges,
+                          int group, Workspace &work, Meet meet)
+{
+    const int start = CLUSTER * group;
+    const int end = start + min(CLUSTER, job.targets.count - start);
+
+    NO_UNROLL
+    for (Range cluster = {start, 0}; cluster.first < end;
+         cluster.first = cluster.end) {
+        cluster.end = load_cluster<IMAGES>(job, edges, {cluster.first, end},
+                                           FORWARDS, work);
+        for_each_batch<FORWARDS, IMAGES>(
+            job, edges, cluster.end, work,
+            [&](int count, bool first) { meet(cluster, count, first); });
+    }
+}

@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+bool same_cell(const struct cell *a, const struct cell *b)
+{
+    for (int i = 0; i < 9; i++)
+        if (a->vector[i / 3][i % 3] != b->vector[i / 3][i % 3])
+            return false;
+    return a->periodic == b->periodic;
+}
+
 double cell_change(const struct cell *before, const struct cell *after)
 {
     double most = 0.0;

@@ -20,6 +20,8 @@ svante_status cell_check(const struct cell *cell, struct message *message);
 svante_status cell_lattice(const struct cell *cell, struct lattice *lattice,
                            struct message *message);
 
+bool same_cell(const struct cell *a, const struct cell *b);
+
 /* The largest move of a vector, over its length before. */
 double cell_change(const struct cell *before, const struct cell *after);
 

@@ -42,6 +42,19 @@ SHARED double dot3(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+SHARED void cross3(const double a[3], const double b[3], double product[3])
+{
+    product[0] = a[1] * b[2] - a[2] * b[1];
+    product[1] = a[2] * b[0] - a[0] * b[2];
+    product[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+/* Component k, by rows, of a symmetric tensor. */
+SHARED double tensor_entry(const double tensor[SYMMETRIC], int k)
+{
+    return tensor[k % 4 == 0 ? k / 4 : XY - 1 + k / 3 + k % 3];
+}
+
 /* tensor += weight v v */
 SHARED void add_dyad(double tensor[SYMMETRIC], double weight, const double v[3])
 {
@@ -51,6 +64,18 @@ SHARED void add_dyad(double tensor[SYMMETRIC], double weight, const double v[3])
     tensor[XY] += weight * v[0] * v[1];
     tensor[XZ] += weight * v[0] * v[2];
     tensor[YZ] += weight * v[1] * v[2];
+}
+
+/* tensor += the symmetric part of a b */
+SHARED void add_outer(double tensor[SYMMETRIC], const double a[3],
+                      const double b[3])
+{
+    tensor[XX] += a[0] * b[0];
+    tensor[YY] += a[1] * b[1];
+    tensor[ZZ] += a[2] * b[2];
+    tensor[XY] += (a[0] * b[1] + a[1] * b[0]) / 2;
+    tensor[XZ] += (a[0] * b[2] + a[2] * b[0]) / 2;
+    tensor[YZ] += (a[1] * b[2] + a[2] * b[1]) / 2;
 }
 
 SHARED void set_trace(double tensor[SYMMETRIC], double trace)

@@ -8,19 +8,26 @@
 #include <string.h>
 
 const struct property_info property_infos[PROPERTIES] = {
-    [SVANTE_ID] = {{"id"}, 1, 0, true, 0, 1},
-    [SVANTE_POSITION] = {{"position"}, 3, 0, true, 0, 0},
-    [SVANTE_CHARGE] = {{"charge"}, 1, 0, true, 0, 0},
-    [SVANTE_DIPOLE] = {{"dipole"}, 3, 0, true, 0, 0},
-    [SVANTE_MASS] = {{"mass"}, 1, 0, true, 1, 0},
-    [SVANTE_VELOCITY] = {{"velocity"}, 3, 0, true, 0, 0},
-    [SVANTE_FORCE] = {{"force"}, 3, SVANTE_OUTPUT_FORCE, true, 0, 0},
-    [SVANTE_TORQUE] = {{"torque"}, 3, SVANTE_OUTPUT_TORQUE, true, 0, 0},
-    [SVANTE_POTENTIAL] =
-        {{"potential"}, 1, SVANTE_OUTPUT_POTENTIAL, true, 0, 0},
-    [SVANTE_FIELD] = {{"field"}, 3, SVANTE_OUTPUT_FIELD, true, 0, 0},
-    [SVANTE_ENERGY] = {{"energy"}, 1, SVANTE_OUTPUT_ENERGY, false, 0, 0},
-    [SVANTE_VIRIAL] = {{"virial"}, 9, SVANTE_OUTPUT_VIRIAL, false, 0, 0}};
+    [SVANTE_ID] = {{"id"}, 1, .per_particle = true, .step = 1, .integer = true},
+    [SVANTE_POSITION] = {{"position"}, 3, .per_particle = true},
+    [SVANTE_CHARGE] = {{"charge"}, 1, .per_particle = true},
+    [SVANTE_DIPOLE] = {{"dipole"}, 3, .per_particle = true},
+    [SVANTE_MASS] = {{"mass"}, 1, .per_particle = true, .start = 1},
+    [SVANTE_VELOCITY] = {{"velocity"}, 3, .per_particle = true},
+    [SVANTE_FORCE] = {{"force"}, 3, SVANTE_OUTPUT_FORCE, .per_particle = true},
+    [SVANTE_TORQUE] = {{"torque"},
+                       3,
+                       SVANTE_OUTPUT_TORQUE,
+                       .per_particle = true},
+    [SVANTE_POTENTIAL] = {{"potential"},
+                          1,
+                          SVANTE_OUTPUT_POTENTIAL,
+                          .per_particle = true},
+    [SVANTE_FIELD] = {{"field"}, 3, SVANTE_OUTPUT_FIELD, .per_particle = true},
+    [SVANTE_ENERGY] = {{"energy"}, 1, .output = SVANTE_OUTPUT_ENERGY},
+    [SVANTE_VIRIAL] = {{"virial"}, 9, .output = SVANTE_OUTPUT_VIRIAL},
+    [SVANTE_SPECIES] = {{"species"}, 1, .per_particle = true, .integer = true},
+    [SVANTE_STEP] = {{"step vector"}, 3, .per_particle = true}};
 
 static size_t property_bytes(svante_property property, int64_t elements)
 {
@@ -30,9 +37,8 @@ static size_t property_bytes(svante_property property, int64_t elements)
 static struct array property_array(svante_property property, void *data)
 {
     const struct property_info *info = &property_infos[property];
-    struct array array =
-        packed_array(data, property == SVANTE_ID ? SVANTE_INT64 : SVANTE_DOUBLE,
-                     info->width);
+    struct array array = packed_array(
+        data, info->integer ? SVANTE_INT64 : SVANTE_DOUBLE, info->width);
 
     array.start = info->start;
     array.step = info->step;
@@ -80,6 +86,20 @@ svante_status store_require(svante_particles *particles,
     if (status != SVANTE_OK)
         buffer_release(backend, values);
     return status;
+}
+
+svante_status store_download(svante_particles *particles,
+                             svante_property property, void **values)
+{
+    const size_t bytes =
+        property_bytes(property, store_elements(particles, property) + 1);
+
+    *values = malloc(bytes);
+    if (!*values)
+        return FAIL_HOST_MEMORY(&particles->context->message, bytes);
+    return svante_particles_get(particles, property, *values,
+                                store_array(particles, property).type,
+                                SVANTE_HOST, 0, 0, SVANTE_OVERWRITE);
 }
 
 static svante_status check_count(svante_context *context, int64_t count)
@@ -195,14 +215,6 @@ svante_status svante_particles_get_count(svante_particles *particles,
         return FAIL_NULL(&particles->context->message, count);
     *count = particles->count;
     return SVANTE_OK;
-}
-
-static bool same_cell(const struct cell *a, const struct cell *b)
-{
-    for (int i = 0; i < 9; i++)
-        if (a->vector[i / 3][i % 3] != b->vector[i / 3][i % 3])
-            return false;
-    return a->periodic == b->periodic;
 }
 
 svante_status svante_particles_set_cell(svante_particles *particles,

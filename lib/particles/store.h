@@ -1,5 +1,5 @@
 /* The particle store as solvers see it. Every property is packed, in the
- * caller's order, as doubles (ids as int64_t) in the back end's memory. */
+ * caller's order, as doubles or int64_t in the back end's memory. */
 #ifndef SVANTE_PARTICLES_STORE_H
 #define SVANTE_PARTICLES_STORE_H
 
@@ -7,7 +7,7 @@
 #include "particles/cell.h"
 #include "particles/staging.h"
 
-#define PROPERTIES (SVANTE_VIRIAL + 1)
+#define PROPERTIES (SVANTE_STEP + 1)
 
 struct property_info {
     struct subject subject;
@@ -15,6 +15,7 @@ struct property_info {
     unsigned output; /* its bit in a mask, or 0 */
     bool per_particle;
     int start, step; /* the value until it is set: start + step * index */
+    bool integer;
 };
 
 extern const struct property_info property_infos[PROPERTIES];
@@ -33,6 +34,7 @@ struct svante_particles {
     /* These count changes of the count or the ids; and of those or the charges.
      */
     int64_t id_revision, charge_revision;
+    int64_t times_set[PROPERTIES]; /* by the caller */
 };
 
 void store_retain(svante_particles *particles);
@@ -48,6 +50,10 @@ int64_t store_elements(const svante_particles *particles,
 /* Gives a property memory, filled with its defaults, if it has none. */
 svante_status store_require(svante_particles *particles,
                             svante_property property);
+
+/* Copies a property, or its defaults, to host memory that the caller frees. */
+svante_status store_download(svante_particles *particles,
+                             svante_property property, void **values);
 
 /* whose names them in the message, as in "particles". */
 svante_status store_check_positions(const svante_particles *particles,

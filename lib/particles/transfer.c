@@ -28,9 +28,9 @@ static svante_status check_kinds(const struct description *given,
     if ((unsigned)given->place > SVANTE_DEVICE)
         return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown place %d",
                     (int)given->place);
-    if (given->property == SVANTE_ID && !is_integer(given->type))
+    if (property_infos[given->property].integer && !is_integer(given->type))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
-                    "ids are SVANTE_INT32 or SVANTE_INT64");
+                    "species and ids are SVANTE_INT32 or SVANTE_INT64");
     return SVANTE_OK;
 }
 
@@ -101,6 +101,7 @@ static svante_status copy_in(svante_particles *particles,
     if (status == SVANTE_OK && property == SVANTE_CHARGE)
         particles->revision++;
     if (status == SVANTE_OK) {
+        particles->times_set[property]++;
         particles->id_revision += property == SVANTE_ID;
         particles->charge_revision +=
             property == SVANTE_ID || property == SVANTE_CHARGE;
@@ -116,9 +117,10 @@ static svante_status check_reading(const struct description *given,
     if ((unsigned)mode > SVANTE_ADD)
         return FAIL(message, SVANTE_ERROR_ARGUMENT, "unknown read mode %d",
                     (int)mode);
-    if (given->property == SVANTE_ID && mode == SVANTE_ADD)
-        return FAIL(message, SVANTE_ERROR_ARGUMENT, "ids cannot be added");
-    if (given->property != SVANTE_ID && is_integer(given->type))
+    if (property_infos[given->property].integer && mode == SVANTE_ADD)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "species and ids cannot be added");
+    if (!property_infos[given->property].integer && is_integer(given->type))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "the %s is read as SVANTE_DOUBLE or SVANTE_FLOAT",
                     property_infos[given->property].subject.name);

@@ -85,7 +85,8 @@ int64_t case_run(const struct ode_case *batch, svante_ode_method method,
     return failed;
 }
 
-static bool same_bytes(const void *a, const void *b, int64_t count, size_t size)
+static bool same_values(const void *a, const void *b, int64_t count,
+                        size_t size)
 {
     return memcmp(a, b, (size_t)count * size) == 0;
 }
@@ -95,14 +96,14 @@ bool case_same(const struct ode_case *a, int64_t a_first,
 {
     const int64_t n = a->variables;
 
-    return same_bytes(a->state + n * a_first, b->state + n * b_first, n * count,
-                      sizeof *a->state) &&
-           same_bytes(a->time + a_first, b->time + b_first, count,
-                      sizeof *a->time) &&
-           same_bytes(a->status + a_first, b->status + b_first, count,
-                      sizeof *a->status) &&
-           same_bytes(a->rate_calls + a_first, b->rate_calls + b_first, count,
-                      sizeof *a->rate_calls);
+    return same_values(a->state + n * a_first, b->state + n * b_first,
+                       n * count, sizeof *a->state) &&
+           same_values(a->time + a_first, b->time + b_first, count,
+                       sizeof *a->time) &&
+           same_values(a->status + a_first, b->status + b_first, count,
+                       sizeof *a->status) &&
+           same_values(a->rate_calls + a_first, b->rate_calls + b_first, count,
+                       sizeof *a->rate_calls);
 }
 
 double case_figure(const struct ode_case *batch, svante_ode_figure figure)

@@ -1,8 +1,11 @@
 /* Standard atomic weights (IUPAC's, the conventional value where it gives an
  * interval), with deuterium, tritium and the electron. */
-#include "mechanism/species.h"
+#include "core/elements.h"
 
 #include "core/number.h"
+
+/* The isotopes and the electron come last. */
+#define NON_ELEMENTS 4
 
 static const struct element standard[] = {
     {"H", 1.008},        {"He", 4.002602},
@@ -63,4 +66,16 @@ const struct element *standard_element(const char *symbol)
     const int index = find_element(standard, COUNT_OF(standard), symbol);
 
     return index < 0 ? NULL : &standard[index];
+}
+
+const struct element *element_of_mass(double mass)
+{
+    const struct element *nearest = standard;
+
+    for (const struct element *next = standard;
+         next < standard + COUNT_OF(standard) - NON_ELEMENTS; next++)
+        if (fabs(next->mass - mass) < fabs(nearest->mass - mass))
+            nearest = next;
+    return fabs(nearest->mass - mass) < (mass < 20 ? 0.015 : 0.07) ? nearest
+                                                                   : NULL;
 }

@@ -1,0 +1,147 @@
+// The loops of leapfrog.h on the GPU. The build turns fused products off here.
+#include "core/reduce.cuh"
+#include "dynamics/books_math.h"
+
+namespace
+{
+
+constexpr int THREADS = 128;
+
+template <bool LANGEVIN>
+__global__ void __launch_bounds__(THREADS)
+    advance_trios(const __grid_constant__ leapfrog_job job, unsigned parts)
+{
+    Sums<TALLIES> tally = {};
+
+    if (is_halted(job.stage.books))
+        return;
+    NO_UNROLL
+    for (int64_t index = thread_index(); index < job.trios;
+         index += thread_count())
+        advance_trio(&job, index, parts, LANGEVIN, tally.value);
+    if (job.tallies && parts & PART_MOVE) {
+        block_reduce<THREADS>(tally, AddSums{});
+        if (threadIdx.x == 0)
+            memcpy(job.tallies[blockIdx.x], &tally, sizeof tally);
+    }
+    if (thread_index() == 0)
+        note_pass(&job, parts, int(gridDim.x));
+}
+
+__global__ void adjust_particles(const __grid_constant__ leapfrog_job job,
+                                 adjustment change)
+{
+    if (thread_index() < job.count && !is_halted(job.stage.books))
+        adjust_particle(&job, change, thread_index());
+}
+
+// A block takes a bundle.
+__global__ void __launch_bounds__(THREADS)
+    shake_bundles(const __grid_constant__ leapfrog_job job)
+{
+    const int32_t *start = job.links.round_start;
+    const int first_round = job.links.bundle_start[blockIdx.x],
+              end_round = job.links.bundle_start[blockIdx.x + 1];
+    bool changed = true;
+
+    if (is_halted(job.stage.books))
+        return;
+    for (int index = start[first_round] + int(threadIdx.x);
+         index < start[end_round]; index += THREADS)
+        begin_link(&job, index);
+    for (int sweep = 1; __syncthreads_or(changed); sweep++) {
+        changed = false;
+        for (int round = first_round; round < end_round; round++) {
+            if (round > first_round)
+                __syncthreads();
+            for (int index = start[round] + int(threadIdx.x);
+                 index < start[round + 1]; index += THREADS)
+                changed |= shake_link(&job, index, sweep == MOST_SWEEPS);
+        }
+    }
+}
+
+__global__ void __launch_bounds__(SUM_THREADS)
+    observe_motion(const __grid_constant__ leapfrog_job job)
+{
+    Sums<MOTION_SUMS> sums = {};
+
+    if (is_halted(job.stage.books))
+        return;
+    for (int64_t index = thread_index(); index < job.trios;
+         index += thread_count())
+        observe_trio(&job, index, sums.value);
+    for (int64_t index = thread_index(); index < job.links.count;
+         index += thread_count())
+        observe_link(&job, index, sums.value);
+    if (grid_sum(sums, job.stage.scratch))
+        memcpy(job.stage.books->motion, &sums, sizeof sums);
+}
+
+__global__ void __launch_bounds__(SUM_THREADS)
+    keep_books(const __grid_constant__ books_job job, entry made)
+{
+    Sums<TALLIES> tally = {};
+
+    if (made == ENTRY_TICK) {
+        for (int part = int(threadIdx.x); part < job.stage.books->tally_parts;
+             part += SUM_THREADS)
+            for (int k = 0; k < TALLIES; k++)
+                tally.value[k] += job.tallies[part][k];
+        block_reduce<SUM_THREADS>(tally, AddSums{});
+    }
+    if (threadIdx.x == 0)
+        make_entry(&job, made, tally.value);
+    __syncthreads();
+    for (unsigned word = threadIdx.x;
+         made == ENTRY_PUBLISH && word < sizeof(books) / sizeof(int64_t);
+         word += SUM_THREADS)
+        reinterpret_cast<int64_t *>(&job.stage.bulletin->books)[word] =
+            reinterpret_cast<const int64_t *>(job.stage.books)[word];
+}
+
+svante_status advance(backend *on, const leapfrog_job *job, unsigned parts)
+{
+    const DeviceScope scope(on);
+
+    return launch(
+        on, job->friction > 0.0 ? advance_trios<true> : advance_trios<false>,
+        smaller(larger(divide_up(job->trios, THREADS), 1), MOST_TALLY_PARTS),
+        THREADS, *job, parts);
+}
+
+svante_status adjust(backend *on, const leapfrog_job *job, adjustment change)
+{
+    const DeviceScope scope(on);
+
+    return launch(on, adjust_particles,
+                  larger(divide_up(job->count, THREADS), 1), THREADS, *job,
+                  change);
+}
+
+svante_status shake(backend *on, const leapfrog_job *job)
+{
+    const DeviceScope scope(on);
+
+    return launch(on, shake_bundles, job->links.bundles, THREADS, *job);
+}
+
+svante_status observe(backend *on, const leapfrog_job *job)
+{
+    const DeviceScope scope(on);
+
+    return launch(on, observe_motion, sum_blocks(job->trios), SUM_THREADS,
+                  *job);
+}
+
+svante_status enter(backend *on, const books_job *job, entry made)
+{
+    const DeviceScope scope(on);
+
+    return launch(on, keep_books, 1, SUM_THREADS, *job, made);
+}
+
+} // namespace
+
+extern "C" const leapfrog_ops svante_cuda_leapfrog = {
+    2 * THREADS, advance, adjust, shake, observe, enter};

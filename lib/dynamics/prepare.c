@@ -1,0 +1,375 @@
+/* From the store and the settings to the jobs of a step. */
+#include "dynamics/dynamics.h"
+
+#include "core/number.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Lennard-Jones in mixed precision errs by about a third of this. */
+#define BEST_MIXED_ACCURACY 5e-6
+
+struct store_marks marks_of(const svante_particles *particles)
+{
+    struct store_marks marks = {.id_revision = particles->id_revision};
+
+    memcpy(marks.times_set, particles->times_set, sizeof marks.times_set);
+    return marks;
+}
+
+/* On the host, for as long as the terms are being resolved. */
+struct resolving {
+    struct id_index ids;
+    void *mass, *species;
+    struct indexed_pair *pairs;
+    struct growing bonded_terms;
+};
+
+static svante_status weigh_particles(svante_dynamics *dynamics,
+                                     const double *mass)
+{
+    dynamics->total_mass = 0.0;
+    for (int64_t i = 0; i < dynamics->particles->count; i++) {
+        if (!(mass[i] > 0.0)) {
+            message_set(dynamics->message,
+                        "the mass at index %" PRId64 ", %s, is not positive", i,
+                        format_real(mass[i]).text);
+            dynamics->message->culprit[0] = i;
+            return SVANTE_ERROR_DATA;
+        }
+        dynamics->total_mass += mass[i];
+    }
+    return SVANTE_OK;
+}
+
+static bool names_ids(const svante_dynamics *dynamics)
+{
+    int64_t named = dynamics->exclusions.count + dynamics->constraints.count;
+
+    for (int form = 0; form < BONDED_FORMS; form++)
+        named += dynamics->bonded[form].count;
+    return named > 0;
+}
+
+static svante_status resolve_with(svante_dynamics *dynamics,
+                                  struct resolving *host)
+{
+    svante_particles *particles = dynamics->particles;
+    struct backend *backend = dynamics->backend;
+
+    TRY(store_download(particles, SVANTE_MASS, &host->mass));
+    TRY(weigh_particles(dynamics, host->mass));
+    if (names_ids(dynamics))
+        TRY(ids_open(&host->ids, particles));
+    TRY(bonded_index(dynamics->bonded, &host->ids, &host->bonded_terms));
+    if (dynamics->pair_terms) {
+        TRY(store_download(particles, SVANTE_SPECIES, &host->species));
+        TRY(exclusions_index(&dynamics->exclusions, &host->ids, &host->pairs));
+    }
+
+    const struct census census = {particles->count, dynamics->exclusions.count,
+                                  host->species, host->pairs};
+
+    for (struct pair_term *term = dynamics->pair_terms; term; term = term->next)
+        TRY(pair_term_enrol(backend, term, &census, &host->bonded_terms));
+    TRY(bonded_upload(backend, &host->bonded_terms, particles->count,
+                      &dynamics->bonded_layout));
+    return constraints_upload(backend, &dynamics->constraints, &host->ids,
+                              host->mass, dynamics->ops->links_per_bundle,
+                              &dynamics->constraint_layout);
+}
+
+static svante_status resolve_terms(svante_dynamics *dynamics)
+{
+    const struct store_marks now = marks_of(dynamics->particles),
+                             *then = &dynamics->at_resolving;
+    struct resolving host = {.ids.message = dynamics->message};
+
+    if (dynamics->resolved && now.id_revision == then->id_revision &&
+        now.times_set[SVANTE_MASS] == then->times_set[SVANTE_MASS] &&
+        now.times_set[SVANTE_SPECIES] == then->times_set[SVANTE_SPECIES])
+        return SVANTE_OK;
+
+    const svante_status status = resolve_with(dynamics, &host);
+
+    ids_close(&host.ids);
+    free(host.mass);
+    free(host.species);
+    free(host.pairs);
+    free(host.bonded_terms.data);
+    dynamics->resolved = status == SVANTE_OK;
+    dynamics->at_resolving = now;
+    dynamics->laid_out = false;
+    return status;
+}
+
+static double *values_of(const svante_dynamics *dynamics,
+                         svante_property property)
+{
+    return dynamics->particles->values[property].data;
+}
+
+/* To pass through another particle, or across half the cell, is to blow up. */
+static double longest_move(const svante_dynamics *dynamics,
+                           const struct stage *stage)
+{
+    double sigma = 0.0;
+
+    for (const struct pair_term *term = dynamics->pair_terms; term;
+         term = term->next)
+        sigma = fmax(sigma, term->members > 1 ? term->largest.sigma : 0.0);
+    if (sigma > 0.0)
+        return sigma;
+    return dynamics->solver || dynamics->bonded_layout.count > 0
+               ? fmin(sqrt(stage->periods.safe_sq), LONGEST_EDGE)
+               : LONGEST_EDGE;
+}
+
+static void lay_out_leapfrog(svante_dynamics *dynamics,
+                             const struct stage *stage)
+{
+    const struct settings *settings = &dynamics->settings;
+    const struct constraint_layout *layout = &dynamics->constraint_layout;
+    const struct buffer *held = layout->memory;
+    const int64_t count = dynamics->particles->count;
+    struct leapfrog_job *job = &dynamics->job;
+
+    *job = (struct leapfrog_job){
+        .stage = *stage,
+        .count = count,
+        .trios = layout->waters ? layout->trios : divide_up(count, 3),
+        .trio = layout->waters ? held[CONSTRAINT_TRIOS].data : NULL,
+        .shapes = held[CONSTRAINT_SHAPES].data,
+        .links = {layout->links, layout->bundles, held[CONSTRAINT_LINKS].data,
+                  held[CONSTRAINT_BUNDLES].data, held[CONSTRAINT_ROUNDS].data,
+                  layout->pulls.data, settings->tolerance},
+        .position = values_of(dynamics, SVANTE_POSITION),
+        .step = values_of(dynamics, SVANTE_STEP),
+        .velocity = values_of(dynamics, SVANTE_VELOCITY),
+        .force = values_of(dynamics, SVANTE_FORCE),
+        .previous = dynamics->memory[DYNAMICS_PREVIOUS].data,
+        .mass = values_of(dynamics, SVANTE_MASS),
+        .id = dynamics->particles->values[SVANTE_ID].data,
+        .time_step = settings->time_step,
+        .kick = square(settings->time_step) / settings->inertia,
+        .longest_move = longest_move(dynamics, stage),
+        .seed = (uint64_t)settings->seed};
+    if (settings->thermostat || settings->removes_drift)
+        job->tallies = dynamics->memory[DYNAMICS_TALLIES].data;
+    if (settings->thermostat == SVANTE_THERMOSTAT_LANGEVIN) {
+        job->friction =
+            -expm1(-settings->time_step / settings->thermostat_time);
+        job->noise =
+            sqrt(job->friction * (2 - job->friction) * settings->boltzmann *
+                 settings->temperature * job->kick);
+    }
+}
+
+static svante_status lay_out_books(svante_dynamics *dynamics,
+                                   const struct stage *stage)
+{
+    const struct settings *settings = &dynamics->settings;
+    struct books_job *job = &dynamics->books_job;
+    struct lattice lattice = {.volume = NAN};
+
+    if (dynamics->cell.periodic == ALL_PERIODIC)
+        TRY(cell_lattice(&dynamics->cell, &lattice, dynamics->message));
+    *job = (struct books_job){
+        .stage = *stage,
+        .tallies = dynamics->memory[DYNAMICS_TALLIES].data,
+        .energy = values_of(dynamics, SVANTE_ENERGY),
+        .virial = values_of(dynamics, SVANTE_VIRIAL),
+        .kick = dynamics->job.kick,
+        .total_mass = dynamics->total_mass,
+        .volume = lattice.volume,
+        .freedom = degrees_of_freedom(dynamics),
+        .seed = (uint64_t)settings->seed,
+        .removes_drift = settings->removes_drift &&
+                         dynamics->total_mass > 0.0 &&
+                         settings->thermostat != SVANTE_THERMOSTAT_LANGEVIN,
+        .rescales = settings->thermostat == SVANTE_THERMOSTAT_RESCALE,
+        .has_coulomb = dynamics->solver && dynamics->particles->count > 0,
+        .thermal_energy = settings->boltzmann * settings->temperature,
+        .pressure = settings->pressure};
+    if (job->rescales)
+        job->memory = exp(-settings->time_step / settings->thermostat_time);
+    if (settings->barostat_interval > 0)
+        job->yield = settings->compressibility *
+                     (double)settings->barostat_interval * settings->time_step /
+                     settings->barostat_time;
+    for (const struct pair_term *term = dynamics->pair_terms; term;
+         term = term->next) {
+        job->tail_energy += term->tail_energy;
+        job->tail_virial += term->tail_virial;
+    }
+    return SVANTE_OK;
+}
+
+/* Beside the Coulomb forces, the other terms have an array of their own. */
+static svante_status lay_out_terms(svante_dynamics *dynamics,
+                                   const struct stage *stage)
+{
+    const struct bonded_layout *bonded = &dynamics->bonded_layout;
+    const struct pair_setting setting = {
+        *stage,          &dynamics->cell,
+        &dynamics->room, dynamics->job.position,
+        dynamics->wide,  dynamics->settings.barostat_interval > 0};
+    struct buffer *side = dynamics->memory + DYNAMICS_SIDE;
+
+    dynamics->side_terms = bonded->count > 0;
+    for (struct pair_term *term = dynamics->pair_terms; term; term = term->next)
+        if (term->members > 0) {
+            TRY(pair_term_lay_out(dynamics->backend, &dynamics->pair_ops, term,
+                                  &setting));
+            dynamics->side_terms++;
+        }
+    dynamics->bonded_job =
+        (struct bonded_job){.stage = *stage,
+                            .terms = bonded->count,
+                            .particles = dynamics->job.count,
+                            .term = bonded->terms.data,
+                            .corner_start = bonded->corner_start.data,
+                            .corner_list = bonded->corner_list.data,
+                            .corner_force = bonded->corner_force.data,
+                            .position = dynamics->job.position};
+    if (!dynamics->books_job.has_coulomb || dynamics->side_terms == 0)
+        return SVANTE_OK;
+    TRY(buffer_reserve(dynamics->backend, side, vector_bytes(dynamics)));
+    dynamics->job.side = side->data;
+    return dynamics->backend->ops->zero(dynamics->backend, side->data,
+                                        vector_bytes(dynamics));
+}
+
+static svante_status lay_out(svante_dynamics *dynamics)
+{
+    static const svante_property used[] = {SVANTE_STEP,   SVANTE_VELOCITY,
+                                           SVANTE_FORCE,  SVANTE_MASS,
+                                           SVANTE_ENERGY, SVANTE_VIRIAL};
+    struct backend *backend = dynamics->backend;
+    struct stage stage = {.books = dynamics->memory[DYNAMICS_BOOKS].data,
+                          .bulletin = dynamics->bulletin,
+                          .first_fault = backend->fault,
+                          .scratch = dynamics->memory[DYNAMICS_SCRATCH].data};
+
+    dynamics->laid_out = false;
+    for (int n = 0; n < COUNT_OF(used); n++)
+        TRY(store_require(dynamics->particles, used[n]));
+    TRY(buffer_reserve_zeroed(backend, dynamics->memory + DYNAMICS_PREVIOUS,
+                              vector_bytes(dynamics)));
+    TRY(find_periods(&dynamics->cell, &stage.periods, dynamics->message));
+    lay_out_leapfrog(dynamics, &stage);
+    TRY(lay_out_books(dynamics, &stage));
+    TRY(lay_out_terms(dynamics, &stage));
+    dynamics->laid_out = true;
+    dynamics->layouts++;
+    dynamics->releases = backend->releases;
+    return SVANTE_OK;
+}
+
+static svante_status check_settings(svante_dynamics *dynamics)
+{
+    const struct settings *settings = &dynamics->settings;
+    const bool bulk = dynamics->particles->cell.periodic == ALL_PERIODIC;
+    struct message *message = dynamics->message;
+
+    TRY(store_check_positions(dynamics->particles, "particles"));
+    if (settings->time_step == 0.0)
+        return FAIL(message, SVANTE_ERROR_STATE,
+                    "the time step has not been set");
+    if (dynamics->callbacks_owed > 0)
+        return FAIL(message, SVANTE_ERROR_STATE,
+                    "the checkpoint was written with callbacks, and %" PRId64
+                    " must still be given again",
+                    dynamics->callbacks_owed);
+    for (const struct pair_term *term = dynamics->pair_terms; term;
+         term = term->next)
+        if (term->form == SVANTE_LENNARD_JONES_TAIL && !bulk)
+            return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                        "a tail correction needs three periodic axes");
+    if (settings->barostat_interval == 0)
+        return SVANTE_OK;
+    if (!bulk || !settings->thermostat)
+        return FAIL(message, SVANTE_ERROR_UNSUPPORTED, "the barostat needs %s",
+                    bulk ? "a thermostat" : "three periodic axes");
+    if (dynamics->solver && dynamics->solver->part != SVANTE_COULOMB_WHOLE)
+        return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                    "the barostat stretches the Coulomb cutoff, and so needs "
+                    "the whole sum");
+    return SVANTE_OK;
+}
+
+static bool wants_double(const svante_dynamics *dynamics)
+{
+    const svante_coulomb *solver = dynamics->solver;
+
+    if (dynamics->overlapping ||
+        dynamics->settings.precision != SVANTE_PRECISION_AUTO)
+        return dynamics->overlapping ||
+               dynamics->settings.precision == SVANTE_PRECISION_DOUBLE;
+    if (!solver)
+        return false;
+    return solver->contract.relative > 0.0
+               ? solver->contract.relative < BEST_MIXED_ACCURACY
+               : solver->plan.method &&
+                     solver->plan.precision == SVANTE_PRECISION_DOUBLE;
+}
+
+/* A cell that the caller has set replaces the kernels' own. */
+static svante_status follow_cell(svante_dynamics *dynamics)
+{
+    const struct cell given = dynamics->particles->cell;
+
+    if (same_cell(&given, &dynamics->shown_cell)) {
+        if (dynamics->settings.barostat_interval == 0)
+            TRY(fold_scale(dynamics));
+        return SVANTE_OK;
+    }
+    TRY(fold_scale(dynamics));
+    dynamics->particles->cell = dynamics->cell = dynamics->shown_cell = given;
+    dynamics->room_mark = 0;
+    dynamics->stale = true;
+    dynamics->laid_out = false;
+    return SVANTE_OK;
+}
+
+static svante_status follow_positions(svante_dynamics *dynamics)
+{
+    const int64_t mark = dynamics->particles->times_set[SVANTE_POSITION];
+
+    if (!dynamics->pair_terms || dynamics->cell.periodic == ALL_PERIODIC ||
+        dynamics->room_mark == mark)
+        return SVANTE_OK;
+    dynamics->laid_out = false;
+    TRY(find_room(dynamics->particles, &dynamics->room));
+    dynamics->room_mark = mark;
+    return SVANTE_OK;
+}
+
+svante_status prepare_motion(svante_dynamics *dynamics)
+{
+    const bool wide = wants_double(dynamics);
+
+    TRY(check_settings(dynamics));
+    TRY(follow_cell(dynamics));
+    TRY(follow_positions(dynamics));
+    TRY(resolve_terms(dynamics));
+    if (dynamics->laid_out && wide == dynamics->wide &&
+        dynamics->releases == dynamics->backend->releases)
+        return SVANTE_OK;
+    dynamics->wide = wide;
+    return lay_out(dynamics);
+}
+
+svante_status prepare_forces(svante_dynamics *dynamics)
+{
+    TRY(prepare_motion(dynamics));
+    if (!dynamics->books_job.has_coulomb)
+        return SVANTE_OK;
+    if (!drive_has_plan(dynamics->solver, &dynamics->cell)) {
+        TRY(fold_scale(dynamics));
+        TRY(drive_make_plan(dynamics->solver));
+        TRY(prepare_motion(dynamics));
+    }
+    dynamics->books_job.warning = dynamics->solver->plan.warning;
+    return SVANTE_OK;
+}

@@ -1,0 +1,131 @@
+#include "dynamics/space.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_open(const struct cell *cell, int i)
+{
+    return !(cell->periodic >> i & 1);
+}
+
+/* Takes out of v its parts along some unit vectors, and returns its length. */
+static double reduce(double v[3], double (*units)[3], int count)
+{
+    for (int n = 0; n < count; n++) {
+        const double along = dot3(v, units[n]);
+
+        for (int k = 0; k < 3; k++)
+            v[k] -= along * units[n][k];
+    }
+
+    const double length = vector_length(v);
+
+    for (int k = 0; k < 3 && length > 0.0; k++)
+        v[k] /= length;
+    return length;
+}
+
+/* Unit vectors for the open axes, and zeros for the others. */
+static void find_normals(const struct cell *cell, double normal[3][3])
+{
+    double units[3][3];
+    int count = 0;
+
+    memset(normal, 0, sizeof units);
+    for (int i = 0; i < 3; i++)
+        if (!is_open(cell, i)) {
+            memcpy(units[count], cell->vector[i], sizeof *units);
+            reduce(units[count], units, count);
+            count++;
+        }
+    /* Some coordinate axis keeps over half its length. */
+    for (int i = 0; i < 3; i++)
+        for (int n = 0; n < 3 && is_open(cell, i); n++) {
+            double axis[3] = {0.0, 0.0, 0.0};
+
+            axis[(i + n) % 3] = 1.0;
+            if (reduce(axis, units, count) > 0.5) {
+                memcpy(normal[i], axis, sizeof axis);
+                memcpy(units[count++], axis, sizeof axis);
+                break;
+            }
+        }
+}
+
+svante_status find_room(svante_particles *particles, struct room *room)
+{
+    double normal[3][3];
+    void *position = NULL;
+
+    *room = (struct room){0};
+    if (particles->cell.periodic == ALL_PERIODIC)
+        return SVANTE_OK;
+    find_normals(&particles->cell, normal);
+
+    const svante_status status =
+        store_download(particles, SVANTE_POSITION, &position);
+
+    for (int64_t n = 0; n < particles->count && status == SVANTE_OK; n++)
+        for (int i = 0; i < 3; i++) {
+            const double along =
+                dot3(normal[i], (const double *)position + 3 * n);
+
+            room->low[i] = n ? fmin(room->low[i], along) : along;
+            room->high[i] = n ? fmax(room->high[i], along) : along;
+        }
+    free(position);
+    return status;
+}
+
+svante_status enclose(const struct cell *cell, const struct room *room,
+                      double reach, struct lattice *lattice,
+                      struct fence fences[3], struct message *message)
+{
+    struct cell closed = *cell;
+    double normal[3][3];
+
+    find_normals(cell, normal);
+    for (int i = 0; i < 3; i++) {
+        const double length = 2 * (room->high[i] - room->low[i]) + 6 * reach;
+
+        fences[i] = (struct fence){.half_width = (length - 1.01 * reach) / 2};
+        if (!is_open(cell, i))
+            continue;
+        fences[i].middle = (room->low[i] + room->high[i]) / 2;
+        for (int k = 0; k < 3; k++) {
+            fences[i].normal[k] = normal[i][k];
+            closed.vector[i][k] = length * normal[i][k];
+        }
+    }
+    closed.periodic = ALL_PERIODIC;
+    return cell_lattice(&closed, lattice, message);
+}
+
+svante_status find_periods(const struct cell *cell, struct periods *periods,
+                           struct message *message)
+{
+    const double *first = cell_periodic_vector(cell);
+    struct lattice lattice;
+    struct fence unused[3];
+
+    *periods = (struct periods){.safe_sq = HUGE_VAL};
+    if (!first)
+        return SVANTE_OK;
+    TRY(enclose(cell, &(struct room){0}, vector_length(first), &lattice, unused,
+                message));
+    for (int i = 0; i < 3; i++) {
+        const double edge[3] = {lattice.edge[0][i], lattice.edge[1][i],
+                                lattice.edge[2][i]};
+
+        if (is_open(cell, i))
+            continue;
+        for (int k = 0; k < 3; k++) {
+            periods->vector[i][k] = from_frame(lattice.axis, edge, k);
+            periods->dual[i][k] = lattice.to_fraction[i][k];
+        }
+        /* A barostat may shorten the cell a little. */
+        periods->safe_sq =
+            fmin(periods->safe_sq, square(0.48 * lattice.height[i]));
+    }
+    return SVANTE_OK;
+}
