@@ -4,6 +4,7 @@ bin_libcommon_la_SOURCES = \
 	bin/common/batch.h \
 	bin/common/charges.c \
 	bin/common/charges.h \
+	bin/common/charges_data.c \
 	bin/common/columns.c \
 	bin/common/columns.h \
 	bin/common/flags.c \
@@ -32,7 +33,9 @@ bin_libcommon_la_SOURCES = \
 	bin/common/systems.h \
 	bin/common/systems_flags.c \
 	bin/common/tool.c \
-	bin/common/tool.h
+	bin/common/tool.h \
+	bin/common/units.c \
+	bin/common/units.h
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
 	bin/svante-ode bin/svante-react bin/svante-tune

@@ -158,6 +158,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
     if (frames > 1)
         print_row(stream, "frames", "%zu; this is the last", frames);
     print_row(stream, "particles", "%" PRId64, last->count);
+    print_special(stream, &state->charges);
     print_row(stream, "device", "%s", tool->device);
     print_plan(stream, &last->plan, units);
     print_row(stream, "energy", "%s%s", format_real(last->energy).text,
@@ -225,9 +226,10 @@ int main(int argc, char **argv)
         .name = "svante-forces",
         .usage = "[FLAG]... FILE",
         .purpose = "Compute the Coulomb energy, forces and potentials of an "
-                   "extended XYZ file.",
+                   "extended XYZ or LAMMPS data file.",
         .takes_file = true,
         .groups = {{solver_flags, &state.options},
+                   {repeat_flags, &state.options},
                    {parameter_flags, &state.options.fixed},
                    {charges_flags, &state.charges},
                    {probes_flags, &state.probes}},

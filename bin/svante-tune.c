@@ -132,6 +132,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
                           const struct state *state)
 {
     print_row(stream, "particles", "%" PRId64, state->charges.frame.count);
+    print_special(stream, &state->charges);
     print_row(stream, "device", "%s", tool->device);
     print_plan(stream, &state->chosen, &state->charges.units);
     print_row(stream, "estimated error", "%.1e", state->chosen.estimated_error);
@@ -207,6 +208,7 @@ int main(int argc, char **argv)
         .purpose = "Find the fastest plan that meets an accuracy; -o saves it.",
         .takes_file = true,
         .groups = {{solver_flags, &state.options},
+                   {repeat_flags, &state.options},
                    {parameter_flags, &state.options.fixed},
                    {charges_flags, &state.charges},
                    {own_flags, &state}},

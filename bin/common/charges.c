@@ -5,23 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The prefactors are those of LAMMPS's unit systems. */
-static const struct units unit_systems[] = {
-    {1.0, "", "", ""},
-    {332.06371, " Å", " kcal/mol", " kcal/mol/Å"},
-    {14.399645, " Å", " eV", " eV/Å"}};
-
 const struct flag charges_flags[] = {
     {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "xyz|z|none|...",
      "the periodic cell vectors, in place of the file's"},
     {"--replicate", FLAG_TRIPLE, offsetof(struct charges, replicate),
      "NX NY NZ", "repeat the cell along its vectors"},
     {"--units", FLAG_CHOICE, offsetof(struct charges, unit_system),
-     "lj|real|metal", "LAMMPS's unit systems (lj: prefactor 1)"},
+     UNIT_SYSTEMS, "LAMMPS's unit systems (lj: prefactor 1)"},
     {"--prefactor", FLAG_REAL, offsetof(struct charges, prefactor), "X",
      "the Coulomb constant, in place of --units"},
     {"--charge-column", FLAG_TEXT, offsetof(struct charges, charge_column),
      "NAME", "the column that holds the charges"},
+    {"--atom-style", FLAG_CHOICE, offsetof(struct charges, atom_style),
+     ATOM_STYLES, "of a data file that does not show it"},
+    {"--special-coul", FLAG_TRIPLE, offsetof(struct charges, special),
+     "W12 W13 W14", "scale the charges' pairs that are 1, 2 and 3 bonds apart"},
     {0}};
 
 svante_status charges_periodic(struct tool *tool, const struct charges *charges,
@@ -117,6 +115,10 @@ static svante_status read_charges(struct tool *tool, struct charges *charges)
     }
     if (in_use || frame->count == 0)
         return SVANTE_OK;
+    if (charges->may_be_neutral && !chosen) {
+        ALLOCATE(&tool->message, charges->charge, frame->count);
+        return SVANTE_OK;
+    }
     if (chosen)
         return FAIL_IN_FRAME(frame, frame->comment_line,
                              "there is no column %.40s", chosen);
@@ -144,14 +146,12 @@ static svante_status refuse_dipoles(const struct xyz_frame *frame)
                                 "version sums only charges");
 }
 
-static svante_status replicate(struct tool *tool, struct charges *charges)
+svante_status charges_copies(struct tool *tool, const struct charges *charges,
+                             int64_t copies[3])
 {
-    struct xyz_frame *frame = &charges->frame;
-    const int64_t original = frame->count;
-    int64_t copies[3];
-
     for (int i = 0; i < 3; i++) {
-        const double given = charges->replicate[i];
+        const double given =
+            isnan(charges->replicate[i]) ? 1.0 : charges->replicate[i];
 
         if (!(given >= 1 && given <= MAX_PARTICLES && given == floor(given)))
             return FAIL_USAGE(
@@ -159,6 +159,16 @@ static svante_status replicate(struct tool *tool, struct charges *charges)
                 format_real(given).text, MAX_PARTICLES);
         copies[i] = (int64_t)given;
     }
+    return SVANTE_OK;
+}
+
+static svante_status replicate(struct tool *tool, struct charges *charges)
+{
+    struct xyz_frame *frame = &charges->frame;
+    const int64_t original = frame->count;
+    int64_t copies[3];
+
+    TRY(charges_copies(tool, charges, copies));
     TRY(xyz_replicate(frame, copies, &charges->position));
 
     const size_t bytes = (size_t)(frame->count + 1) * sizeof(double);
@@ -177,7 +187,9 @@ svante_status charges_next(struct tool *tool, struct charges *charges,
 {
     struct xyz_frame *frame = &charges->frame;
 
-    TRY(xyz_read(&charges->reader, frame, found));
+    *found = false;
+    if (!charges->is_data)
+        TRY(xyz_read(&charges->reader, frame, found));
     if (!*found)
         return SVANTE_OK;
     free(charges->position);
@@ -195,17 +207,24 @@ svante_status charges_next(struct tool *tool, struct charges *charges,
     return isnan(charges->replicate[0]) ? SVANTE_OK : replicate(tool, charges);
 }
 
-svante_status charges_open(struct tool *tool, struct charges *charges)
+svante_status charges_start(struct tool *tool, struct charges *charges)
 {
     bool found = false;
 
+    TRY(charges_settle_units(tool, charges));
+    TRY(data_recognise(&charges->reader, &charges->is_data));
+    return charges->is_data ? charges_read_data(tool, charges)
+                            : charges_next(tool, charges, &found);
+}
+
+svante_status charges_open(struct tool *tool, struct charges *charges)
+{
     if (!tool->file)
         return FAIL_USAGE(
             tool,
             "name a file of charges, or - for standard input; see --help");
-    TRY(charges_settle_units(tool, charges));
     TRY(text_open_path(&charges->reader, tool->file, &tool->message));
-    return charges_next(tool, charges, &found);
+    return charges_start(tool, charges);
 }
 
 static svante_status fill_store(svante_context *context,
@@ -245,6 +264,7 @@ void charges_close(struct charges *charges)
     free(charges->position);
     free(charges->charge);
     xyz_free(&charges->frame);
+    data_free(&charges->data);
     text_close(&charges->reader);
 }
 

@@ -4,30 +4,34 @@
 #define SVANTE_BIN_CHARGES_H
 
 #include "common/tool.h"
-#include "io/xyz.h"
-
-struct units {
-    double prefactor;
-    const char *length, *energy, *force; /* each with a space before it */
-};
+#include "common/units.h"
+#include "io/data.h"
 
 struct charges {
     const char *pbc, *charge_column;
-    int unit_system;
+    int unit_system, atom_style;
     double prefactor;
-    double replicate[3]; /* NaN unless given */
+    double replicate[3], special[3]; /* NaN unless given */
+    bool may_be_neutral;             /* the file need have no charges */
 
     struct units units;
     struct text_reader reader;
+    bool is_data;
+    struct data_file data; /* its one frame has text only for -o */
     struct xyz_frame frame;
     double *position, *charge;
     bool warned;
     svante_particles *particles;
 };
 
-#define CHARGES_DEFAULTS                                                    \
-    {                                                                       \
-        .unit_system = -1, .prefactor = NAN, .replicate = { NAN, NAN, NAN } \
+#define CHARGES_DEFAULTS                                                  \
+    {                                                                     \
+        .unit_system = -1, .atom_style = STYLE_UNKNOWN, .prefactor = NAN, \
+        .replicate = {NAN, NAN, NAN}, .special = {                        \
+            NAN,                                                          \
+            NAN,                                                          \
+            NAN                                                           \
+        }                                                                 \
     }
 
 extern const struct flag charges_flags[];
@@ -36,12 +40,28 @@ extern const struct flag charges_flags[];
 svante_status charges_periodic(struct tool *tool, const struct charges *charges,
                                unsigned *periodic);
 
+/* --replicate, or ones without it. */
+svante_status charges_copies(struct tool *tool, const struct charges *charges,
+                             int64_t copies[3]);
+
 svante_status charges_settle_units(struct tool *tool, struct charges *charges);
 
 /* Opens the tool's file and reads its first frame. */
 svante_status charges_open(struct tool *tool, struct charges *charges);
+
+/* The same once the reader is open. */
+svante_status charges_start(struct tool *tool, struct charges *charges);
 svante_status charges_next(struct tool *tool, struct charges *charges,
                            bool *found);
+
+/* charges_data.c: reads a data file, and gives its scaled pairs to a solver. */
+svante_status charges_read_data(struct tool *tool, struct charges *charges);
+svante_status charges_scale_pairs(struct tool *tool,
+                                  const struct charges *charges,
+                                  svante_coulomb *solver);
+
+/* A row of a summary, if the file has bonds. */
+void print_special(FILE *stream, const struct charges *charges);
 
 /* Copies the frame into the store, which the first call makes. */
 svante_status charges_store(struct tool *tool, struct charges *charges);

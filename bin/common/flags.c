@@ -80,6 +80,7 @@ static svante_status take_value(struct parser *parser, const struct flag *flag,
                                 void *value)
 {
     const char *text = NULL;
+    const double most = flag->kind == FLAG_COUNT ? INT32_MAX : 0x1p53 - 1;
     double count = 0.0;
 
     switch (flag->kind) {
@@ -104,11 +105,12 @@ static svante_status take_value(struct parser *parser, const struct flag *flag,
                    ? refuse(parser, flag, text, "one of ", flag->operand)
                    : SVANTE_OK;
     case FLAG_COUNT:
+    case FLAG_LONG_COUNT:
         TRY(take_operand(parser, flag, &text));
-        if (!parse_real(text, &count) || !(count >= 0 && count <= INT32_MAX) ||
+        if (!parse_real(text, &count) || !(count >= 0 && count <= most) ||
             count != floor(count))
-            return refuse(parser, flag, text,
-                          "a whole number from 0 to 2147483647", "");
+            return refuse(parser, flag, text, "a whole number from 0 to ",
+                          format_real(most).text);
         *(int64_t *)value = (int64_t)count;
         return SVANTE_OK;
     default:

@@ -13,6 +13,7 @@ enum flag_kind {
     FLAG_REAL,        /* double, finite */
     FLAG_POSITIVE,    /* double */
     FLAG_COUNT,       /* int64_t, from 0 to 2^31 - 1 */
+    FLAG_LONG_COUNT,  /* the same up to 2^53 - 1 */
     FLAG_TRIPLE       /* double[3], finite */
 };
 

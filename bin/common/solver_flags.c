@@ -24,24 +24,12 @@ const struct flag solver_flags[] = {
      "auto|mixed|double", "the arithmetic (auto)"},
     {"--plan", FLAG_TEXT, offsetof(struct solver_options, plan), "FILE",
      "use a saved plan in place of tuning"},
+    {0}};
+
+const struct flag repeat_flags[] = {
     {"--repeat", FLAG_COUNT, offsetof(struct solver_options, repeat), "N",
      "time N more evaluations of the forces"},
     {0}};
-
-static svante_status read_lines(struct text_reader *reader,
-                                struct growing *text)
-{
-    for (;;) {
-        TRY(text_next_line(reader));
-        if (!reader->line)
-            return growing_append(text, "", 1, reader->message);
-        if (text->used > MAX_PLAN_BYTES)
-            return FAIL_HERE(reader, "%s", "this is too long to be a plan");
-        TRY(growing_append(text, reader->line, strlen(reader->line),
-                           reader->message));
-        TRY(growing_append(text, "\n", 1, reader->message));
-    }
-}
 
 static svante_status load_plan(struct tool *tool, const char *path,
                                svante_coulomb *solver)
@@ -51,7 +39,7 @@ static svante_status load_plan(struct tool *tool, const char *path,
     svante_status status = text_open_path(&reader, path, &tool->message);
 
     if (status == SVANTE_OK)
-        status = read_lines(&reader, &text);
+        status = text_read_rest(&reader, MAX_PLAN_BYTES, "a plan", &text);
     if (status == SVANTE_OK)
         status = tool_check(
             tool, svante_coulomb_load_plan(solver, text.data, reader.name));
@@ -78,6 +66,19 @@ static svante_status configure(const struct solver_options *options,
     return SVANTE_OK;
 }
 
+svante_status configure_solver(struct tool *tool,
+                               const struct solver_options *options,
+                               double prefactor, svante_coulomb *solver)
+{
+    const svante_status status = configure(options, prefactor, solver);
+
+    /* An accuracy that no input could have is bad usage. */
+    if (status != SVANTE_OK)
+        tool->exit_status = EXIT_USAGE;
+    CALL(tool, status);
+    return options->plan ? load_plan(tool, options->plan, solver) : SVANTE_OK;
+}
+
 svante_status start_solver(struct tool *tool,
                            const struct solver_options *options,
                            struct charges *charges, svante_coulomb **solver)
@@ -87,15 +88,8 @@ svante_status start_solver(struct tool *tool,
         TRY(charges_store(tool, charges));
     }
     CALL(tool, svante_coulomb_create(charges->particles, solver));
-
-    const svante_status status =
-        configure(options, charges->units.prefactor, *solver);
-
-    /* An accuracy that no input could have is bad usage. */
-    if (status != SVANTE_OK)
-        tool->exit_status = EXIT_USAGE;
-    CALL(tool, status);
-    return options->plan ? load_plan(tool, options->plan, *solver) : SVANTE_OK;
+    TRY(charges_scale_pairs(tool, charges, *solver));
+    return configure_solver(tool, options, charges->units.prefactor, *solver);
 }
 
 svante_status time_forces(struct tool *tool, const struct charges *charges,

@@ -18,7 +18,11 @@ struct solver_options {
         .fixed = no_parameters() \
     }
 
-extern const struct flag solver_flags[];
+extern const struct flag solver_flags[], repeat_flags[];
+
+svante_status configure_solver(struct tool *tool,
+                               const struct solver_options *options,
+                               double prefactor, svante_coulomb *solver);
 
 /* Opens the device, stores the frame that has been read, and makes its solver.
  */

@@ -39,21 +39,40 @@ static void erase_bar(struct tool *tool)
     tool->bar_percent = -1;
 }
 
-static int draw_bar(void *user, const char *task, double fraction)
+static bool has_bar(const struct tool *tool)
+{
+    return !tool->quiet && isatty(STDERR_FILENO);
+}
+
+void tool_show_progress(struct tool *tool, const char *task, double fraction,
+                        const char *note)
 {
     static const char full[BAR_WIDTH + 1] = "##############################";
-    struct tool *tool = user;
     const int percent = (int)(100 * fraction);
 
     if (percent >= 100)
         erase_bar(tool);
-    else if (percent != tool->bar_percent &&
-             wall_seconds() - tool->started > BAR_DELAY_SECONDS) {
-        (void)fprintf(stderr, "\r%-9s [%-*.*s] %2d%%", task, BAR_WIDTH,
-                      percent * BAR_WIDTH / 100, full, percent);
+    else if ((percent != tool->bar_percent || *note) &&
+             wall_seconds() - tool->started > BAR_DELAY_SECONDS &&
+             has_bar(tool)) {
+        (void)fprintf(stderr, "\r%-9s [%-*.*s] %2d%%%s\033[K", task, BAR_WIDTH,
+                      percent * BAR_WIDTH / 100, full, percent, note);
         tool->bar_percent = percent;
     }
+}
+
+static int draw_bar(void *tool, const char *task, double fraction)
+{
+    tool_show_progress(tool, task, fraction, "");
     return 0;
+}
+
+svante_status tool_follow_library(struct tool *tool, bool follows)
+{
+    return tool_check(
+        tool,
+        svante_context_set_progress(
+            tool->context, follows && has_bar(tool) ? draw_bar : NULL, tool));
 }
 
 static void say(struct tool *tool, const char *kind, const char *line)
@@ -184,9 +203,7 @@ static svante_status make_context(struct tool *tool)
                                           tool->verbose ? SVANTE_LOG_DEBUG
                                                         : SVANTE_LOG_WARNING,
                                           show_log, tool));
-    if (!tool->quiet && isatty(STDERR_FILENO))
-        CALL(tool, svante_context_set_progress(tool->context, draw_bar, tool));
-    return SVANTE_OK;
+    return tool_follow_library(tool, true);
 }
 
 svante_status tool_commit_outputs(struct tool *tool)

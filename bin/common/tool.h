@@ -11,7 +11,8 @@
 
 enum {
     EXIT_COMPUTATION = 1,
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    EXIT_STOPPED_EARLY = 75
 };
 
 /* A utility has at most one file of each kind open. */
@@ -40,7 +41,7 @@ struct tool_spec {
     const char *name, *usage, *purpose;
     const char *manual; /* where more is said, if not in its man page */
     bool takes_file;
-    struct flag_group groups[4]; /* besides the common flags */
+    struct flag_group groups[8]; /* besides the common flags */
     svante_status (*run)(struct tool *tool, void *state);
     void (*clean_up)(void *state);
     void *state;
@@ -78,6 +79,13 @@ svante_status tool_open_report(struct tool *tool, FILE **stream);
 /* Where a summary goes: nowhere if quiet, and aside if data takes standard
  * output. */
 FILE *tool_summary_stream(struct tool *tool);
+
+/* Draws the bar, on a terminal, with a note after it. */
+void tool_show_progress(struct tool *tool, const char *task, double fraction,
+                        const char *note);
+
+/* Whether the library's long calls draw it too. They do at first. */
+svante_status tool_follow_library(struct tool *tool, bool follows);
 
 PRINTF_LIKE(2, 3)
 void tool_warn(struct tool *tool, const char *format, ...);
