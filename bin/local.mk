@@ -7,6 +7,7 @@ bin_libcommon_la_SOURCES = \
 	bin/common/charges_data.c \
 	bin/common/columns.c \
 	bin/common/columns.h \
+	bin/common/flag_values.c \
 	bin/common/flags.c \
 	bin/common/flags.h \
 	bin/common/history.c \
@@ -38,7 +39,7 @@ bin_libcommon_la_SOURCES = \
 	bin/common/units.h
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
-	bin/svante-ode bin/svante-react bin/svante-tune
+	bin/svante-integrate bin/svante-ode bin/svante-react bin/svante-tune
 utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
 
 bin_svante_estimate_error_SOURCES = \
@@ -52,6 +53,27 @@ bin_svante_forces_LDADD = $(utility_ldadd)
 bin_svante_forces_LDFLAGS = $(relative_rpath)
 bin_svante_info_LDADD = $(utility_ldadd)
 bin_svante_info_LDFLAGS = $(relative_rpath)
+bin_svante_integrate_SOURCES = \
+	bin/integrate/assemble.c \
+	bin/integrate/bonded.c \
+	bin/integrate/legs.c \
+	bin/integrate/model.c \
+	bin/integrate/model.h \
+	bin/integrate/options.c \
+	bin/integrate/options.h \
+	bin/integrate/pairs.c \
+	bin/integrate/records.c \
+	bin/integrate/records.h \
+	bin/integrate/report.c \
+	bin/integrate/results.c \
+	bin/integrate/resume.c \
+	bin/integrate/rigid.c \
+	bin/integrate/run.h \
+	bin/integrate/species.c \
+	bin/integrate/xyz_input.c \
+	bin/svante-integrate.c
+bin_svante_integrate_LDADD = $(utility_ldadd)
+bin_svante_integrate_LDFLAGS = $(relative_rpath)
 bin_svante_ode_SOURCES = \
 	bin/ode/model.c \
 	bin/ode/model.h \

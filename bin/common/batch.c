@@ -5,11 +5,6 @@
 /* Global steps of a history for which none were asked for. */
 #define HISTORY_STEPS 200
 
-bool same_path(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
 svante_status batch_check_files(struct tool *tool, const struct batch *batch,
                                 const char *subject)
 {

@@ -24,8 +24,6 @@ struct batch {
         .systems_options = SYSTEMS_DEFAULTS, .stepping = STEPPING_DEFAULTS \
     }
 
-bool same_path(const char *a, const char *b);
-
 /* The utility's argument is the file of a "model", say. */
 svante_status batch_check_files(struct tool *tool, const struct batch *batch,
                                 const char *subject);

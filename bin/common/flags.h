@@ -48,6 +48,16 @@ struct assignment {
 };
 struct assignment split_assignment(const char *text);
 
+/* flag_values.c. Each takes the struct of the flag's group. */
+bool same_flag_value(const struct flag *flag, const void *values,
+                     const void *others);
+svante_status copy_flag_value(const struct flag *flag, const void *from,
+                              void *to, struct message *message);
+
+/* Appends the words that would give a flag its value, each with a zero byte. */
+svante_status spell_flag(const struct flag *flag, const void *values,
+                         struct growing *words, struct message *message);
+
 /* The index of word in "a|b|c", or -1. */
 int choice_index(const char *choices, const char *word);
 

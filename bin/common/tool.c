@@ -140,10 +140,15 @@ svante_status tool_open_output(struct tool *tool, enum output_kind kind,
     return SVANTE_OK;
 }
 
+bool same_path(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
+
 svante_status tool_check_stdout(struct tool *tool, const char *flag,
                                 const char *path)
 {
-    if (tool->json && path && strcmp(path, "-") == 0)
+    if (tool->json && same_path(path, "-"))
         return FAIL_USAGE(
             tool, "--json and %s - both want standard output; name a file",
             flag);

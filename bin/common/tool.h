@@ -69,6 +69,9 @@ svante_status tool_open_output(struct tool *tool, enum output_kind kind,
  */
 svante_status tool_commit_outputs(struct tool *tool);
 
+/* False if either is NULL. */
+bool same_path(const char *a, const char *b);
+
 /* Refuses --json beside other data on standard output. */
 svante_status tool_check_stdout(struct tool *tool, const char *flag,
                                 const char *path);

@@ -75,16 +75,6 @@ svante_status read_coefficient_flag(struct tool *tool,
     return SVANTE_OK;
 }
 
-svante_status find_used_types(const struct data_file *data, enum data_kind kind,
-                              bool **used)
-{
-    ALLOCATE(data->message, *used, data->type_count[kind] + 1);
-    for (int64_t k = 0; k < data->count[kind]; k++)
-        (*used)[kind == DATA_ATOMS ? data->atoms[k].type
-                                   : data->terms[kind][k].type] = true;
-    return SVANTE_OK;
-}
-
 double momentum_unit(const struct model *model)
 {
     return has_reduced_units(model)

@@ -3,6 +3,7 @@
 #define SVANTE_BIN_INTEGRATE_MODEL_H
 
 #include "integrate/options.h"
+#include "particles/cell.h"
 
 #define NO_FORM (-1)
 #define EVERY_TYPE 0
@@ -72,10 +73,6 @@ svante_status read_coefficient_flag(struct tool *tool,
                                     const struct data_file *data,
                                     struct coefficient_flag flag, int index,
                                     struct data_row *row);
-
-/* Whether an atom or a term has each type, in memory that the caller frees. */
-svante_status find_used_types(const struct data_file *data, enum data_kind kind,
-                              bool **used);
 
 /* Its label, or else its number. */
 struct type_name {

@@ -23,7 +23,7 @@ static svante_status check_style(struct tool *tool, struct model *model)
     if (model->has_charges && strcmp(table->style, "lj/cut") == 0)
         tool_warn(tool,
                   "%s:%" PRId64 ": the style is lj/cut, but the charges count "
-                                "too; --prefactor 0 leaves them out",
+                  "too; --prefactor 0 leaves them out",
                   model->data->name, table->line);
     if (!*table->style || choice_index(SAME_STYLES, table->style) >= 0 ||
         (options->style[DATA_ATOMS] >= 0 &&

@@ -27,7 +27,10 @@ static double rest_length(const struct model *model, int64_t bond)
         const double middle = (low + high) / 2;
         double push = 0.0;
 
-        (void)fene_bond(p, square(middle), &push);
+        (void)pair_energy(
+            &(struct bonded_term){.form = SVANTE_FENE_BOND,
+                                  .parameter = {p[0], p[1], p[2], p[3]}},
+            square(middle), &push);
         *(push > 0.0 ? &low : &high) = middle;
     }
     return high;

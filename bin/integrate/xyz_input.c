@@ -135,6 +135,7 @@ svante_status take_xyz_frame(struct tool *tool, struct model *model)
     *data = (struct data_file){.name = frame->file,
                                .message = frame->message,
                                .style = STYLE_CHARGE,
+                               .labels_are_species = true,
                                .count = {frame->count}};
     if (units && units->value &&
         choice_index(charges->units.name, units->value) < 0)

@@ -64,6 +64,7 @@ struct data_file {
     enum atom_style style;
     double origin[3], lattice[9];
     bool has_velocities;
+    bool labels_are_species; /* as when it stands for an XYZ file */
 
     int64_t count[DATA_KINDS], type_count[DATA_KINDS];
     struct data_type *types[DATA_KINDS]; /* from index 1 */

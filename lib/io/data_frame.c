@@ -48,8 +48,11 @@ static svante_status add_row(const struct data_file *data,
                              const struct data_atom *atom, bool real_masses,
                              struct xyz_frame *frame)
 {
-    TRY(add_word(
-        frame, species_of(data->types[DATA_ATOMS] + atom->type, real_masses)));
+    const struct data_type *type = data->types[DATA_ATOMS] + atom->type;
+
+    TRY(add_word(frame, data->labels_are_species
+                            ? type->label
+                            : species_of(type, real_masses)));
     for (int k = 0; k < 3; k++)
         TRY(add_word(frame, format_real(atom->position[k]).text));
     TRY(add_integer(frame, atom->id));

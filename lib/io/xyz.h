@@ -77,6 +77,9 @@ svante_status xyz_replicate(struct xyz_frame *frame, const int64_t copies[3],
 
 int64_t xyz_row_line(const struct xyz_frame *frame, int64_t row);
 
+/* The width of a key that is written as an integer. */
+#define WHOLE_NUMBER 0
+
 /* A key or a column to write, in place of any that has its name. */
 struct xyz_addition {
     const char *name;

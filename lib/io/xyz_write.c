@@ -65,6 +65,8 @@ static void write_comment(FILE *stream, const struct xyz_frame *frame,
         const char *quote = key->width > 1 ? "\"" : "";
 
         (void)fprintf(stream, " %s=%s", key->name, quote);
+        if (key->width == WHOLE_NUMBER)
+            (void)fprintf(stream, "%.0f", *key->values);
         write_reals(stream, key->values, key->width);
         (void)fputs(quote, stream);
     }
