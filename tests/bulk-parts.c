@@ -128,9 +128,6 @@ static void bad_pairs(svante_context *context)
                               SVANTE_INT64, SVANTE_HOST, 0, 0));
     tap_refused(context, svante_coulomb_compute(solver, SVANTE_OUTPUT_FORCE),
                 SVANTE_ERROR_DATA, "two particles have id 0");
-    MUST(svante_particles_set_cell(setup.particles, NULL, 0));
-    tap_refused(context, svante_coulomb_compute(solver, SVANTE_OUTPUT_FORCE),
-                SVANTE_ERROR_UNSUPPORTED, "three periodic axes");
     results_free(&exact);
     setup_free(&setup);
     system_free(&system);

@@ -17,6 +17,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/graph_value.h \
 	tests/support/image_sum.c \
 	tests/support/image_sum.h \
+	tests/support/liquid.c \
+	tests/support/liquid.h \
 	tests/support/ode_case.c \
 	tests/support/ode_case.h \
 	tests/support/ode_problem.c \
@@ -36,6 +38,11 @@ check_PROGRAMS = \
 	tests/bulk-tuner \
 	tests/bulk-parts \
 	tests/batch \
+	tests/dynamics-baths \
+	tests/dynamics-callers \
+	tests/dynamics-faults \
+	tests/dynamics-steps \
+	tests/dynamics-terms \
 	tests/ode-warp \
 	tests/reactor-warp \
 	tests/reactor \

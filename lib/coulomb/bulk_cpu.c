@@ -56,6 +56,15 @@ static void conclude_slots(const void *user, int64_t first, int64_t end,
                        (struct conclusion){.partners = kind.partners}, totals);
 }
 
+HOT void fetch_results(const struct bulk_job *job, bool wide, int64_t slot)
+{
+    __builtin_prefetch((const char *)job->far +
+                       (size_t)slot * atom_bytes(wide));
+    for (int64_t row = 0; row < 3; row++)
+        __builtin_prefetch((const double *)job->near.sums +
+                           row * job->near.targets.count + slot);
+}
+
 static void set_forces(const void *user, int64_t first, int64_t end,
                        double *totals)
 {
@@ -63,13 +72,14 @@ static void set_forces(const void *user, int64_t first, int64_t end,
     const struct conclusion kind = conclusion_of(&job);
 
     (void)totals;
-    for (int64_t slot = first; slot < end; slot++) {
-        if (kind.partners && slot + 2 * AHEAD < end)
-            fetch_partners(&job.near, slot);
+    for (int32_t i = (int32_t)first; i < end; i++) {
+        if (i + 2 * AHEAD < end)
+            fetch_results(&job, kind.wide,
+                          job.near.targets.place[i + 2 * AHEAD]);
         if (kind.wide)
-            set_force(&job, slot, true, kind.partners);
+            set_force(&job, i, true, kind.partners);
         else
-            set_force(&job, slot, false, kind.partners);
+            set_force(&job, i, false, kind.partners);
     }
 }
 

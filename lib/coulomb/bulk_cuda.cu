@@ -62,7 +62,8 @@ __global__ void __launch_bounds__(SUM_THREADS,
 
     for (int64_t slot = thread_index(); slot < job.near.targets.count;
          slot += thread_count()) {
-        conclude_slot(&job, slot, {WIDE, POTENTIALS, PARTNERS}, own, sum);
+        conclude_slot(&job, slot, {WIDE, POTENTIALS, PARTNERS, false}, own,
+                      sum);
         store_rows(job.result, WIDE, slot, sum);
     }
     memcpy(&totals, own, sizeof totals);
@@ -90,7 +91,7 @@ __global__ void __launch_bounds__(SUM_THREADS, adding_blocks(PARTNERS))
         UNROLL
         for (int a = 0; a < 3; a++)
             before[a] = force ? force[3 * i + a] : 0.0;
-        conclude_slot(&job, slot, {WIDE, false, PARTNERS}, own, sum);
+        conclude_slot(&job, slot, {WIDE, false, PARTNERS, false}, own, sum);
         // Rounded as a result that goes through memory is, for the same bits.
         UNROLL
         for (int a = 0; a < 3; a++)
@@ -124,7 +125,7 @@ __global__ void __launch_bounds__(SETTING_THREADS)
     set_forces(const __grid_constant__ bulk_job job)
 {
     if (thread_index() < job.near.targets.count)
-        set_force(&job, thread_index(), WIDE, PARTNERS);
+        set_force(&job, int32_t(thread_index()), WIDE, PARTNERS);
 }
 
 __global__ void restore_forces(const __grid_constant__ bulk_job job)

@@ -125,15 +125,27 @@ SHARED void remove_self_force(const struct bulk_job *job, struct atom64 atom,
 /* As constants, these spare a GPU the registers for what it does not do. */
 struct conclusion {
     bool wide, potentials, partners;
+    bool in_order; /* result still has the atoms, in the caller's order */
 };
 
 SHARED struct conclusion conclusion_of(const struct bulk_job *job)
 {
     const struct conclusion kind = {
         job->near.targets.wide != 0, job->request.potentials,
-        job->near.partners.first && (job->near.own || job->near.target_source)};
+        job->near.partners.first && (job->near.own || job->near.target_source),
+        false};
 
     return kind;
+}
+
+HOT struct atom64 source_atom(const struct bulk_job *job,
+                              struct conclusion kind, int64_t index)
+{
+    const struct sorted *sources = &job->near.sources;
+
+    return kind.in_order
+               ? atom_at(job->result, kind.wide, index)
+               : atom_at(sources->atoms, kind.wide, sources->place[index]);
 }
 
 /* Takes out what the scaled pairs of a source should not give it. Returns the
@@ -142,17 +154,14 @@ HOT double remove_partners(const struct bulk_job *job, int32_t index,
                            struct conclusion kind, double sum[NEAR_ROWS],
                            double *virial)
 {
-    const struct sorted *sources = &job->near.sources;
     const struct partners *partners = &job->near.partners;
-    const struct atom64 own =
-        atom_at(sources->atoms, kind.wide, sources->place[index]);
+    const struct atom64 own = source_atom(job, kind, index);
     double field_sq = 0.0;
 
     for (int64_t k = partners->first[index]; k < partners->first[index + 1];
          k++) {
         const struct partner partner = partners->partner[k];
-        const struct atom64 other =
-            atom_at(sources->atoms, kind.wide, sources->place[partner.index]);
+        const struct atom64 other = source_atom(job, kind, partner.index);
         const double fraction[3] = {fraction_of(own.word[0] - other.word[0]),
                                     fraction_of(own.word[1] - other.word[1]),
                                     fraction_of(own.word[2] - other.word[2])};
@@ -207,12 +216,11 @@ SHARED double field_noise(const struct bulk_job *job, bool wide, double near_sq,
 }
 
 /* Gives the field and the potential in sum. */
-HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
-                       struct conclusion kind, double *totals,
-                       double sum[NEAR_ROWS])
+HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
+                       struct atom64 atom, struct conclusion kind,
+                       double *totals, double sum[NEAR_ROWS])
 {
     const struct near_job *near = &job->near;
-    const struct atom64 atom = atom_at(near->targets.atoms, kind.wide, slot);
     double far[MESH_ROWS];
 
     load_rows(job->far, kind.wide, slot, far);
@@ -264,25 +272,36 @@ HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
     }
 }
 
+HOT void conclude_slot(const struct bulk_job *job, int64_t slot,
+                       struct conclusion kind, double *totals,
+                       double sum[NEAR_ROWS])
+{
+    conclude_atom(job, slot, atom_at(job->near.targets.atoms, kind.wide, slot),
+                  kind, totals, sum);
+}
+
 /* A driver's sum of the forces alone sets them, and reaches no verdict. */
 SHARED bool is_unjudged(const struct bulk_job *job)
 {
     return job->request.verdict && !job->request.potentials;
 }
 
-HOT void set_force(const struct bulk_job *job, int64_t slot, bool wide,
+/* In the caller's order, fewer of the reads and writes are scattered. */
+HOT void set_force(const struct bulk_job *job, int32_t i, bool wide,
                    bool partners)
 {
-    const struct conclusion kind = {wide, false, partners};
-    const int64_t i = job->near.targets.order[slot];
+    const struct conclusion kind = {wide, false, false, true};
+    const int64_t slot = job->near.targets.place[i];
     const double unit =
         bulk_potential_unit(job) * per_cutoff(job) * job->charge[i];
     double unused[ALL_TOTALS] = {0.0}, sum[NEAR_ROWS];
 
-    conclude_slot(job, slot, kind, unused, sum);
+    conclude_atom(job, slot, source_atom(job, kind, i), kind, unused, sum);
+    if (partners)
+        (void)remove_partners(job, i, kind, sum, NULL);
     UNROLL
     for (int a = 0; a < 3; a++)
-        job->request.add_to.force[3 * i + a] =
+        job->request.add_to.force[3 * (int64_t)i + a] =
             unit * from_frame(job->lattice.axis, sum, a);
     if (!job->long_range)
         clear_near_sums(&job->near, slot);

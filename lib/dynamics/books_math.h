@@ -140,7 +140,8 @@ HOT void draw_squeeze(const struct books_job *job)
         sqrt(2 * job->thermal_energy * job->yield / true_volume(job, books)) *
             normal[0];
 
-    books->squeeze = exp(fmax(fmin(strain / 3, MOST_SQUEEZE), -MOST_SQUEEZE));
+    books->squeeze =
+        exp(fmax(fmin(strain / 3, job->most_squeeze), -job->most_squeeze));
     books->scale *= books->squeeze;
     books->per_scale = 1 / books->scale;
     books->energy_before = books->potential + books->motion[MOTION_KINETIC];

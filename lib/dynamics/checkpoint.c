@@ -188,7 +188,7 @@ static svante_status archive_run(struct archive *archive,
     ARCHIVE(archive, "callers_virial", books.callers_virial);
     if (!is_reading(archive))
         return SVANTE_OK;
-    if (!(books.scale < SCALE_ROOM && books.scale * SCALE_ROOM > 1.0) ||
+    if (!(fabs(log(books.scale)) < 2 * WIDEST_SQUEEZE) ||
         dynamics->cell.periodic != dynamics->particles->cell.periodic)
         return archive_refuse(archive, "scale");
     note_whole_step(dynamics);

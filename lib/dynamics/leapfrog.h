@@ -45,10 +45,12 @@ enum draw {
 };
 
 /* The cell of the kernels is renewed when the scale strays this far. One change
- * may take it a little further, and the pair terms leave room for both. */
+ * may take it further, and the pair terms leave room for both. */
 #define MOST_STRAY 1.015
-#define MOST_SQUEEZE 0.005
-#define SCALE_ROOM 1.021
+
+/* The limit to one change of the scale's logarithm lies between these. */
+#define TIGHTEST_SQUEEZE 0.005
+#define WIDEST_SQUEEZE 0.2
 
 /* A rigid water with its centre of mass at the origin and its apex on y. */
 struct water_shape {
@@ -117,6 +119,7 @@ struct books_job {
     double thermal_energy;  /* kT */
     double memory;          /* of the kinetic energy, over a step */
     double pressure, yield; /* yield: of ln V to a pressure, in one change */
+    double most_squeeze;
     double tail_energy, tail_virial; /* times the volume */
     double warning;                  /* see struct svante_coulomb_plan */
 };

@@ -20,8 +20,18 @@ static void advance_range(const void *user, int64_t first, int64_t end,
     const struct leapfrog_job job = *pass->job;
     double own[TALLIES] = {0};
 
-    for (int64_t index = first; index < end; index++)
-        advance_trio(&job, index, pass->parts, job.friction > 0.0, own);
+    for (int64_t index = first; index < end; index++) {
+        const struct members members = members_of(&job, index);
+        struct motion motion;
+
+        load_motion(&job, &members, &motion);
+        if (!advance_trio(&job, &members, pass->parts, job.friction > 0.0,
+                          &motion, own))
+            continue;
+        store_vectors(job.step, &members, motion.d);
+        if (pass->parts & PART_MOVE)
+            store_vectors(job.position, &members, motion.x);
+    }
     memcpy(tally, own, sizeof own);
 }
 

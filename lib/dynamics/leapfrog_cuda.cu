@@ -5,22 +5,104 @@
 namespace
 {
 
-constexpr int THREADS = 128;
+constexpr int THREADS = 128, MOVING_THREADS = 64;
+constexpr int TRIO_VALUES = 9;
+
+// A warp's trios. Its lanes load and store consecutive values through this, and
+// so touch a ninth of the cache lines that they would with their own.
+struct Tray {
+    int32_t atom[3 * WARP];
+    double x[TRIO_VALUES * WARP], d[TRIO_VALUES * WARP],
+        force[TRIO_VALUES * WARP];
+
+    // In the arrays, or negative if the particle is missing.
+    __device__ int64_t place_of(int value) const
+    {
+        return 3 * int64_t(atom[value / 3]) + value % 3;
+    }
+};
+
+HOT void fill_tray(const leapfrog_job &job, int lane, Tray &tray)
+{
+    UNROLL
+    for (int turn = 0; turn < TRIO_VALUES; turn++) {
+        const int value = turn * WARP + lane;
+        const int64_t place = larger(tray.place_of(value), 0);
+
+        tray.x[value] = job.position[place];
+        tray.d[value] = job.step[place];
+        tray.force[value] = whole_force(&job, place);
+    }
+}
+
+HOT void empty_tray(const leapfrog_job &job, unsigned parts, int lane,
+                    const Tray &tray)
+{
+    UNROLL
+    for (int turn = 0; turn < TRIO_VALUES; turn++) {
+        const int value = turn * WARP + lane;
+        const int64_t place = tray.place_of(value);
+
+        if (place >= 0)
+            job.step[place] = tray.d[value];
+        if (place >= 0 && parts & PART_MOVE)
+            job.position[place] = tray.x[value];
+    }
+}
 
 template <bool LANGEVIN>
-__global__ void __launch_bounds__(THREADS)
+HOT void advance_on_tray(const leapfrog_job &job, const members &own,
+                         unsigned parts, int lane, Tray &tray, motion &state,
+                         double *tally)
+{
+    members rows = own;
+
+    UNROLL
+    for (int n = 0; n < 3; n++)
+        rows.atom[n] = 3 * lane + (own.present[n] ? n : 0);
+    load_vectors(tray.x, &rows, state.x);
+    load_vectors(tray.d, &rows, state.d);
+    load_vectors(tray.force, &rows, state.force);
+    if (!advance_trio(&job, &own, parts, LANGEVIN, &state, tally))
+        return;
+    store_vectors(tray.x, &rows, state.x);
+    store_vectors(tray.d, &rows, state.d);
+}
+
+template <bool LANGEVIN>
+__global__ void __launch_bounds__(MOVING_THREADS, 6)
     advance_trios(const __grid_constant__ leapfrog_job job, unsigned parts)
 {
+    __shared__ Tray trays[MOVING_THREADS / WARP];
+    Tray &tray = trays[threadIdx.x / WARP];
+    const int lane = int(threadIdx.x % WARP);
     Sums<TALLIES> tally = {};
 
     if (is_halted(job.stage.books))
         return;
     NO_UNROLL
-    for (int64_t index = thread_index(); index < job.trios;
-         index += thread_count())
-        advance_trio(&job, index, parts, LANGEVIN, tally.value);
+    for (int64_t index = thread_index(); index - lane < job.trios;
+         index += thread_count()) {
+        const members own = members_of(&job, smaller(index, job.trios - 1));
+        motion state;
+
+        load_masses(&job, &own, &state);
+        UNROLL
+        for (int n = 0; n < 3; n++)
+            tray.atom[3 * lane + n] =
+                own.present[n] && index < job.trios ? int32_t(own.atom[n]) : -1;
+        __syncwarp();
+        fill_tray(job, lane, tray);
+        __syncwarp();
+        if (index < job.trios)
+            advance_on_tray<LANGEVIN>(job, own, parts, lane, tray, state,
+                                      tally.value);
+        __syncwarp();
+        empty_tray(job, parts, lane, tray);
+        __syncwarp();
+    }
     if (job.tallies && parts & PART_MOVE) {
-        block_reduce<THREADS>(tally, AddSums{});
+        block_reduce<MOVING_THREADS>(tally, AddSums{});
         if (threadIdx.x == 0)
             memcpy(job.tallies[blockIdx.x], &tally, sizeof tally);
     }
@@ -84,6 +166,7 @@ __global__ void __launch_bounds__(SUM_THREADS)
     Sums<TALLIES> tally = {};
 
     if (made == ENTRY_TICK) {
+#pragma unroll 4
         for (int part = int(threadIdx.x); part < job.stage.books->tally_parts;
              part += SUM_THREADS)
             for (int k = 0; k < TALLIES; k++)
@@ -103,11 +186,12 @@ __global__ void __launch_bounds__(SUM_THREADS)
 svante_status advance(backend *on, const leapfrog_job *job, unsigned parts)
 {
     const DeviceScope scope(on);
+    const int64_t blocks = larger(divide_up(job->trios, MOVING_THREADS), 1),
+                  turns = divide_up(blocks, MOST_TALLY_PARTS);
 
     return launch(
         on, job->friction > 0.0 ? advance_trios<true> : advance_trios<false>,
-        smaller(larger(divide_up(job->trios, THREADS), 1), MOST_TALLY_PARTS),
-        THREADS, *job, parts);
+        divide_up(blocks, turns), MOVING_THREADS, *job, parts);
 }
 
 svante_status adjust(backend *on, const leapfrog_job *job, adjustment change)

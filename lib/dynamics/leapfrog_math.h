@@ -21,7 +21,7 @@ struct members {
 };
 
 struct motion {
-    double x[3][3], d[3][3], before[3][3], mass[3];
+    double x[3][3], d[3][3], force[3][3], before[3][3], mass[3];
     double arm[3][3]; /* of a water */
 };
 
@@ -72,14 +72,27 @@ HOT void store_vectors(double *to, const struct members *members,
         to[3 * members->atom[n] + k] = from[n][k];
 }
 
+HOT void load_masses(const struct leapfrog_job *job,
+                     const struct members *members, struct motion *motion)
+{
+    UNROLL
+    for (int n = 0; n < 3; n++)
+        motion->mass[n] = job->mass[members->atom[n]];
+}
+
+HOT double whole_force(const struct leapfrog_job *job, int64_t place)
+{
+    return job->side ? job->force[place] + job->side[place] : job->force[place];
+}
+
 HOT void load_motion(const struct leapfrog_job *job,
                      const struct members *members, struct motion *motion)
 {
     load_vectors(job->position, members, motion->x);
     load_vectors(job->step, members, motion->d);
-    UNROLL
-    for (int n = 0; n < 3; n++)
-        motion->mass[n] = job->mass[members->atom[n]];
+    FOR_EACH_COMPONENT(n, k)
+    motion->force[n][k] = whole_force(job, 3 * members->atom[n] + k);
+    load_masses(job, members, motion);
 }
 
 HOT void find_arms(const struct leapfrog_job *job, struct motion *motion)
@@ -96,16 +109,9 @@ HOT void kick_trio(const struct leapfrog_job *job,
                    struct motion *motion)
 {
     const struct books *books = job->stage.books;
-    double force[3][3], side[3][3];
 
-    load_vectors(job->force, members, force);
-    if (job->side) {
-        load_vectors(job->side, members, side);
-        FOR_EACH_COMPONENT(n, k)
-        force[n][k] += side[n][k];
-        if (parts & PART_MERGE)
-            store_vectors(job->force, members, force);
-    }
+    if (job->side && parts & PART_MERGE)
+        store_vectors(job->force, members, motion->force);
     UNROLL
     for (int n = 0; n < 3; n++) {
         const double response = job->kick / motion->mass[n];
@@ -116,7 +122,8 @@ HOT void kick_trio(const struct leapfrog_job *job,
                 parts & PART_BATH
                     ? books->factor * (motion->d[n][k] - books->drift[k])
                     : motion->d[n][k];
-            motion->d[n][k] = motion->before[n][k] + response * force[n][k];
+            motion->d[n][k] =
+                motion->before[n][k] + response * motion->force[n][k];
         }
     }
 }
@@ -189,41 +196,41 @@ HOT void move_trio(const struct leapfrog_job *job,
             tally[TALLY_HEAT] += mass * (dot3(d, d) - dot3(motion->before[n],
                                                            motion->before[n]));
     }
-    store_vectors(job->position, members, motion->x);
 }
 
-HOT void advance_trio(const struct leapfrog_job *job, int64_t index,
-                      unsigned parts, bool langevin, double tally[TALLIES])
+/* The back end loads the motion, and unless this fails it stores d, and x after
+ * a move. */
+HOT bool advance_trio(const struct leapfrog_job *job,
+                      const struct members *members, unsigned parts,
+                      bool langevin, struct motion *motion,
+                      double tally[TALLIES])
 {
-    const struct members members = members_of(job, index);
     const bool stirs = langevin && parts & PART_STIR;
-    struct motion motion;
 
-    load_motion(job, &members, &motion);
     if (parts & PART_KICK)
-        kick_trio(job, &members, parts, &motion);
+        kick_trio(job, members, parts, motion);
     else
-        load_vectors(job->previous, &members, motion.before);
-    if (parts & PART_SETTLE && !settle_trio(job, &members, &motion))
-        return;
+        load_vectors(job->previous, members, motion->before);
+    if (parts & PART_SETTLE && !settle_trio(job, members, motion))
+        return false;
     if (parts & PART_KEEP) {
         double velocity[3][3];
 
         FOR_EACH_COMPONENT(n, k)
         velocity[n][k] =
-            (motion.before[n][k] + motion.d[n][k]) * (0.5 / job->time_step);
-        store_vectors(job->velocity, &members, velocity);
+            (motion->before[n][k] + motion->d[n][k]) * (0.5 / job->time_step);
+        store_vectors(job->velocity, members, velocity);
     }
     if (stirs) {
-        stir_trio(job, &members, &motion);
-        if (!settle_trio(job, &members, &motion))
-            return;
+        stir_trio(job, members, motion);
+        if (!settle_trio(job, members, motion))
+            return false;
     }
     if (parts & PART_MOVE)
-        move_trio(job, &members, langevin, &motion, tally);
+        move_trio(job, members, langevin, motion, tally);
     else if (parts & PART_KICK || stirs)
-        store_vectors(job->previous, &members, motion.before);
-    store_vectors(job->step, &members, motion.d);
+        store_vectors(job->previous, members, motion->before);
+    return true;
 }
 
 /* What one thread does for the whole pass. No other reads these in it. */
@@ -284,11 +291,10 @@ HOT void observe_trio(const struct leapfrog_job *job, int64_t index,
 {
     const struct members members = members_of(job, index);
     struct motion motion;
-    double velocity[3][3], force[3][3];
+    double velocity[3][3];
 
     load_motion(job, &members, &motion);
     load_vectors(job->velocity, &members, velocity);
-    load_vectors(job->force, &members, force);
     find_arms(job, &motion);
     UNROLL
     for (int n = 0; n < 3; n++) {
@@ -301,8 +307,9 @@ HOT void observe_trio(const struct leapfrog_job *job, int64_t index,
         for (int k = 0; k < 3; k++) {
             mean[k] = velocity[n][k] * job->time_step;
             change[k] = d[k] - mean[k];
-            held[k] =
-                members.shape < 0 ? 0.0 : 2 * weight * change[k] - force[n][k];
+            held[k] = members.shape < 0
+                          ? 0.0
+                          : 2 * weight * change[k] - motion.force[n][k];
         }
         if (!(dot3(d, d) <= DBL_MAX))
             fail_run(&job->stage, FAILURE_LEAP, (int32_t)members.atom[n],

@@ -1,7 +1,6 @@
 /* A pair term's members and jobs. */
 #include "dynamics/pair_term.h"
 
-#include "dynamics/leapfrog.h"
 #include "mesh/mesh.h"
 
 #include <string.h>
@@ -189,7 +188,8 @@ static svante_status lay_out_sort(struct backend *backend,
         .position = setting->position,
         .charge = term->kinds > 1 ? term->memory[PAIR_KINDS].data : NULL,
         .per_charge = &control->one,
-        .per_length = setting->scales ? &setting->stage.books->per_scale : NULL,
+        .per_length =
+            setting->shrinking > 1.0 ? &setting->stage.books->per_scale : NULL,
         .members = term->memory[PAIR_MEMBERS].data,
         .alarms = &control->alarms};
     bins_of_width(lattice, fmin(fmax(width, reach / 3), 2 * reach),
@@ -231,8 +231,7 @@ svante_status pair_term_lay_out(struct backend *backend,
                                 struct pair_term *term,
                                 const struct pair_setting *setting)
 {
-    const double cutoff =
-        term->largest.cutoff * (setting->scales ? SCALE_ROOM : 1.0);
+    const double cutoff = term->largest.cutoff * setting->shrinking;
     struct lj_job *job = &term->job;
     struct lattice lattice;
 

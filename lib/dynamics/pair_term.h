@@ -77,7 +77,8 @@ struct pair_setting {
     const struct cell *cell;
     const struct room *room;
     const double *position;
-    bool wide, scales; /* under a barostat */
+    bool wide;
+    double shrinking; /* the most that a barostat divides lengths by; else 1 */
 };
 
 svante_status pair_term_lay_out(struct backend *backend,

@@ -9,6 +9,9 @@
 /* Lennard-Jones in mixed precision errs by about a third of this. */
 #define BEST_MIXED_ACCURACY 5e-6
 
+/* In standard deviations. */
+#define WHOLE_NOISE 6
+
 struct store_marks marks_of(const svante_particles *particles)
 {
     struct store_marks marks = {.id_revision = particles->id_revision};
@@ -125,6 +128,36 @@ static double longest_move(const svante_dynamics *dynamics,
                : LONGEST_EDGE;
 }
 
+static double barostat_yield(const struct settings *settings)
+{
+    return settings->compressibility * (double)settings->barostat_interval *
+           settings->time_step / settings->barostat_time;
+}
+
+/* It tames a cell that is far from its size, and leaves the noise whole. */
+static double most_squeeze(const svante_dynamics *dynamics)
+{
+    const struct settings *settings = &dynamics->settings;
+    const double(*vector)[3] = dynamics->cell.vector;
+    double normal[3];
+
+    cross3(vector[0], vector[1], normal);
+
+    const double noise =
+        sqrt(2 * settings->boltzmann * settings->temperature *
+             barostat_yield(settings) / fabs(dot3(normal, vector[2]))) /
+        3;
+
+    return fmin(fmax(WHOLE_NOISE * noise, TIGHTEST_SQUEEZE), WIDEST_SQUEEZE);
+}
+
+static double most_shrinking(const svante_dynamics *dynamics)
+{
+    return dynamics->settings.barostat_interval > 0
+               ? 1.001 * MOST_STRAY * exp(most_squeeze(dynamics))
+               : 1.0;
+}
+
 static void lay_out_leapfrog(svante_dynamics *dynamics,
                              const struct stage *stage)
 {
@@ -193,10 +226,10 @@ static svante_status lay_out_books(svante_dynamics *dynamics,
         .pressure = settings->pressure};
     if (job->rescales)
         job->memory = exp(-settings->time_step / settings->thermostat_time);
-    if (settings->barostat_interval > 0)
-        job->yield = settings->compressibility *
-                     (double)settings->barostat_interval * settings->time_step /
-                     settings->barostat_time;
+    if (settings->barostat_interval > 0) {
+        job->yield = barostat_yield(settings);
+        job->most_squeeze = most_squeeze(dynamics);
+    }
     for (const struct pair_term *term = dynamics->pair_terms; term;
          term = term->next) {
         job->tail_energy += term->tail_energy;
@@ -213,7 +246,7 @@ static svante_status lay_out_terms(svante_dynamics *dynamics,
     const struct pair_setting setting = {
         *stage,          &dynamics->cell,
         &dynamics->room, dynamics->job.position,
-        dynamics->wide,  dynamics->settings.barostat_interval > 0};
+        dynamics->wide,  most_shrinking(dynamics)};
     struct buffer *side = dynamics->memory + DYNAMICS_SIDE;
 
     dynamics->side_terms = bonded->count > 0;
@@ -256,7 +289,8 @@ static svante_status lay_out(svante_dynamics *dynamics)
         TRY(store_require(dynamics->particles, used[n]));
     TRY(buffer_reserve_zeroed(backend, dynamics->memory + DYNAMICS_PREVIOUS,
                               vector_bytes(dynamics)));
-    TRY(find_periods(&dynamics->cell, &stage.periods, dynamics->message));
+    TRY(find_periods(&dynamics->cell, most_shrinking(dynamics), &stage.periods,
+                     dynamics->message));
     lay_out_leapfrog(dynamics, &stage);
     TRY(lay_out_books(dynamics, &stage));
     TRY(lay_out_terms(dynamics, &stage));
@@ -320,7 +354,8 @@ static svante_status follow_cell(svante_dynamics *dynamics)
     const struct cell given = dynamics->particles->cell;
 
     if (same_cell(&given, &dynamics->shown_cell)) {
-        if (dynamics->settings.barostat_interval == 0)
+        if (dynamics->settings.barostat_interval == 0 ||
+            dynamics->bulletin->books.per_scale > most_shrinking(dynamics))
             TRY(fold_scale(dynamics));
         return SVANTE_OK;
     }

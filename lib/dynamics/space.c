@@ -101,8 +101,8 @@ svante_status enclose(const struct cell *cell, const struct room *room,
     return cell_lattice(&closed, lattice, message);
 }
 
-svante_status find_periods(const struct cell *cell, struct periods *periods,
-                           struct message *message)
+svante_status find_periods(const struct cell *cell, double shrinking,
+                           struct periods *periods, struct message *message)
 {
     const double *first = cell_periodic_vector(cell);
     struct lattice lattice;
@@ -123,9 +123,8 @@ svante_status find_periods(const struct cell *cell, struct periods *periods,
             periods->vector[i][k] = from_frame(lattice.axis, edge, k);
             periods->dual[i][k] = lattice.to_fraction[i][k];
         }
-        /* A barostat may shorten the cell a little. */
-        periods->safe_sq =
-            fmin(periods->safe_sq, square(0.48 * lattice.height[i]));
+        periods->safe_sq = fmin(periods->safe_sq,
+                                square(0.499 * lattice.height[i] / shrinking));
     }
     return SVANTE_OK;
 }

@@ -14,8 +14,9 @@ struct room {
 /* Waits, if an axis is open. */
 svante_status find_room(svante_particles *particles, struct room *room);
 
-svante_status find_periods(const struct cell *cell, struct periods *periods,
-                           struct message *message);
+/* For a cell whose lengths may be divided by up to shrinking. */
+svante_status find_periods(const struct cell *cell, double shrinking,
+                           struct periods *periods, struct message *message);
 
 /* For pairs within this reach. */
 svante_status enclose(const struct cell *cell, const struct room *room,

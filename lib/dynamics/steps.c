@@ -35,6 +35,15 @@ static svante_status constrain_others(svante_dynamics *dynamics, bool virial)
                : SVANTE_OK;
 }
 
+/* The kick has merged the forces. */
+static svante_status observe_motion(svante_dynamics *dynamics)
+{
+    struct leapfrog_job job = dynamics->job;
+
+    job.side = NULL;
+    return dynamics->ops->observe(dynamics->backend, &job);
+}
+
 svante_status take_parts(svante_dynamics *dynamics, unsigned parts)
 {
     const bool split =
@@ -57,9 +66,7 @@ svante_status take_parts(svante_dynamics *dynamics, unsigned parts)
         dynamics->step++;
         dynamics->ticked = dynamics->measured = false;
     }
-    return parts & PART_KEEP
-               ? dynamics->ops->observe(dynamics->backend, &dynamics->job)
-               : SVANTE_OK;
+    return parts & PART_KEEP ? observe_motion(dynamics) : SVANTE_OK;
 }
 
 svante_status shift_particles(svante_dynamics *dynamics)

@@ -2,12 +2,13 @@
 #include "core/cuda.cuh"
 #include "pairs/bins.h"
 
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_scan.cuh>
 
 namespace
 {
 
-constexpr int THREADS = 256;
+constexpr int THREADS = 256, SCAN_THREADS = 1024, FEW_BINS = 32 * SCAN_THREADS;
 
 // Until the end, place holds each atom's order of arrival in its bin.
 template <bool WIDE>
@@ -25,6 +26,30 @@ __global__ void arrive(const __grid_constant__ sort_job job)
     job.to.place[index] = atomicAdd(&job.bin_size[bin_of(&job.to, atom)], 1);
     if (!finite)
         atomicMax(&job.alarms->bad_position, int(index) + 1);
+}
+
+// For few bins, one launch is quicker than the two of a scan by many blocks. A
+// block adds up all the bins before its own.
+__global__ void __launch_bounds__(SCAN_THREADS)
+    scan_few_bins(const __grid_constant__ sort_job job)
+{
+    using Scan = cub::BlockScan<int2, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage storage;
+    const int bin = int(thread_index());
+    int2 own = {bin <= job.to.bin_count ? job.bin_size[bin] : 0, 0}, before,
+         all;
+
+#pragma unroll 8
+    for (int earlier = int(threadIdx.x); earlier < bin; earlier += SCAN_THREADS)
+        own.y += job.bin_size[earlier];
+    Scan(storage).ExclusiveScan(
+        own, before, int2{0, 0},
+        [](int2 a, int2 b) {
+            return int2{a.x + b.x, a.y + b.y};
+        },
+        all);
+    if (bin <= job.to.bin_count)
+        job.to.start[bin] = before.x + all.y;
 }
 
 template <bool WIDE>
@@ -81,7 +106,12 @@ template <bool WIDE> svante_status sort_as(backend *on, const sort_job *job)
     size_t bytes = job->scan_bytes;
 
     TRY(launch(on, arrive<WIDE>, blocks, THREADS, *job));
-    TRY(cuda_check(on, cub::DeviceScan::ExclusiveSum(
+    if (job->to.bin_count < FEW_BINS)
+        TRY(launch(on, scan_few_bins, job->to.bin_count / SCAN_THREADS + 1,
+                   SCAN_THREADS, *job));
+    else
+        TRY(cuda_check(on,
+                       cub::DeviceScan::ExclusiveSum(
                            job->scan_space, bytes, job->bin_size, job->to.start,
                            job->to.bin_count + 1, stream_of(on))));
     TRY(launch(on, move_to_bins<WIDE>, blocks, THREADS, *job));

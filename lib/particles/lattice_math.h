@@ -294,13 +294,9 @@ SHARED void reciprocal_vector(const struct lattice *lattice,
     }
 }
 
-/* The shortest image of a separation whose fractions lie within 1/2. */
-SHARED void nearest_image(const struct lattice *lattice,
-                          const double fraction[3], double nearest[3])
+SHARED void try_other_images(const struct lattice *lattice,
+                             const double fraction[3], double nearest[3])
 {
-    lattice_vector(lattice, fraction, nearest);
-    if (4 * dot3(nearest, nearest) <= square(least_of(lattice->height)))
-        return;
     NO_UNROLL
     for (int n = 0; n < 27; n++) {
         const int shift[3] = {n / 9 - 1, n / 3 % 3 - 1, n % 3 - 1};
@@ -314,6 +310,15 @@ SHARED void nearest_image(const struct lattice *lattice,
             for (int k = 0; k < 3; k++)
                 nearest[k] = image[k];
     }
+}
+
+/* The shortest image of a separation whose fractions lie within 1/2. */
+HOT void nearest_image(const struct lattice *lattice, const double fraction[3],
+                       double nearest[3])
+{
+    lattice_vector(lattice, fraction, nearest);
+    if (4 * dot3(nearest, nearest) > square(least_of(lattice->height)))
+        try_other_images(lattice, fraction, nearest);
 }
 
 /* Component a, in the caller's coordinates, of a vector in the frame. */

@@ -38,9 +38,9 @@ void gpu_start(svante_context *context)
     DRIVER("cuCtxSetCurrent", (void *), primary);
 }
 
-static void finish_default_stream(void)
+void gpu_stream_wait(void *stream)
 {
-    DRIVER("cuStreamSynchronize", (void *), NULL);
+    DRIVER("cuStreamSynchronize", (void *), stream);
 }
 
 void *gpu_allocate(const void *from, size_t bytes)
@@ -53,7 +53,7 @@ void *gpu_allocate(const void *from, size_t bytes)
     else
         DRIVER("cuMemsetD8_v2", (void *, unsigned char, size_t), memory, 0,
                bytes);
-    finish_default_stream();
+    gpu_stream_wait(NULL);
     return memory;
 }
 
@@ -78,7 +78,7 @@ void gpu_free_pinned(void *memory)
 void gpu_copy(void *to, const void *from, size_t bytes)
 {
     DRIVER("cuMemcpy", (void *, const void *, size_t), to, from, bytes);
-    finish_default_stream();
+    gpu_stream_wait(NULL);
 }
 
 void *gpu_stream_new(void)

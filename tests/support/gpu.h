@@ -19,6 +19,7 @@ void gpu_copy(void *to, const void *from, size_t bytes);
 
 /* A stream that does not wait for the default one. */
 void *gpu_stream_new(void);
+void gpu_stream_wait(void *stream);
 void gpu_stream_free(void *stream);
 
 /* Blocks the stream until it is released. It gives up after some seconds, so a
