@@ -1,7 +1,7 @@
 benchmarks = bench/batch bench/chemistry bench/estimate bench/ode \
 	bench/transfer bench/water bench/wire
 noinst_PROGRAMS = $(benchmarks)
-EXTRA_DIST += bench/lammps-water
+EXTRA_DIST += bench/dynamics bench/dynamics-peers bench/lammps-water
 
 noinst_LTLIBRARIES += bench/libtiming.la
 bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h

@@ -67,7 +67,8 @@ check_PROGRAMS = \
 	tests/pair-error
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
-script_tests = tests/install.t tests/bulk-utilities.t \
+script_tests = tests/install.t tests/bulk-utilities.t tests/data-file.t \
+	tests/integrate.t tests/integrate-resume.t \
 	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
 	tests/utilities.t tests/xyz.t
 
@@ -108,6 +109,7 @@ bundle: all $(check_PROGRAMS)
 	done
 	cp -R $(addprefix $(srcdir)/,tests/data $(script_tests)) $(bundle_dir)/tests
 	cp $(srcdir)/tests/support/*.pm $(bundle_dir)/tests/support
+	cp $(srcdir)/bench/dynamics $(bundle_dir)/bench
 	cp -R $(srcdir)/examples $(bundle_dir)
 	cp $(srcdir)/tests/run-bundle $(bundle_dir)/run
 	chmod -R u+w $(bundle_dir)

@@ -201,7 +201,7 @@ svante_status check_run(svante_dynamics *dynamics);
 /* failures.c */
 
 svante_status explain_failure(svante_dynamics *dynamics,
-                              unsigned long long failure);
+                              const struct books *books);
 
 /* forces.c */
 

@@ -114,13 +114,30 @@ static svante_status fetch_scene(svante_dynamics *dynamics, void **id,
                               vector_bytes(dynamics));
 }
 
-svante_status explain_failure(svante_dynamics *dynamics,
-                              unsigned long long failure)
+/* Only those that would leap have stayed where the forces found them. */
+static void take_back_move(const svante_dynamics *dynamics, double *vectors)
 {
+    const int64_t count = dynamics->particles->count;
+
+    for (int64_t i = 0; i < count; i++) {
+        const double *step = vectors + 3 * (count + i);
+
+        for (int k = 0;
+             k < 3 && vector_length(step) <= dynamics->job.longest_move; k++)
+            vectors[3 * i + k] -= step[k];
+    }
+}
+
+svante_status explain_failure(svante_dynamics *dynamics,
+                              const struct books *books)
+{
+    const unsigned long long failure = books->failure;
     void *id = NULL;
     double *vectors = NULL;
     svante_status status = fetch_scene(dynamics, &id, &vectors);
 
+    if (status == SVANTE_OK && books->moved > dynamics->step)
+        take_back_move(dynamics, vectors);
     if (status == SVANTE_OK)
         status = explain(
             &(struct scene){dynamics, id, vectors,

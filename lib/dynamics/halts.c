@@ -126,7 +126,7 @@ svante_status mend_halt(svante_dynamics *dynamics, int64_t earliest)
     TRY(lift_halt(dynamics, books,
                   halt - (books.failure >> FAILURE_SHIFT > FAILURE_BOND)));
     if (books.failure)
-        return give_up(dynamics, explain_failure(dynamics, books.failure));
+        return give_up(dynamics, explain_failure(dynamics, &books));
     if (halt < earliest)
         return give_up(dynamics,
                        FAIL(dynamics->message, SVANTE_ERROR_UNSTABLE,
