@@ -234,7 +234,11 @@ svante_status start_device(backend *on)
     TRY(cuda_check(on, cudaDeviceGetAttribute(&state_of(on)->multiprocessors,
                                               cudaDevAttrMultiProcessorCount,
                                               on->ordinal)));
+    cudaFuncAttributes compiled;
     int shared_bytes = 0;
+
+    TRY(cuda_check(on, cudaFuncGetAttributes(&compiled, witness)));
+    state_of(on)->chains = compiled.ptxVersion >= 90;
 
     TRY(cuda_check(
         on, cudaDeviceGetAttribute(&shared_bytes,

@@ -10,6 +10,7 @@ constexpr unsigned ALL_LANES = 0xffffffffu;
 
 struct cuda_state {
     int multiprocessors;
+    bool chains; // see launch_chained
     void *stage[STAGE_SLOTS];
     cudaEvent_t stage_done[STAGE_SLOTS];
 };
@@ -68,6 +69,31 @@ svante_status launch(backend *on, void (*kernel)(Parameters...), int64_t blocks,
 {
     return launch_on(on, kernel, {unsigned(blocks), unsigned(threads)},
                      arguments...);
+}
+
+// A chained kernel is set up while the one before it still runs, which takes a
+// microsecond off each link. It must begin with follow_chain.
+template <class... Parameters, class... Arguments>
+svante_status launch_chained(backend *on, void (*kernel)(Parameters...),
+                             Grid grid, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    const cudaLaunchConfig_t config = {
+        grid.blocks,   grid.threads, grid.shared_bytes,
+        stream_of(on), &early,       state_of(on)->chains};
+
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    return cuda_check(on, cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+// Waits for the results of the kernel before, and lets the next be set up.
+__device__ inline void follow_chain()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
 __device__ inline int64_t thread_index()

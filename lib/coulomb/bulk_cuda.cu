@@ -124,6 +124,7 @@ template <bool WIDE, bool PARTNERS>
 __global__ void __launch_bounds__(SETTING_THREADS)
     set_forces(const __grid_constant__ bulk_job job)
 {
+    follow_chain();
     if (thread_index() < job.near.targets.count)
         set_force(&job, int32_t(thread_index()), WIDE, PARTNERS);
 }
@@ -187,9 +188,11 @@ svante_status conclude(backend *on, const bulk_job *job)
     const conclusion kind = conclusion_of(job);
 
     if (is_unjudged(job))
-        return launch(on, setting[kind.wide][kind.partners],
-                      divide_up(job->near.targets.count, SETTING_THREADS),
-                      SETTING_THREADS, *job);
+        return launch_chained(
+            on, setting[kind.wide][kind.partners],
+            {unsigned(divide_up(job->near.targets.count, SETTING_THREADS)),
+             SETTING_THREADS},
+            *job);
     if (job->saved_force)
         return launch(on, adding[kind.wide][kind.partners],
                       blocks_for(on, *job), SUM_THREADS, *job);

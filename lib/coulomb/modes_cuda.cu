@@ -50,8 +50,7 @@ __global__ void __launch_bounds__(SUM_THREADS)
 }
 
 template <class Wave, class T>
-__global__ void multiply(int64_t count, const T *__restrict__ influence,
-                         Wave *waves)
+__global__ void multiply(int64_t count, const T *influence, Wave *waves)
 {
     constexpr int EACH = 2;
     const int64_t first =
@@ -59,6 +58,7 @@ __global__ void multiply(int64_t count, const T *__restrict__ influence,
     Wave wave[EACH];
     T factor[EACH];
 
+    follow_chain();
     UNROLL
     for (int n = 0; n < EACH; n++) {
         const int64_t place = smaller(first + n * SUM_THREADS, count - 1);
@@ -108,10 +108,11 @@ svante_status influence(backend *on, const modes_job *job, double *self)
 template <class Wave, class T>
 svante_status multiply_as(backend *on, const modes_job *job, void *waves)
 {
-    return launch(on, multiply<Wave, T>,
-                  divide_up(mode_count(job), 2 * SUM_THREADS), SUM_THREADS,
-                  mode_count(job), static_cast<const T *>(job->influence),
-                  static_cast<Wave *>(waves));
+    return launch_chained(
+        on, multiply<Wave, T>,
+        {unsigned(divide_up(mode_count(job), 2 * SUM_THREADS)), SUM_THREADS},
+        mode_count(job), static_cast<const T *>(job->influence),
+        static_cast<Wave *>(waves));
 }
 
 svante_status convolve(backend *on, const modes_job *job, void *waves,

@@ -22,17 +22,34 @@ struct Tray {
     }
 };
 
+// All the loads are under way before the first is needed.
 HOT void fill_tray(const leapfrog_job &job, int lane, Tray &tray)
 {
+    double x[TRIO_VALUES], d[TRIO_VALUES], force[TRIO_VALUES],
+        side[TRIO_VALUES];
+    const double *sides = job.side ? job.side : job.force;
+
     UNROLL
     for (int turn = 0; turn < TRIO_VALUES; turn++) {
-        const int value = turn * WARP + lane;
-        const int64_t place = larger(tray.place_of(value), 0);
+        const int64_t place = larger(tray.place_of(turn * WARP + lane), 0);
 
-        tray.x[value] = job.position[place];
-        tray.d[value] = job.step[place];
-        tray.force[value] = whole_force(&job, place);
+        x[turn] = job.position[place];
+        d[turn] = job.step[place];
+        force[turn] = job.force[place];
+        side[turn] = sides[place];
     }
+    UNROLL
+    for (int turn = 0; turn < TRIO_VALUES; turn++) {
+        tray.x[turn * WARP + lane] = x[turn];
+        tray.d[turn * WARP + lane] = d[turn];
+        tray.force[turn * WARP + lane] =
+            job.side ? force[turn] + side[turn] : force[turn];
+    }
+}
+
+HOT void prefetch(const void *address)
+{
+    asm volatile("prefetch.L1 [%0];" ::"l"(address));
 }
 
 HOT void empty_tray(const leapfrog_job &job, unsigned parts, int lane,
@@ -78,8 +95,6 @@ __global__ void __launch_bounds__(MOVING_THREADS, 6)
     const int lane = int(threadIdx.x % WARP);
     Sums<TALLIES> tally = {};
 
-    if (is_halted(job.stage.books))
-        return;
     NO_UNROLL
     for (int64_t index = thread_index(); index - lane < job.trios;
          index += thread_count()) {
@@ -92,7 +107,14 @@ __global__ void __launch_bounds__(MOVING_THREADS, 6)
             tray.atom[3 * lane + n] =
                 own.present[n] && index < job.trios ? int32_t(own.atom[n]) : -1;
         __syncwarp();
+        // No kernel of a chain writes what has been read so far.
+        follow_chain();
+        prefetch(reinterpret_cast<const double *>(job.stage.books) + lane / 2);
+        if (own.shape >= 0)
+            prefetch(job.shapes + own.shape);
         fill_tray(job, lane, tray);
+        if (is_halted(job.stage.books))
+            break;
         __syncwarp();
         if (index < job.trios)
             advance_on_tray<LANGEVIN>(job, own, parts, lane, tray, state,
@@ -101,6 +123,9 @@ __global__ void __launch_bounds__(MOVING_THREADS, 6)
         empty_tray(job, parts, lane, tray);
         __syncwarp();
     }
+    follow_chain();
+    if (is_halted(job.stage.books))
+        return;
     if (job.tallies && parts & PART_MOVE) {
         block_reduce<MOVING_THREADS>(tally, AddSums{});
         if (threadIdx.x == 0)
@@ -189,9 +214,9 @@ svante_status advance(backend *on, const leapfrog_job *job, unsigned parts)
     const int64_t blocks = larger(divide_up(job->trios, MOVING_THREADS), 1),
                   turns = divide_up(blocks, MOST_TALLY_PARTS);
 
-    return launch(
+    return launch_chained(
         on, job->friction > 0.0 ? advance_trios<true> : advance_trios<false>,
-        divide_up(blocks, turns), MOVING_THREADS, *job, parts);
+        {unsigned(divide_up(blocks, turns)), MOVING_THREADS}, *job, parts);
 }
 
 svante_status adjust(backend *on, const leapfrog_job *job, adjustment change)

@@ -80,18 +80,15 @@ HOT void load_masses(const struct leapfrog_job *job,
         motion->mass[n] = job->mass[members->atom[n]];
 }
 
-HOT double whole_force(const struct leapfrog_job *job, int64_t place)
-{
-    return job->side ? job->force[place] + job->side[place] : job->force[place];
-}
-
 HOT void load_motion(const struct leapfrog_job *job,
                      const struct members *members, struct motion *motion)
 {
     load_vectors(job->position, members, motion->x);
     load_vectors(job->step, members, motion->d);
+    load_vectors(job->force, members, motion->force);
     FOR_EACH_COMPONENT(n, k)
-    motion->force[n][k] = whole_force(job, 3 * members->atom[n] + k);
+    if (job->side)
+        motion->force[n][k] += job->side[3 * members->atom[n] + k];
     load_masses(job, members, motion);
 }
 

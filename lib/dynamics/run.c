@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const int64_t recorded_steps[RECORDINGS] = {1, 8};
+/* The longer divides the steps between two verdicts. */
+static const int64_t recorded_steps[RECORDINGS] = {1, 11};
 
 /* How many steps from this one on are ordinary. */
 static int64_t ordinary_steps(const svante_dynamics *dynamics, int64_t target)

@@ -100,6 +100,7 @@ __global__ void __launch_bounds__(MOST_THREADS)
         static_cast<Values *>(job.copies) + int64_t(blockIdx.x) * group_count;
     int first = 0;
 
+    follow_chain();
     own.load(job, sources);
     do {
         for (int n = threadIdx.x; n < group_count; n += blockDim.x)
@@ -138,8 +139,10 @@ template <class T>
 __global__ void __launch_bounds__(ADDING_THREADS)
     add_copies(const __grid_constant__ mesh_job job)
 {
+    follow_chain();
+
     const mesh_tiles &tiles = job.tiles;
-    const T *__restrict__ copies = static_cast<const T *>(job.copies);
+    const T *copies = static_cast<const T *>(job.copies);
     const unsigned place = blockIdx.x * ADDING_THREADS + threadIdx.x;
     const unsigned b = place / unsigned(job.shape.points[2]),
                    c = place - b * unsigned(job.shape.points[2]);
@@ -173,9 +176,8 @@ __global__ void __launch_bounds__(ADDING_THREADS)
 
             UNROLL
             for (int m = 0; m < 4; m++)
-                sum[n] +=
-                    (used[m] && of_a.x >= 0 ? __ldg(from[m] + of_a.x) : 0) +
-                    (used[m] && of_a.y >= 0 ? __ldg(from[m] + of_a.y) : 0);
+                sum[n] += (used[m] && of_a.x >= 0 ? from[m][of_a.x] : 0) +
+                          (used[m] && of_a.y >= 0 ? from[m][of_a.y] : 0);
         }
     }
     UNROLL
@@ -264,6 +266,7 @@ __global__ void __launch_bounds__(MOST_THREADS)
     T *copy = reinterpret_cast<T *>(memory);
     Gathered<T> *to = static_cast<Gathered<T> *>(results);
 
+    follow_chain();
     own.load(job, targets);
     __syncthreads();
     if (own.atoms == 0)
@@ -331,9 +334,9 @@ svante_status spread_with(backend *on, const mesh_job &job,
         unsigned(divide_up(job.shape.points[0], PLANES_PER_THREAD)));
 
     TRY(allow_tiles(on, spread_tiles<T, ORDER>));
-    TRY(launch_on(on, spread_tiles<T, ORDER>, tile_grid(on, job, sources.count),
-                  job, table, sources));
-    return launch_on(on, add_copies<T>, {grid, ADDING_THREADS}, job);
+    TRY(launch_chained(on, spread_tiles<T, ORDER>,
+                       tile_grid(on, job, sources.count), job, table, sources));
+    return launch_chained(on, add_copies<T>, {grid, ADDING_THREADS}, job);
 }
 
 template <class T, int ORDER>
@@ -342,9 +345,9 @@ svante_status gather_with(backend *on, const mesh_job &job,
                           int row, void *to)
 {
     TRY(allow_tiles(on, gather_tiles<T, ORDER>));
-    return launch_on(on, gather_tiles<T, ORDER>,
-                     tile_grid(on, job, targets.count), job, table, targets,
-                     row, to);
+    return launch_chained(on, gather_tiles<T, ORDER>,
+                          tile_grid(on, job, targets.count), job, table,
+                          targets, row, to);
 }
 
 svante_status spread(backend *on, const mesh_job *job,

@@ -14,6 +14,8 @@ constexpr int THREADS = 256, SCAN_THREADS = 1024, FEW_BINS = 32 * SCAN_THREADS;
 template <bool WIDE>
 __global__ void arrive(const __grid_constant__ sort_job job)
 {
+    follow_chain();
+
     const int64_t index = thread_index();
     bool finite = true;
 
@@ -33,6 +35,8 @@ __global__ void arrive(const __grid_constant__ sort_job job)
 __global__ void __launch_bounds__(SCAN_THREADS)
     scan_few_bins(const __grid_constant__ sort_job job)
 {
+    follow_chain();
+
     using Scan = cub::BlockScan<int2, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage storage;
     const int bin = int(thread_index());
@@ -55,6 +59,8 @@ __global__ void __launch_bounds__(SCAN_THREADS)
 template <bool WIDE>
 __global__ void move_to_bins(const __grid_constant__ sort_job job)
 {
+    follow_chain();
+
     const int64_t index = thread_index();
 
     if (index >= job.to.count)
@@ -71,6 +77,8 @@ __global__ void move_to_bins(const __grid_constant__ sort_job job)
 template <bool WIDE>
 __global__ void rank_within_bins(const __grid_constant__ sort_job job)
 {
+    follow_chain();
+
     const int64_t index = thread_index();
 
     if (index >= job.to.count)
@@ -102,20 +110,22 @@ svante_status scan_bytes(backend *on, int32_t length, size_t *bytes)
 template <bool WIDE> svante_status sort_as(backend *on, const sort_job *job)
 {
     const DeviceScope scope(on);
-    const int64_t blocks = divide_up(job->to.count, THREADS);
+    const Grid grid = {unsigned(divide_up(job->to.count, THREADS)), THREADS};
     size_t bytes = job->scan_bytes;
 
-    TRY(launch(on, arrive<WIDE>, blocks, THREADS, *job));
+    TRY(launch_chained(on, arrive<WIDE>, grid, *job));
     if (job->to.bin_count < FEW_BINS)
-        TRY(launch(on, scan_few_bins, job->to.bin_count / SCAN_THREADS + 1,
-                   SCAN_THREADS, *job));
+        TRY(launch_chained(
+            on, scan_few_bins,
+            {unsigned(job->to.bin_count / SCAN_THREADS + 1), SCAN_THREADS},
+            *job));
     else
         TRY(cuda_check(on,
                        cub::DeviceScan::ExclusiveSum(
                            job->scan_space, bytes, job->bin_size, job->to.start,
                            job->to.bin_count + 1, stream_of(on))));
-    TRY(launch(on, move_to_bins<WIDE>, blocks, THREADS, *job));
-    return launch(on, rank_within_bins<WIDE>, blocks, THREADS, *job);
+    TRY(launch_chained(on, move_to_bins<WIDE>, grid, *job));
+    return launch_chained(on, rank_within_bins<WIDE>, grid, *job);
 }
 
 svante_status sort(backend *on, const sort_job *job)
