@@ -1,7 +1,10 @@
 dist_man_MANS = \
+	man/svante-checkpoint.5 \
+	man/svante-data.5 \
 	man/svante-estimate-error.1 \
 	man/svante-forces.1 \
 	man/svante-info.1 \
+	man/svante-integrate.1 \
 	man/svante-mechanism.5 \
 	man/svante-ode.1 \
 	man/svante-ode.5 \
@@ -14,6 +17,9 @@ dist_man_MANS = \
 	man/svante_coulomb.3 \
 	man/svante_coulomb_bulk.3 \
 	man/svante_coulomb_tune.3 \
+	man/svante_dynamics.3 \
+	man/svante_dynamics_save.3 \
+	man/svante_dynamics_terms.3 \
 	man/svante_mechanism.3 \
 	man/svante_mmm1d_pair_error.3 \
 	man/svante_ode.3 \

@@ -78,6 +78,10 @@ for (["$ENV{CC} -std=c99", 'C'], ['c++ -std=c++11 -x c++', 'C++']) {
     cmp_ok $error // 1, '<', 2e-4, 'and shape';
 }
 
+# The least energy that SciPy's BFGS finds from random starts.
+output_of("$ENV{CC} -std=c99 $strict $ENV{CFLAGS} '$EXAMPLES/morse.c' $ENV{LDFLAGS} $flags -lm -o morse");
+is output_of("LD_LIBRARY_PATH='$lib' ./morse"), "energy -17.552961\n", 'the Morse cluster anneals to its best shape';
+
 # The expected values come from the same schemes in Python: the flame's by Runge-Kutta on rates that
 # agree with Cantera's, the layer's by Cantera's reactor.
 output_of("$ENV{CC} -std=c99 $strict $ENV{CFLAGS} '$EXAMPLES/flame.c' $ENV{LDFLAGS} $flags -o flame");
