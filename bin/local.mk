@@ -55,6 +55,7 @@ bin_svante_info_LDADD = $(utility_ldadd)
 bin_svante_info_LDFLAGS = $(relative_rpath)
 bin_svante_integrate_SOURCES = \
 	bin/integrate/assemble.c \
+	bin/integrate/baths.c \
 	bin/integrate/bonded.c \
 	bin/integrate/legs.c \
 	bin/integrate/model.c \

@@ -247,8 +247,8 @@ static void any_threads(svante_context *context)
         set_baths(pair + n, SVANTE_THERMOSTAT_RESCALE);
         run_steps(pair + n, 8);
     }
-    tap_at_most(difference(pair, pair + 1, SVANTE_POSITION), 1e-7,
-                "three threads take the steps of one");
+    tap_ok(difference(pair, pair + 1, SVANTE_POSITION) == 0.0,
+           "three threads have the bits of one");
     simulation_free(pair);
     simulation_free(pair + 1);
     liquid_free(&liquid);

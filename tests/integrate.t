@@ -81,6 +81,14 @@ spew 'close.xyz', "2\n\nA 0 0 0\nA 0 0.3 0\n";
 refused 'integrate close.xyz --species A=1,1,1 --steps 9', 1, 'step 0: the run has blown up: the particle with id 1 would move';
 near json_of('integrate close.xyz --species A=1,1,1 --steps 9 --relax 200')->{vdw}, -1, 1e-4, '--relax finds the minimum';
 
+# A gas condenses, and is then a hundred times as stiff.
+spew 'gas.xyz', qq{1\nLattice="2.5 0 0 0 2.5 0 0 0 2.5"\nA 0 0 0\n};
+json_of('integrate gas.xyz --device cpu --replicate 5 5 5 --species A=1,1,1 --thermostat langevin --temperature 0.7 --pressure 0.15'
+        . ' --steps 14000 --log log.csv');
+my @settled = grep { $_->{step} > 11000 } table_of(slurp('log.csv'));
+cmp_ok max(map { $_->{volume} } @settled), '<', 125 / 0.7, 'a gas condenses under the default barostat';
+near sum(map { $_->{temperature} } @settled) / @settled, 0.7, 0.1, 'which does not heat the liquid';
+
 refused "integrate $_->[0]", 2, $_->[1] for (
     ['--steps 1',                                                  'name a data file'],
     [$salt,                                                        'say how long to run'],
@@ -88,6 +96,7 @@ refused "integrate $_->[0]", 2, $_->[1] for (
     ["$salt --steps 1 --thermostat rescale",                       'needs --temperature'],
     ["$salt --steps 1 --pressure 1",                               'needs --thermostat'],
     ["$salt --steps 1 --constrain water",                          "needs a data file's bonds"],
+    ["$salt --steps 1 --trajectory t.xtc",                         'cannot write the format .xtc'],
     ["$salt --steps 1 --log-every 0",                              'at least 1'],
     ["$salt --steps 1 --log a --trajectory a",                     'both name a'],
     ["$salt --steps 1 --json --log -",                             'both want standard output'],

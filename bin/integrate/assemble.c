@@ -3,14 +3,7 @@
 
 #include <string.h>
 
-/* In time steps. */
-#define RESCALE_TIME 100
-#define LANGEVIN_TIME 500
-#define BAROSTAT_TIME 500
-#define BAROSTAT_INTERVAL 25
-#define SHORTEST_PERIOD 8
-
-#define DENSEST_PACKING 0.42
+#define SHORTEST_PERIOD 8   /* time steps */
 #define LONGEST_DESCENT 0.1 /* sigmas */
 
 svante_status check_run_call(struct tool *tool, const struct run *run,
@@ -139,72 +132,6 @@ static svante_status add_terms(struct tool *tool, struct run *run)
         run->solver ? model->special_coulomb : NULL);
     free(bonds);
     return tool_check(tool, status);
-}
-
-/* That of hard spheres (Percus and Yevick), from a gas to a liquid. */
-static svante_status guess_compressibility(struct tool *tool, struct run *run,
-                                           double *compressibility)
-{
-    const struct model *model = &run->model;
-    const struct data_file *data = model->data;
-    const double thermal_energy =
-        model->charges->units.boltzmann * run->options.steps.temperature;
-    const double bodies = (double)(data->count[DATA_ATOMS] - 2 * model->waters);
-    double volume = NAN;
-
-    CALL(tool, svante_dynamics_get_figure(run->dynamics, SVANTE_DYNAMICS_VOLUME,
-                                          &volume));
-    if (isnan(volume))
-        return FAIL_USAGE(tool, "--pressure needs three periodic axes");
-    if (thermal_energy == 0.0)
-        return FAIL_USAGE(
-            tool, "--pressure at zero temperature needs --compressibility");
-
-    const double packing =
-        fmin(M_PI / 6 * pow(model->largest_sigma, 3) * bodies / volume,
-             DENSEST_PACKING);
-
-    *compressibility = pow(1 - packing, 4) / square(1 + 2 * packing) * volume /
-                       (bodies * thermal_energy);
-    return SVANTE_OK;
-}
-
-static svante_status set_baths(struct tool *tool, struct run *run)
-{
-    const struct step_options *steps = &run->options.steps;
-    const struct units *units = &run->model.charges->units;
-    const svante_thermostat thermostat =
-        (svante_thermostat)count_or(steps->thermostat, SVANTE_THERMOSTAT_NONE);
-    const bool rescales = thermostat == SVANTE_THERMOSTAT_RESCALE;
-    const int64_t interval =
-        isnan(steps->pressure)
-            ? 0
-            : count_or(steps->barostat_every, BAROSTAT_INTERVAL);
-    double compressibility = steps->compressibility * units->pressure;
-
-    CALL(tool, svante_dynamics_set_units(run->dynamics, units->inertia,
-                                         units->boltzmann));
-    CALL(tool, svante_dynamics_set_time_step(run->dynamics, run->time_step));
-    CALL(tool,
-         svante_dynamics_set_seed(run->dynamics, count_or(steps->seed, 0)));
-    CALL(tool, svante_dynamics_set_thermostat(
-                   run->dynamics, thermostat, steps->temperature,
-                   real_or(steps->thermostat_time,
-                           (rescales ? RESCALE_TIME : LANGEVIN_TIME) *
-                               run->time_step)));
-    CALL(tool, svante_dynamics_set_drift_removal(
-                   run->dynamics,
-                   steps->drift < 0 ? rescales : steps->drift == DRIFT_REMOVE));
-    if (interval > 0 && isnan(compressibility))
-        TRY(guess_compressibility(tool, run, &compressibility));
-    return tool_check(tool,
-                      svante_dynamics_set_barostat(
-                          run->dynamics, steps->pressure / units->pressure,
-                          compressibility,
-                          real_or(steps->barostat_time,
-                                  (double)larger(BAROSTAT_TIME, 10 * interval) *
-                                      run->time_step),
-                          interval));
 }
 
 /* A plan's file may have gone since it was loaded, or have been outgrown. */

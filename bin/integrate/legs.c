@@ -76,6 +76,8 @@ static int64_t steps_to_next_record(const struct run *run)
 {
     int64_t steps = run->last_step - run->step;
 
+    if (guesses_compressibility(run))
+        steps = smaller(steps, steps_to_multiple(run->step, GUESS_INTERVAL));
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         steps = smaller(
             steps, steps_to_multiple(run->step, run->records.interval[kind]));
@@ -135,6 +137,7 @@ static svante_status run_legs(struct tool *tool, struct run *run)
 
         run->step += steps;
         TRY(records_add(tool, &run->records, run->step));
+        TRY(review_compressibility(tool, run));
         run->seconds = wall_seconds() - start;
         if (now - shown_at > LEG_SECONDS / 2) {
             show_progress(tool, run,

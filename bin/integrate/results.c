@@ -56,6 +56,20 @@ static svante_status check_data_form(struct tool *tool,
     return SVANTE_OK;
 }
 
+/* Any other name gets extended XYZ. */
+static svante_status check_format(struct tool *tool, const char *flag,
+                                  const char *path, const char *formats)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+
+    if (dot && choice_index("pdb|gro|xtc|trr|nc|h5|h5md|gsd|traj|lammpstrj|"
+                            "dump|cif|gz|xz|bz2|zst",
+                            dot + 1) >= 0)
+        return FAIL_USAGE(tool, "%s cannot write the format %s; it has %s",
+                          flag, dot, formats);
+    return SVANTE_OK;
+}
+
 svante_status check_paths(struct tool *tool, const struct run *run)
 {
     const struct job_options *job = &run->options.job;
@@ -71,6 +85,9 @@ svante_status check_paths(struct tool *tool, const struct run *run)
         {"--checkpoint", job->checkpoint ? job->checkpoint : job->resume}};
     const int last = COUNT_OF(files) - 1;
 
+    TRY(check_format(tool, "-o", tool->output, ".xyz and .data"));
+    TRY(check_format(tool, "--trajectory", run->options.records.trajectory,
+                     ".xyz and .dcd"));
     if (same_path(files[last].path, "-"))
         return FAIL_USAGE(tool,
                           "a checkpoint needs a file of its own, and not -");

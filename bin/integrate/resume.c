@@ -38,6 +38,7 @@ static svante_status archive_attachment(struct archive *archive,
             return archive_refuse(archive, keys[n]);
     }
     ARCHIVE(archive, "input_checksum", run->checksum);
+    ARCHIVE(archive, "guessed_volume", run->guessed_volume);
     return records_archive(archive, &run->records);
 }
 

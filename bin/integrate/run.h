@@ -18,6 +18,7 @@ struct run {
     svante_coulomb *solver; /* NULL without charges */
     svante_dynamics *dynamics;
     double time_step;
+    double guessed_volume; /* that the compressibility was guessed for */
     struct records records;
 
     int64_t step, first_step, last_step;
@@ -38,6 +39,15 @@ svante_status start_run(struct tool *tool, struct run *run);
 /* As tool_check, with the input's lines or a hint where those help. */
 svante_status check_run_call(struct tool *tool, const struct run *run,
                              svante_status status);
+
+/* baths.c */
+svante_status set_baths(struct tool *tool, struct run *run);
+
+/* A guess is renewed, at a multiple of this step, if the volume has moved far.
+ */
+#define GUESS_INTERVAL 500
+bool guesses_compressibility(const struct run *run);
+svante_status review_compressibility(struct tool *tool, struct run *run);
 
 /* resume.c: reads the input, or the checkpoint and the flags in it. */
 svante_status open_input(struct tool *tool, struct run *run);
