@@ -46,7 +46,7 @@ static int pull_on_device(void *user, int64_t step, int64_t count,
                           void *stream)
 {
     double *const arrays[] = {force, energy, virial}, x[3 * MOST],
-                  copies[3][3 * MOST];
+                  copies[3][3 * MOST] = {{0}};
     const size_t bytes[] = {3 * (size_t)count * sizeof *x, sizeof *x,
                             9 * sizeof *x};
 

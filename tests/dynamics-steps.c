@@ -158,9 +158,11 @@ static void constraint_virial(svante_context *context)
         if (i >= BEADS * liquid.chains &&
             i < BEADS * liquid.chains + 3 * liquid.waters)
             end = i + 3;
-        for (; i < end; mass += liquid.mass[i++])
+        for (; i < end; i++) {
+            mass += liquid.mass[i];
             for (int k = 0; k < 3; k++)
                 momentum[k] += liquid.mass[i] * velocity[3 * i + k];
+        }
         expected += dot3(momentum, momentum) / mass /
                     (3 * pow(liquid.system.cell[0], 3));
     }

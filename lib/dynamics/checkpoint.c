@@ -153,7 +153,7 @@ static svante_status archive_solver(struct archive *archive,
     ARCHIVE_WITHIN(archive, "coulomb", present, 0, 1);
     if (!present)
         return SVANTE_OK;
-    if (is_reading(archive))
+    if (!dynamics->solver)
         TRY(svante_coulomb_create(dynamics->particles, &dynamics->solver));
     TRY(drive_archive(archive, dynamics->solver));
     if (was_on_gpu != on_gpu && !dynamics->solver->plan_loaded)

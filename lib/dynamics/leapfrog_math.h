@@ -7,10 +7,11 @@
 #include "dynamics/constraint_math.h"
 #include "math/random.h"
 
-#define FOR_EACH_COMPONENT(n, k) \
-    UNROLL                       \
-    for (int n = 0; n < 3; n++)  \
-        UNROLL                   \
+/* Component k of particle n. */
+#define FOR_EACH_COMPONENT()    \
+    UNROLL                      \
+    for (int n = 0; n < 3; n++) \
+        UNROLL                  \
     for (int k = 0; k < 3; k++)
 
 /* A missing particle stands in as the first, and is not stored. */
@@ -60,16 +61,16 @@ HOT struct members members_of(const struct leapfrog_job *job, int64_t index)
 HOT void load_vectors(const double *from, const struct members *members,
                       double to[3][3])
 {
-    FOR_EACH_COMPONENT(n, k)
-    to[n][k] = from[3 * members->atom[n] + k];
+    FOR_EACH_COMPONENT ()
+        to[n][k] = from[3 * members->atom[n] + k];
 }
 
 HOT void store_vectors(double *to, const struct members *members,
                        double from[3][3])
 {
-    FOR_EACH_COMPONENT(n, k)
-    if (members->present[n])
-        to[3 * members->atom[n] + k] = from[n][k];
+    FOR_EACH_COMPONENT ()
+        if (members->present[n])
+            to[3 * members->atom[n] + k] = from[n][k];
 }
 
 HOT void load_masses(const struct leapfrog_job *job,
@@ -86,9 +87,9 @@ HOT void load_motion(const struct leapfrog_job *job,
     load_vectors(job->position, members, motion->x);
     load_vectors(job->step, members, motion->d);
     load_vectors(job->force, members, motion->force);
-    FOR_EACH_COMPONENT(n, k)
-    if (job->side)
-        motion->force[n][k] += job->side[3 * members->atom[n] + k];
+    FOR_EACH_COMPONENT ()
+        if (job->side)
+            motion->force[n][k] += job->side[3 * members->atom[n] + k];
     load_masses(job, members, motion);
 }
 
@@ -213,9 +214,9 @@ HOT bool advance_trio(const struct leapfrog_job *job,
     if (parts & PART_KEEP) {
         double velocity[3][3];
 
-        FOR_EACH_COMPONENT(n, k)
-        velocity[n][k] =
-            (motion->before[n][k] + motion->d[n][k]) * (0.5 / job->time_step);
+        FOR_EACH_COMPONENT ()
+            velocity[n][k] = (motion->before[n][k] + motion->d[n][k]) *
+                             (0.5 / job->time_step);
         store_vectors(job->velocity, members, velocity);
     }
     if (stirs) {

@@ -25,7 +25,7 @@ HOT void leave_out(const struct points *batch, int32_t slot, scalar nearest_sq,
 {
 #pragma omp simd
     for (int k = 0; k < batch->count; k++)
-        u_sq[k] = (batch->slot[k] == slot) & (u_sq[k] < nearest_sq)
+        u_sq[k] = ((batch->slot[k] == slot) & (u_sq[k] < nearest_sq))
                       ? OUT_OF_REACH
                       : u_sq[k];
 }

@@ -74,7 +74,7 @@ static svante_status enqueue_some(svante_dynamics *dynamics, int64_t target)
         dynamics->warm = true;
         return take_step(dynamics, false, false);
     }
-    while (recorded_steps[n] > ordinary)
+    while (n > 0 && recorded_steps[n] > ordinary)
         n--;
     if (!dynamics->recorded[n])
         TRY(record(dynamics, n));

@@ -157,12 +157,13 @@ static svante_status find_atom(struct data_parser *parser,
                                (const struct data_atom *)parser->atoms.data,
                            key = {.id = row->id[n]};
     const int64_t count = parser->data->count[DATA_ATOMS];
-    const struct data_atom *found =
-        key.id <= count && atoms[key.id - 1].id == key.id ? atoms + key.id - 1
-        : count > 0
-            ? bsearch(&key, atoms, (size_t)count, sizeof key, compare_atoms)
-            : NULL;
+    const struct data_atom *found = NULL;
 
+    if (atoms)
+        found = key.id <= count && atoms[key.id - 1].id == key.id
+                    ? atoms + key.id - 1
+                    : bsearch(&key, atoms, (size_t)count, sizeof key,
+                              compare_atoms);
     if (!found)
         return FAIL_AT(parser->reader, row->line, "no atom has id %" PRId64,
                        key.id);
@@ -183,10 +184,12 @@ static svante_status link_velocities(struct data_parser *parser)
     struct data_atom *atoms = (struct data_atom *)parser->atoms.data;
     const int64_t count = parser->data->count[DATA_ATOMS];
 
-    parser->data->has_velocities = rows != NULL;
-    for (int64_t i = 0; i < count && rows; i++)
+    if (!rows || !atoms)
+        return SVANTE_OK;
+    parser->data->has_velocities = true;
+    for (int64_t i = 0; i < count; i++)
         atoms[i].velocity[0] = NAN;
-    for (int64_t k = 0; k < count && rows; k++) {
+    for (int64_t k = 0; k < count; k++) {
         int32_t place = 0;
 
         TRY(find_atom(parser, rows + k, 0, &place));

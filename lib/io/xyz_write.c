@@ -112,16 +112,15 @@ void xyz_write(FILE *stream, const struct xyz_frame *frame,
 
         if (row % frame->rows_read == 0)
             word = frame->rows.data;
-        for (const struct xyz_column *column = frame->columns;
-             column < frame->columns + frame->column_count; column++) {
-            const bool kept =
-                column == position || !find_added(columns, column->name);
+        for (int n = 0; n < frame->column_count; n++) {
+            const struct xyz_column *column = frame->columns + n;
+            const bool is_position = position && column == position,
+                       kept = is_position || !find_added(columns, column->name);
 
             for (int k = 0; k < column->width; k++, word += strlen(word) + 1)
                 if (kept) {
                     (void)fputs(separator, stream);
-                    if (column == position &&
-                        (moved || row >= frame->rows_read))
+                    if (is_position && (moved || row >= frame->rows_read))
                         write_reals(
                             stream,
                             (moved ? moved->values : frame->copied_positions) +

@@ -13,9 +13,8 @@ struct property_info {
     struct subject subject;
     int width;
     unsigned output; /* its bit in a mask, or 0 */
-    bool per_particle;
     int start, step; /* the value until it is set: start + step * index */
-    bool integer;
+    bool per_particle, integer;
 };
 
 extern const struct property_info property_infos[PROPERTIES];

@@ -54,7 +54,7 @@ static void describe_atom(const struct liquid *liquid, int64_t i,
     liquid->mass[i] = 1.0 + 0.5 * (double)(i % 3);
     liquid->system.charge[i] = sign;
     if (i < first_water(liquid)) {
-        place[0] = 0.8 * (double)(bead - BEADS / 2);
+        place[0] = 0.8 * ((double)bead - (BEADS - 1) / 2.0);
         place[1] = 0.3 / sin(1.2) * cos(2.4 * (double)bead);
         place[2] = 0.3 / sin(1.2) * sin(2.4 * (double)bead);
         liquid->system.charge[i] = 0.4 * sign;
