@@ -291,7 +291,10 @@ static void host_does_not_wait(svante_context *context)
     MUST(svante_dynamics_set_thermostat(simulation.dynamics,
                                         SVANTE_THERMOSTAT_RESCALE, 1.0, 0.2));
     MUST(svante_dynamics_set_barostat(simulation.dynamics, 0.02, 0.1, 4.0, 30));
-    run_steps(&simulation, 180);
+    /* The driver may wait while it makes a graph, which the first two runs do.
+     */
+    run_steps(&simulation, 120);
+    run_steps(&simulation, 60);
     MUST(svante_context_set_progress(context, hold_until_late, &lookout));
     run_steps(&simulation, 45);
     tap_ok(lookout.ran_ahead,
