@@ -39,6 +39,13 @@
     {            \
         0        \
     }
+/* A whole loop that is copied for each of many variants. With a sanitizer's
+ * checks in every copy, it would take minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define HOT_LOOP static
+#else
+#define HOT_LOOP HOT
+#endif
 #endif
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))

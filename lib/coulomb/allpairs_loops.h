@@ -24,10 +24,10 @@ HOT struct target_lanes load_vector(const scalar *tile, int v)
     return lanes;
 }
 
-HOT void sum_strip(struct variant variant, const struct tile_pair *pair,
-                   const struct encounter *encounter, int64_t strip,
-                   struct tile_sums *restrict on_targets,
-                   struct strip_sums *result)
+HOT_LOOP void sum_strip(struct variant variant, const struct tile_pair *pair,
+                        const struct encounter *encounter, int64_t strip,
+                        struct tile_sums *restrict on_targets,
+                        struct strip_sums *result)
 {
     const scalar *targets = (const scalar *)pair->input->target_rows +
                             row_index(pair->target * TILE, 0);
