@@ -19,6 +19,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/image_sum.h \
 	tests/support/liquid.c \
 	tests/support/liquid.h \
+	tests/support/mechanism_file.c \
+	tests/support/mechanism_file.h \
 	tests/support/ode_case.c \
 	tests/support/ode_case.h \
 	tests/support/ode_problem.c \
@@ -49,7 +51,9 @@ check_PROGRAMS = \
 	tests/reactor-cells \
 	tests/reactor-large \
 	tests/reactor-jacobian \
+	tests/mechanism-reactions \
 	tests/mechanism-reader \
+	tests/mechanism-species \
 	tests/ode-methods \
 	tests/ode-batch \
 	tests/ode-solver \
