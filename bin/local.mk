@@ -53,28 +53,6 @@ bin_svante_forces_LDADD = $(utility_ldadd)
 bin_svante_forces_LDFLAGS = $(relative_rpath)
 bin_svante_info_LDADD = $(utility_ldadd)
 bin_svante_info_LDFLAGS = $(relative_rpath)
-bin_svante_integrate_SOURCES = \
-	bin/integrate/assemble.c \
-	bin/integrate/baths.c \
-	bin/integrate/bonded.c \
-	bin/integrate/legs.c \
-	bin/integrate/model.c \
-	bin/integrate/model.h \
-	bin/integrate/options.c \
-	bin/integrate/options.h \
-	bin/integrate/pairs.c \
-	bin/integrate/records.c \
-	bin/integrate/records.h \
-	bin/integrate/report.c \
-	bin/integrate/results.c \
-	bin/integrate/resume.c \
-	bin/integrate/rigid.c \
-	bin/integrate/run.h \
-	bin/integrate/species.c \
-	bin/integrate/xyz_input.c \
-	bin/svante-integrate.c
-bin_svante_integrate_LDADD = $(utility_ldadd)
-bin_svante_integrate_LDFLAGS = $(relative_rpath)
 bin_svante_ode_SOURCES = \
 	bin/ode/model.c \
 	bin/ode/model.h \
@@ -93,3 +71,5 @@ bin_svante_react_LDADD = $(utility_ldadd)
 bin_svante_react_LDFLAGS = $(relative_rpath)
 bin_svante_tune_LDADD = $(utility_ldadd)
 bin_svante_tune_LDFLAGS = $(relative_rpath)
+
+include bin/integrate/local.mk

@@ -177,46 +177,6 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
-	lib/dynamics/bonded.h \
-	lib/dynamics/bonded_cpu.c \
-	lib/dynamics/bonded_layout.c \
-	lib/dynamics/bonded_layout.h \
-	lib/dynamics/bonded_math.h \
-	lib/dynamics/books.h \
-	lib/dynamics/books_math.h \
-	lib/dynamics/callbacks.c \
-	lib/dynamics/checkpoint.c \
-	lib/dynamics/constraint_math.h \
-	lib/dynamics/constraints.c \
-	lib/dynamics/constraints.h \
-	lib/dynamics/dynamics.c \
-	lib/dynamics/dynamics.h \
-	lib/dynamics/failures.c \
-	lib/dynamics/figures.c \
-	lib/dynamics/forces.c \
-	lib/dynamics/halts.c \
-	lib/dynamics/leapfrog.h \
-	lib/dynamics/leapfrog_cpu.c \
-	lib/dynamics/leapfrog_math.h \
-	lib/dynamics/listed.c \
-	lib/dynamics/listed.h \
-	lib/dynamics/lj.h \
-	lib/dynamics/lj_cpu.c \
-	lib/dynamics/lj_loops.h \
-	lib/dynamics/lj_math.h \
-	lib/dynamics/mixing.h \
-	lib/dynamics/pair_table.c \
-	lib/dynamics/pair_term.c \
-	lib/dynamics/pair_term.h \
-	lib/dynamics/phases.c \
-	lib/dynamics/prepare.c \
-	lib/dynamics/relax.c \
-	lib/dynamics/run.c \
-	lib/dynamics/space.c \
-	lib/dynamics/space.h \
-	lib/dynamics/steps.c \
-	lib/dynamics/terms.c \
-	lib/dynamics/velocities.c \
 	lib/kinetics/border_math.h \
 	lib/kinetics/cell_math.h \
 	lib/kinetics/classify.c \
@@ -464,8 +424,6 @@ kernel_sources = \
 	lib/coulomb/allpairs_float.c \
 	lib/coulomb/batch_loops.c \
 	lib/coulomb/ewald_loops.c \
-	lib/dynamics/lj_double.c \
-	lib/dynamics/lj_float.c \
 	lib/kinetics/reactor_loops.c \
 	lib/mesh/mesh_double.c \
 	lib/mesh/mesh_float.c \
@@ -511,10 +469,6 @@ cuda_sources = \
 	lib/coulomb/bulk_cuda.cu \
 	lib/coulomb/ewald_cuda.cu \
 	lib/coulomb/modes_cuda.cu \
-	lib/dynamics/bonded_cuda.cu \
-	lib/dynamics/leapfrog_cuda.cu \
-	lib/dynamics/lj_cuda.cu \
-	lib/dynamics/lj_double_cuda.cu \
 	lib/mesh/fft_cuda.cu \
 	lib/mesh/mesh_cuda.cu \
 	lib/ode/device_cuda.cu \
@@ -530,7 +484,6 @@ EXTRA_DIST += \
 	lib/coulomb/allpairs_cuda.cuh \
 	lib/coulomb/allpairs_loops.cuh \
 	lib/coulomb/ewald_cuda.cuh \
-	lib/dynamics/lj_loops.cuh \
 	lib/kinetics/balance.cuh \
 	lib/kinetics/inverse.cuh \
 	lib/kinetics/precision_mixed.cuh \
@@ -551,6 +504,8 @@ EXTRA_DIST += \
 	lib/pairs/near_loops.cuh \
 	lib/pairs/near_search.cuh
 
+include lib/dynamics/local.mk
+
 if CUDA
 pkglib_LTLIBRARIES = lib/svante-cuda.la
 lib_svante_cuda_la_SOURCES = $(cuda_sources)
@@ -565,9 +520,6 @@ cuda_flags = -O3 -std=c++17 -ftz=true $(CUDA_GENCODE) $(CUDA_WERROR) \
 	-DPACKAGE_VERSION='"$(VERSION)"' \
 	-DCUDA_LIBRARY_DIR='"$(CUDA_LIBRARY_DIR)"' \
 	-DCUDA_ARCHITECTURES='"$(CUDA_ARCHITECTURES)"'
-
-# A step must have the same bits however its parts are grouped into kernels.
-lib/dynamics/leapfrog_cuda.lo: cuda_flags += -fmad=false
 
 .cu.lo:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

@@ -40,11 +40,6 @@ check_PROGRAMS = \
 	tests/bulk-tuner \
 	tests/bulk-parts \
 	tests/batch \
-	tests/dynamics-baths \
-	tests/dynamics-callers \
-	tests/dynamics-faults \
-	tests/dynamics-steps \
-	tests/dynamics-terms \
 	tests/ode-warp \
 	tests/reactor-warp \
 	tests/reactor \
@@ -72,9 +67,10 @@ check_PROGRAMS = \
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
 script_tests = tests/install.t tests/bulk-utilities.t tests/data-file.t \
-	tests/integrate.t tests/integrate-resume.t \
 	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
 	tests/utilities.t tests/xyz.t
+
+include tests/dynamics.mk
 
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/data tests/run-bundle \

@@ -1,5 +1,5 @@
-/* Forces between point charges, to a stated accuracy. See svante_coulomb(3),
- * and svante(7) for the accuracy contract. */
+/* Forces between point charges and point dipoles, to a stated accuracy. See
+ * svante_coulomb(3), and svante(7) for the accuracy contract. */
 #ifndef SVANTE_COULOMB_H
 #define SVANTE_COULOMB_H
 
@@ -17,11 +17,19 @@ typedef struct svante_coulomb_plan svante_coulomb_plan;
 
 typedef enum svante_coulomb_method {
     SVANTE_COULOMB_AUTO = 0,
-    SVANTE_COULOMB_DIRECT = 1, /* no periodic axis */
-    SVANTE_COULOMB_MMM1D = 2,  /* one periodic axis */
-    SVANTE_COULOMB_EWALD = 3,  /* three */
-    SVANTE_COULOMB_P3M = 4     /* three */
+    SVANTE_COULOMB_DIRECT = 1, /* no periodic axis, or dipoles with replicas */
+    SVANTE_COULOMB_MMM1D = 2,  /* charges alone, with one periodic axis */
+    SVANTE_COULOMB_EWALD = 3,  /* any cell */
+    SVANTE_COULOMB_P3M = 4     /* any cell */
 } svante_coulomb_method;
+
+/* What a solver sums. Auto is whichever of the two the store was given. */
+typedef enum svante_sources {
+    SVANTE_SOURCES_AUTO = 0,
+    SVANTE_SOURCES_CHARGES = 1,
+    SVANTE_SOURCES_DIPOLES = 2,
+    SVANTE_SOURCES_BOTH = 3 /* electric dipoles, which meet the charges too */
+} svante_sources;
 
 typedef enum svante_precision {
     SVANTE_PRECISION_AUTO = 0,
@@ -39,10 +47,11 @@ typedef enum svante_coulomb_parameter {
     SVANTE_P3M_MESH_A = 6,          /* points along each cell vector */
     SVANTE_P3M_MESH_B = 7,
     SVANTE_P3M_MESH_C = 8,
-    SVANTE_P3M_ORDER = 9,           /* points that a charge meets along each */
-    SVANTE_P3M_SPLITTING = 10,      /* a svante_splitting */
-    SVANTE_P3M_WINDOW = 11,         /* a svante_window */
-    SVANTE_P3M_DIFFERENTIATION = 12 /* a svante_differentiation */
+    SVANTE_P3M_ORDER = 9,            /* points that a charge meets along each */
+    SVANTE_P3M_SPLITTING = 10,       /* a svante_splitting */
+    SVANTE_P3M_WINDOW = 11,          /* a svante_window */
+    SVANTE_P3M_DIFFERENTIATION = 12, /* a svante_differentiation */
+    SVANTE_DIRECT_REPLICAS = 13 /* dipoles meet the images with n.n <= this^2 */
 } svante_coulomb_parameter;
 
 typedef enum svante_splitting {
@@ -88,7 +97,17 @@ svante_status svante_coulomb_create(svante_particles *particles,
 /** Give up @solver, which may be NULL. A dynamics keeps it alive. */
 void svante_coulomb_destroy(svante_coulomb *solver);
 
-/** Two charges have the energy @prefactor * q1 * q2 / r. */
+/**
+ * svante_coulomb_set_sources - sum the charges, the dipoles or both
+ *
+ * A store that was given both has to be told. Magnetic dipoles beside charges
+ * take a second solver, with a prefactor of its own.
+ */
+svante_status svante_coulomb_set_sources(svante_coulomb *solver,
+                                         svante_sources sources);
+
+/** Two charges have the energy @prefactor * q1 * q2 / r, and two dipoles
+ * @prefactor * (m1.m2 - 3 (m1.u) (m2.u)) / r^3 along the unit vector u. */
 svante_status svante_coulomb_set_prefactor(svante_coulomb *solver,
                                            double prefactor);
 
@@ -113,7 +132,7 @@ svante_status svante_coulomb_set_precision(svante_coulomb *solver,
  * The long-range part is the whole, less erfc(alpha r) / r for each pair within
  * the cutoff, times its scale. It has the self and background terms. Alpha and
  * the cutoff then change only through svante_coulomb_tune, a loaded plan, or
- * fixing one of them. Needs three periodic axes.
+ * fixing one of them. Needs three periodic axes, and charges alone.
  */
 svante_status svante_coulomb_set_part(svante_coulomb *solver,
                                       svante_coulomb_part part);
@@ -140,7 +159,7 @@ svante_status svante_coulomb_free_parameter(svante_coulomb *solver,
 
 /**
  * svante_coulomb_compute - add the Coulomb terms to the store
- * @outputs: a mask of SVANTE_OUTPUT_ bits; charges feel no torque
+ * @outputs: a mask of SVANTE_OUTPUT_ bits; only dipoles feel a torque
  *
  * Tunes first if there is no plan, or if the plan no longer meets the accuracy.
  * With positions that were set from the device it otherwise only enqueues.
@@ -151,7 +170,7 @@ svante_status svante_coulomb_free_parameter(svante_coulomb *solver,
 svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs);
 
 /**
- * svante_coulomb_probe - add the potential or field of the charges at points
+ * svante_coulomb_probe - add the potential or field of the sources at points
  * @probes: another store of the same context; only its positions are read
  * @outputs: SVANTE_OUTPUT_POTENTIAL, SVANTE_OUTPUT_FIELD or both
  *

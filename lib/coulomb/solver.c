@@ -105,6 +105,19 @@ svante_status svante_coulomb_set_accuracy(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+svante_status svante_coulomb_set_sources(svante_coulomb *solver,
+                                         svante_sources sources)
+{
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)sources > SVANTE_SOURCES_BOTH)
+        return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown sources %d", (int)sources);
+    settings_changed(solver, sources != solver->sources);
+    solver->sources = sources;
+    return SVANTE_OK;
+}
+
 svante_status svante_coulomb_set_method(svante_coulomb *solver,
                                         svante_coulomb_method method)
 {

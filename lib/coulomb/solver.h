@@ -36,6 +36,7 @@ struct svante_coulomb {
     /* What the caller asked for. */
     struct contract contract;
     bool accuracy_given;
+    svante_sources sources;
     svante_coulomb_method method;
     svante_precision precision;
     svante_coulomb_part part;

@@ -1,0 +1,8 @@
+check_PROGRAMS += \
+	tests/dynamics-baths \
+	tests/dynamics-callers \
+	tests/dynamics-faults \
+	tests/dynamics-steps \
+	tests/dynamics-terms
+
+script_tests += tests/integrate.t tests/integrate-resume.t
