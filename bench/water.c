@@ -1,7 +1,7 @@
 /* Times the Coulomb forces on replicated water; doc/performance.md has the
  * method. */
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
+#include "support/pair_sum.h"
 #include "support/reference_file.h"
 #include "timing.h"
 

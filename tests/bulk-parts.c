@@ -1,8 +1,8 @@
 /* Less or more than the whole sum in bulk: scaled pairs, the long-range part
  * alone, and probes. */
 #include "support/bulk_system.h"
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
+#include "support/pair_sum.h"
 
 #include <string.h>
 

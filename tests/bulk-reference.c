@@ -1,6 +1,5 @@
 /* The reference files in bulk, which were computed without Svante. NIST's water
  * is not ours to ship: SVANTE_TEST_NIST names a folder that has it. */
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
 #include "support/reference_file.h"
 

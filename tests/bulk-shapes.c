@@ -1,7 +1,6 @@
 /* Awkward cells and densities in bulk, by both methods. */
 #include "math/random.h"
 #include "support/bulk_system.h"
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
 
 #include <stdio.h>

@@ -4,7 +4,6 @@
  * MOST particles. */
 #include "math/random.h"
 #include "support/bulk_system.h"
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
 
 #include <stdio.h>

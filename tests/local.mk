@@ -8,6 +8,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/bulk_system.h \
 	tests/support/cells.c \
 	tests/support/cells.h \
+	tests/support/contract.c \
+	tests/support/contract.h \
 	tests/support/emulation.c \
 	tests/support/emulation.h \
 	tests/support/ewald_sum.c \
@@ -21,16 +23,25 @@ tests_libsupport_la_SOURCES = \
 	tests/support/liquid.h \
 	tests/support/mechanism_file.c \
 	tests/support/mechanism_file.h \
+	tests/support/multipole.c \
+	tests/support/multipole.h \
 	tests/support/ode_case.c \
 	tests/support/ode_case.h \
 	tests/support/ode_problem.c \
 	tests/support/ode_problem.h \
+	tests/support/pair_sum.c \
+	tests/support/pair_sum.h \
 	tests/support/reference_file.c \
 	tests/support/reference_file.h \
+	tests/support/references.c \
+	tests/support/references.h \
+	tests/support/slab_sum.c \
 	tests/support/system.c \
 	tests/support/system.h \
 	tests/support/tap.c \
-	tests/support/tap.h
+	tests/support/tap.h \
+	tests/support/wire_sum.c \
+	tests/support/wire_sum.h
 
 check_PROGRAMS = \
 	tests/bulk-sweep \
@@ -60,6 +71,7 @@ check_PROGRAMS = \
 	tests/solver \
 	tests/tuner \
 	tests/reference \
+	tests/oracles \
 	tests/store \
 	tests/streams \
 	tests/context \

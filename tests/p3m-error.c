@@ -2,7 +2,6 @@
  * against the errors that the solver really makes. */
 #include "core/number.h"
 #include "support/bulk_system.h"
-#include "support/ewald_sum.h"
 #include "support/image_sum.h"
 #include "support/reference_file.h"
 

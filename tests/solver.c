@@ -163,7 +163,6 @@ static void check_probes(svante_context *context, const struct setup *setup,
                          const char *name)
 {
     svante_particles *probes = NULL;
-    double error_sq[2] = {0}, size_sq[2] = {0};
 
     MUST(svante_particles_create(context, points.count, &probes));
     write_doubles(probes, SVANTE_POSITION, points.position);
@@ -171,21 +170,15 @@ static void check_probes(svante_context *context, const struct setup *setup,
                               SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_FIELD));
 
     struct results got = read_results(probes);
+    struct results exact = exact_at_probes(system, &points);
 
-    for (int64_t i = 0; i < points.count; i++) {
-        double exact[4];
-
-        exact_at(system, points.position[i], -1, exact, &exact[3]);
-        for (int k = 0; k < 4; k++) {
-            error_sq[k / 3] +=
-                square((k < 3 ? got.field[i][k] : got.potential[i]) - exact[k]);
-            size_sq[k / 3] += square(exact[k]);
-        }
-    }
-    tap_at_most(sqrt(error_sq[0] / size_sq[0]), 10 * ACCURACY, "field %s",
-                name);
-    tap_at_most(sqrt(error_sq[1] / size_sq[1]), 10 * ACCURACY, "potential %s",
-                name);
+    tap_at_most(rms(got.field, exact.field, points.count, 3) /
+                    rms(exact.field, NULL, points.count, 3),
+                10 * ACCURACY, "field %s", name);
+    tap_at_most(rms(got.potential, exact.potential, points.count, 1) /
+                    rms(exact.potential, NULL, points.count, 1),
+                10 * ACCURACY, "potential %s", name);
+    results_free(&exact);
     results_free(&got);
     svante_particles_destroy(probes);
     system_free(&points);

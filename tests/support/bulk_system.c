@@ -148,11 +148,26 @@ struct system supercell(const struct system *one, const int64_t copies[3])
     return all;
 }
 
+static void multiply(const double matrix[9], double vector[3])
+{
+    double product[3] = {0};
+
+    for (int k = 0; k < 9; k++)
+        product[k / 3] += matrix[k] * vector[k % 3];
+    memcpy(vector, product, sizeof product);
+}
+
+void deform_system(struct system *system, const double matrix[9])
+{
+    for (int i = 0; i < 3; i++)
+        multiply(matrix, system->cell + 3 * (ptrdiff_t)i);
+    for (int64_t i = 0; i < system->count; i++)
+        multiply(matrix, system->position[i]);
+}
+
 void strain_system(struct system *system, const double factor[3])
 {
-    for (int k = 0; k < 9; k++)
-        system->cell[k] *= factor[k % 3];
-    for (int64_t i = 0; i < system->count; i++)
-        for (int a = 0; a < 3; a++)
-            system->position[i][a] *= factor[a];
+    deform_system(
+        system,
+        (const double[9]){[0] = factor[0], [4] = factor[1], [8] = factor[2]});
 }

@@ -20,6 +20,9 @@ struct system varied_system(int64_t count, uint64_t seed);
 /* So many copies along each vector, one after the other. */
 struct system supercell(const struct system *one, const int64_t copies[3]);
 
+/* Multiplies the positions and the cell vectors by a matrix, given by rows. */
+void deform_system(struct system *system, const double matrix[9]);
+
 /* Scales the positions and the cell by a factor along each coordinate axis. */
 void strain_system(struct system *system, const double factor[3]);
 

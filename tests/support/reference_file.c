@@ -35,7 +35,12 @@ struct results read_exact(const struct reference_file *file)
     struct results exact = results_new(file->frame.count);
 
     read_column(file, "ref_force", 3, exact.force);
-    read_column(file, "ref_potential", 1, exact.potential);
+    if (xyz_find_column(&file->frame, "dipole")) {
+        read_column(file, "ref_field", 3, exact.field);
+        read_column(file, "ref_torque", 3, exact.torque);
+    } else {
+        read_column(file, "ref_potential", 1, exact.potential);
+    }
     read_key(file, "ref_energy", 1, &exact.energy);
     return exact;
 }
@@ -60,6 +65,10 @@ struct system open_reference(struct reference_file *file, const char *folder,
     memcpy(system.cell, file->frame.lattice, sizeof system.cell);
     read_column(file, "pos", 3, system.position);
     read_column(file, "charge", 1, system.charge);
+    if (xyz_find_column(&file->frame, "dipole")) {
+        add_dipoles(&system, 0.0, 0);
+        read_column(file, "dipole", 3, system.dipole);
+    }
     return system;
 }
 

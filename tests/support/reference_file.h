@@ -16,7 +16,7 @@ struct reference_file {
 /* The source's tests/data, or wherever SVANTE_TEST_DATA says that is. */
 const char *data_folder(void);
 
-/* Reads FOLDER/NAME.xyz, and returns its charges and cell. */
+/* Reads FOLDER/NAME.xyz, and returns its particles and cell. */
 struct system open_reference(struct reference_file *file, const char *folder,
                              const char *name);
 void close_reference(struct reference_file *file);
@@ -26,7 +26,8 @@ void read_column(const struct reference_file *file, const char *name, int width,
 void read_key(const struct reference_file *file, const char *name, int count,
               double *to);
 
-/* The forces, potentials and energy that every file has. */
+/* The forces and the energy, with the potentials of charges or the fields and
+ * torques of dipoles. */
 struct results read_exact(const struct reference_file *file);
 
 /* Water whose atoms come as O, H, H: the ids of the count pairs within its

@@ -3,6 +3,7 @@
 #include "math/random.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct system system_new(int64_t count, double period)
 {
@@ -17,6 +18,7 @@ void system_free(struct system *system)
 {
     free(system->position);
     free(system->charge);
+    free(system->dipole);
 }
 
 struct system random_system(int64_t count, double width, double height,
@@ -57,11 +59,51 @@ struct system lattice_system(const int64_t sites[3], double jitter, bool wire,
     return system;
 }
 
+void add_dipoles(struct system *system, double size, uint64_t seed)
+{
+    if (!system->dipole)
+        system->dipole = must_allocate(system->count, sizeof(double[3]));
+    for (int64_t i = 0; i < system->count; i++)
+        for (int a = 0; a < 3; a++)
+            system->dipole[i][a] = size * (random_uniform(&seed) - 0.5);
+}
+
+void remove_charges(const struct system *system)
+{
+    memset(system->charge, 0, (size_t)system->count * sizeof *system->charge);
+}
+
+static void copy_particles(const struct system *from, const struct system *to,
+                           int64_t first)
+{
+    const size_t count = (size_t)from->count;
+
+    memcpy(to->position + first, from->position, count * sizeof(double[3]));
+    memcpy(to->charge + first, from->charge, count * sizeof(double));
+    if (from->dipole && to->dipole)
+        memcpy(to->dipole + first, from->dipole, count * sizeof(double[3]));
+}
+
+struct system joined_system(const struct system *first,
+                            const struct system *second)
+{
+    struct system both = system_new(first->count + second->count, 0.0);
+
+    both.periodic = first->periodic;
+    memcpy(both.cell, first->cell, sizeof both.cell);
+    if (first->dipole || second->dipole)
+        add_dipoles(&both, 0.0, 0);
+    copy_particles(first, &both, 0);
+    copy_particles(second, &both, first->count);
+    return both;
+}
+
 struct results results_new(int64_t count)
 {
     return (struct results){.count = count,
                             .force = must_allocate(count, sizeof(double[3])),
                             .field = must_allocate(count, sizeof(double[3])),
+                            .torque = must_allocate(count, sizeof(double[3])),
                             .potential = must_allocate(count, sizeof(double))};
 }
 
@@ -69,6 +111,7 @@ void results_free(struct results *results)
 {
     free(results->force);
     free(results->field);
+    free(results->torque);
     free(results->potential);
 }
 
@@ -86,12 +129,23 @@ void read_doubles(svante_particles *particles, svante_property property,
                               SVANTE_HOST, 0, 0, SVANTE_OVERWRITE));
 }
 
+static bool has_charges(const struct system *system)
+{
+    for (int64_t i = 0; i < system->count; i++)
+        if (system->charge[i] != 0.0)
+            return true;
+    return false;
+}
+
 void store_system(svante_particles *particles, const struct system *system)
 {
     MUST(svante_particles_set_count(particles, system->count));
     MUST(svante_particles_set_cell(particles, system->cell, system->periodic));
     write_doubles(particles, SVANTE_POSITION, system->position);
-    write_doubles(particles, SVANTE_CHARGE, system->charge);
+    if (!system->dipole || has_charges(system))
+        write_doubles(particles, SVANTE_CHARGE, system->charge);
+    if (system->dipole)
+        write_doubles(particles, SVANTE_DIPOLE, system->dipole);
 }
 
 struct setup setup_new(svante_context *context, const struct system *system,
@@ -103,6 +157,8 @@ struct setup setup_new(svante_context *context, const struct system *system,
     store_system(setup.particles, system);
     MUST(svante_coulomb_create(setup.particles, &setup.solver));
     MUST(svante_coulomb_set_accuracy(setup.solver, accuracy, 0.0));
+    if (system->dipole && has_charges(system))
+        MUST(svante_coulomb_set_sources(setup.solver, SVANTE_SOURCES_BOTH));
     return setup;
 }
 
@@ -122,6 +178,7 @@ struct results read_results(svante_particles *particles)
 
     read_doubles(particles, SVANTE_FORCE, results.force);
     read_doubles(particles, SVANTE_FIELD, results.field);
+    read_doubles(particles, SVANTE_TORQUE, results.torque);
     read_doubles(particles, SVANTE_POTENTIAL, results.potential);
     read_doubles(particles, SVANTE_ENERGY, &results.energy);
     read_doubles(particles, SVANTE_VIRIAL, results.virial);
@@ -162,4 +219,28 @@ svante_precision plan_precision(svante_coulomb *solver)
     MUST(svante_coulomb_get_plan(solver, &plan));
     MUST(svante_coulomb_plan_get_precision(plan, &precision));
     return precision;
+}
+
+svante_coulomb_method plan_method(svante_coulomb *solver)
+{
+    const svante_coulomb_plan *plan = NULL;
+    svante_coulomb_method method = SVANTE_COULOMB_AUTO;
+
+    MUST(svante_coulomb_get_plan(solver, &plan));
+    MUST(svante_coulomb_plan_get_method(plan, &method));
+    return method;
+}
+
+const char *precision_word(svante_coulomb *solver)
+{
+    return plan_precision(solver) == SVANTE_PRECISION_MIXED ? "mixed"
+                                                            : "double";
+}
+
+const char *method_word(svante_coulomb_method method)
+{
+    static const char *const words[] = {"auto", "direct", "mmm1d", "ewald",
+                                        "p3m"};
+
+    return words[method];
 }

@@ -1,4 +1,5 @@
-/* Systems of charges for tests and benchmarks, and results for them. */
+/* Systems of charges and dipoles for tests and benchmarks, and results for
+ * them. */
 #ifndef SVANTE_TESTS_SYSTEM_H
 #define SVANTE_TESTS_SYSTEM_H
 
@@ -8,6 +9,7 @@ struct system {
     int64_t count;
     double (*position)[3];
     double *charge;
+    double (*dipole)[3]; /* or NULL */
     double cell[9];
     unsigned periodic;
 };
@@ -26,9 +28,17 @@ struct system random_system(int64_t count, double width, double height,
 struct system lattice_system(const int64_t sites[3], double jitter, bool wire,
                              uint64_t seed);
 
+/* Gives every particle a dipole with components within size / 2. */
+void add_dipoles(struct system *system, double size, uint64_t seed);
+void remove_charges(const struct system *system);
+
+/* The particles of both in the first one's cell. */
+struct system joined_system(const struct system *first,
+                            const struct system *second);
+
 struct results {
     int64_t count;
-    double (*force)[3], (*field)[3];
+    double (*force)[3], (*field)[3], (*torque)[3];
     double *potential;
     double energy, virial[9];
 };
@@ -42,6 +52,7 @@ struct setup {
     svante_coulomb *solver;
 };
 
+/* Dipoles meet the charges, if there are any. */
 struct setup setup_new(svante_context *context, const struct system *system,
                        double accuracy);
 void setup_free(struct setup *setup);
@@ -62,5 +73,8 @@ double solver_figure(svante_coulomb *solver, svante_coulomb_figure figure);
 double plan_parameter(svante_coulomb *solver,
                       svante_coulomb_parameter parameter);
 svante_precision plan_precision(svante_coulomb *solver);
+svante_coulomb_method plan_method(svante_coulomb *solver);
+const char *precision_word(svante_coulomb *solver);
+const char *method_word(svante_coulomb_method method);
 
 #endif

@@ -65,6 +65,11 @@ bool tap_refused(svante_context *context, svante_status status,
     return false;
 }
 
+const char *tap_last_message(void)
+{
+    return current ? svante_context_message(current) : "";
+}
+
 int tap_done(void)
 {
     printf("1..%d\n", tests_run);
@@ -77,8 +82,7 @@ void must_succeed(svante_status status, const char *call, const char *file,
     if (status == SVANTE_OK)
         return;
     printf("Bail out! %s:%d: %s%s: %s: %s\n", file, line, prefix, call,
-           svante_status_string(status),
-           current ? svante_context_message(current) : "");
+           svante_status_string(status), tap_last_message());
     exit(EXIT_FAILURE);
 }
 

@@ -20,6 +20,9 @@ void tap_skip(const char *name, const char *reason);
 bool tap_refused(svante_context *context, svante_status status,
                  svante_status expected, const char *words);
 
+/* Of the context that the running test was given. */
+const char *tap_last_message(void);
+
 /* Prints the plan and returns the exit status. */
 int tap_done(void);
 
