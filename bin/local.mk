@@ -16,6 +16,8 @@ bin_libcommon_la_SOURCES = \
 	bin/common/json.h \
 	bin/common/parameters.c \
 	bin/common/parameters.h \
+	bin/common/pbc.c \
+	bin/common/pbc.h \
 	bin/common/picture.c \
 	bin/common/picture.h \
 	bin/common/plot.c \
@@ -28,6 +30,10 @@ bin_libcommon_la_SOURCES = \
 	bin/common/solve.h \
 	bin/common/solver_flags.c \
 	bin/common/solver_flags.h \
+	bin/common/solver_options.c \
+	bin/common/solver_options.h \
+	bin/common/solvers.c \
+	bin/common/solvers.h \
 	bin/common/stepping_flags.c \
 	bin/common/stepping_flags.h \
 	bin/common/systems.c \

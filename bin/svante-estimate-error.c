@@ -163,8 +163,9 @@ static svante_status describe_box(struct tool *tool, struct state *state)
     TRY(charges_settle_units(tool, &state->charges));
     TRY(charges_periodic(tool, &state->charges, &system->periodic));
     if (!suits_method(state))
-        return FAIL_USAGE(tool, "%s needs %s; give --pbc %s", estimator->name,
-                          estimator->periodic_need, estimator->periodic_hint);
+        return FAIL_USAGE(tool, "the estimate of %s needs %s; give --pbc %s",
+                          estimator->name, estimator->periodic_need,
+                          estimator->periodic_hint);
     for (int i = 0; i < 3; i++) {
         system->cell[4 * (ptrdiff_t)i] = state->box[i];
         system->cell[tilted[i]] = isnan(state->tilt[i]) ? 0.0 : state->tilt[i];
@@ -184,11 +185,12 @@ static svante_status describe_file(struct tool *tool, struct state *state)
     *system = (struct subject_system){.periodic = frame->periodic,
                                       .count = frame->count};
     if (!suits_method(state))
-        return FAIL_IN_FRAME(frame, frame->comment_line,
-                             "%s needs %s, but the cell has %d; give --pbc %s",
-                             estimator->name, estimator->periodic_need,
-                             __builtin_popcount(frame->periodic),
-                             estimator->periodic_hint);
+        return FAIL_IN_FRAME(
+            frame, frame->comment_line,
+            "the estimate of %s needs %s, but the cell has %d; give --pbc %s, "
+            "or measure the error with svante-tune",
+            estimator->name, estimator->periodic_need,
+            __builtin_popcount(frame->periodic), estimator->periodic_hint);
     memcpy(system->cell, frame->lattice, sizeof system->cell);
     for (int64_t i = 0; i < frame->count; i++)
         system->sum_q2 += square(state->charges.charge[i]);

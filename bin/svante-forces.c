@@ -1,6 +1,5 @@
 /* svante-forces(1) */
 #include "common/probes.h"
-#include "common/solver_flags.h"
 #include "core/number.h"
 
 #include <stdlib.h>
@@ -10,76 +9,154 @@
 
 struct result {
     int64_t count;
-    struct plan_summary plan;
+    const char *dipoles; /* their kind, or NULL */
+    int plan_count;
+    struct plan_summary plan[MAX_SOLVERS];
     double energy, virial[9];
-    double rms_force, force_scale, estimated_error;
+    double rms_force, least_scale, abs_error;
     double seconds, tune_seconds;
 };
 
 struct state {
     struct charges charges;
-    struct solver_options options;
+    struct solvers solvers;
     struct probes probes;
-    svante_coulomb *solver;
     FILE *output;
-    double *force, *potential; /* of the last frame, in one allocation */
+    /* Of the last frame, in one allocation; the last two only with dipoles. */
+    double *force, *potential, *torque, *field;
     struct growing results;
 };
 
-static svante_status compute(struct state *state, struct result *result)
+static svante_status timed_compute(svante_coulomb *solver, unsigned outputs,
+                                   struct result *result)
 {
-    svante_coulomb *solver = state->solver;
-    const svante_coulomb_plan *plan = NULL;
-    double tuned_before = 0.0;
+    double tuned_before = 0.0, tuned = 0.0;
 
     TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_TUNE_SECONDS,
                                   &tuned_before));
 
     const double start = wall_seconds();
 
-    TRY(svante_coulomb_compute(
-        solver, SVANTE_OUTPUT_FORCE | SVANTE_OUTPUT_POTENTIAL |
-                    SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL));
-    result->seconds = wall_seconds() - start;
-    TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_TUNE_SECONDS,
-                                  &result->tune_seconds));
-    result->tune_seconds -= tuned_before;
-    result->seconds -= result->tune_seconds;
-    TRY(svante_coulomb_get_energy(solver, &result->energy));
-    TRY(svante_coulomb_get_virial(solver, result->virial));
+    TRY(svante_coulomb_compute(solver, outputs));
+
+    const double seconds = wall_seconds() - start;
+
+    TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_TUNE_SECONDS, &tuned));
+    result->tune_seconds += tuned - tuned_before;
+    result->seconds += seconds - (tuned - tuned_before);
+    return SVANTE_OK;
+}
+
+/* A scale above a solver's rms force is the contract's floor. */
+static svante_status add_figures(svante_coulomb *solver, struct result *result)
+{
+    const svante_coulomb_plan *plan = NULL;
+    double scale = 0.0, error = 0.0;
+
     TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_RMS_FORCE,
                                   &result->rms_force));
-    TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_FORCE_SCALE,
-                                  &result->force_scale));
+    TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_FORCE_SCALE, &scale));
     TRY(svante_coulomb_get_figure(solver, SVANTE_COULOMB_ESTIMATED_ERROR,
-                                  &result->estimated_error));
+                                  &error));
     TRY(svante_coulomb_get_plan(solver, &plan));
-    result->plan = summarise_plan(plan);
-    TRY(read_doubles(state->charges.particles, SVANTE_FORCE, state->force));
-    return read_doubles(state->charges.particles, SVANTE_POTENTIAL,
-                        state->potential);
+    if (scale > result->rms_force)
+        result->least_scale = fmax(result->least_scale, scale);
+    result->abs_error = hypot(result->abs_error, error * scale);
+    result->plan[result->plan_count++] = summarise_plan(plan);
+    return SVANTE_OK;
+}
+
+static double rms_of(const double *vectors, int64_t count)
+{
+    double sum = 0.0;
+
+    for (int64_t k = 0; k < 3 * count; k++)
+        sum += square(vectors[k]);
+    return sqrt(sum / (double)count);
+}
+
+static double estimated_error(const struct result *result)
+{
+    return result->abs_error > 0.0
+               ? result->abs_error /
+                     fmax(result->rms_force, result->least_scale)
+               : 0.0;
+}
+
+static svante_status compute(struct state *state, struct result *result)
+{
+    const struct solvers *solvers = &state->solvers;
+    svante_particles *store = state->charges.particles;
+    const unsigned unwanted =
+        result->dipoles ? 0U : SVANTE_OUTPUT_TORQUE | SVANTE_OUTPUT_FIELD;
+
+    for (int index = 0; index < solvers->count; index++) {
+        const unsigned outputs = SVANTE_OUTPUT_FORCE | SVANTE_OUTPUT_TORQUE |
+                                 SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL |
+                                 reported_by(solvers, index);
+
+        TRY(timed_compute(solvers->solver[index], outputs & ~unwanted, result));
+        TRY(add_figures(solvers->solver[index], result));
+    }
+    TRY(read_doubles(store, SVANTE_ENERGY, &result->energy));
+    TRY(read_doubles(store, SVANTE_VIRIAL, result->virial));
+    TRY(read_doubles(store, SVANTE_FORCE, state->force));
+    if (solvers->count > 1)
+        result->rms_force = rms_of(state->force, result->count);
+    if (result->dipoles) {
+        TRY(read_doubles(store, SVANTE_TORQUE, state->torque));
+        TRY(read_doubles(store, SVANTE_FIELD, state->field));
+    }
+    return read_doubles(store, SVANTE_POTENTIAL, state->potential);
+}
+
+static svante_status repeat(struct tool *tool, const struct state *state,
+                            struct result *result)
+{
+    const struct solvers *solvers = &state->solvers;
+
+    if (solvers->options.repeat > 0)
+        result->seconds = 0.0;
+    for (int index = 0; index < solvers->count; index++) {
+        double seconds = 0.0;
+
+        TRY(time_forces(tool, &state->charges, solvers->solver[index],
+                        solvers->options.repeat, &seconds));
+        result->seconds += seconds;
+    }
+    return SVANTE_OK;
 }
 
 static svante_status process_frame(struct tool *tool, struct state *state)
 {
-    const struct charges *charges = &state->charges;
-    struct result result = {.count = charges->frame.count};
-    const size_t bytes = (size_t)(4 * result.count + 1) * sizeof(double);
+    struct charges *charges = &state->charges;
+
+    TRY(solvers_follow(tool, &state->solvers, charges));
+
+    struct result result = {.count = charges->frame.count,
+                            .dipoles = dipole_word(&state->solvers)};
+    const size_t bytes =
+        (size_t)((result.dipoles ? 10 : 4) * result.count + 1) * sizeof(double);
 
     free(state->force);
     state->force = malloc(bytes);
     if (!state->force)
         return FAIL_HOST_MEMORY(&tool->message, bytes);
     state->potential = state->force + 3 * result.count;
+    state->torque = result.dipoles ? state->potential + result.count : NULL;
+    state->field = result.dipoles ? state->torque + 3 * result.count : NULL;
     TRY(charges_check(tool, charges, NULL, compute(state, &result)));
-    TRY(probes_compute(tool, &state->probes, charges, state->solver));
-    TRY(time_forces(tool, charges, state->solver, state->options.repeat,
-                    &result.seconds));
+    TRY(probes_compute(tool, &state->probes, charges, &state->solvers));
+    TRY(repeat(tool, state, &result));
 
     const struct xyz_addition keys[] = {
         {"energy", 1, &result.energy}, {"virial", 9, result.virial}, {0}};
     const struct xyz_addition columns[] = {
-        {"forces", 3, state->force}, {"potential", 1, state->potential}, {0}};
+        {"forces", 3, state->force},
+        {"potential", 1, state->potential},
+        {result.dipoles ? "torques" : NULL, 3, state->torque},
+        {"field", 3, state->field},
+        {0}};
 
     if (state->output)
         xyz_write(state->output, &charges->frame, keys, columns);
@@ -91,18 +168,21 @@ static void json_result(struct json *json, const struct tool *tool,
                         const struct result *result)
 {
     json_number(json, "n", (double)result->count);
-    json_text(json, "method", result->plan.method);
+    if (result->dipoles)
+        json_text(json, "dipoles", result->dipoles);
+    json_text(json, "method", result->plan->method);
     json_text(json, "device", tool->device);
-    json_text(json, "precision", result->plan.precision);
+    json_text(json, "precision", result->plan->precision);
     json_number(json, "energy", result->energy);
     json_numbers(json, "virial", result->virial, 9);
     json_number(json, "rms_force", result->rms_force);
-    json_number(json, "estimated_error", result->estimated_error);
-    json_number(json, "estimated_abs_error",
-                result->estimated_error * result->force_scale);
-    json_open(json, "plan", '{');
-    json_plan(json, &result->plan);
-    json_close(json, '}');
+    json_number(json, "estimated_error", estimated_error(result));
+    json_number(json, "estimated_abs_error", result->abs_error);
+    for (int index = 0; index < result->plan_count; index++) {
+        json_open(json, index ? "magnetic_plan" : "plan", '{');
+        json_plan(json, &result->plan[index]);
+        json_close(json, '}');
+    }
     json_number(json, "seconds", result->seconds);
     json_number(json, "tune_seconds", result->tune_seconds);
 }
@@ -128,21 +208,25 @@ static void print_json(const struct tool *tool, const struct state *state,
 struct table {
     const char *row_name, *vector_name, *flag_for_all;
     int64_t count;
-    const double *vector, *potential;
+    const double *vector, *potential; /* the second may be NULL */
 };
 
 static void print_table(FILE *stream, const struct table *table)
 {
-    (void)fprintf(stream, "\n%-8s %22s x %22s y %22s z %24s\n", table->row_name,
-                  table->vector_name, table->vector_name, table->vector_name,
-                  "potential");
+    (void)fprintf(stream, "\n%-8s %22s x %22s y %22s z", table->row_name,
+                  table->vector_name, table->vector_name, table->vector_name);
+    if (table->potential)
+        (void)fprintf(stream, " %24s", "potential");
     for (int64_t i = 0; i < smaller(table->count, SHOWN_ROWS); i++) {
-        (void)fprintf(stream, "%-8" PRId64, i);
+        (void)fprintf(stream, "\n%-8" PRId64, i);
         for (int a = 0; a < 3; a++)
             (void)fprintf(stream, " %24s",
                           format_real(table->vector[3 * i + a]).text);
-        (void)fprintf(stream, " %24s\n", format_real(table->potential[i]).text);
+        if (table->potential)
+            (void)fprintf(stream, " %24s",
+                          format_real(table->potential[i]).text);
     }
+    (void)fputc('\n', stream);
     if (table->count > SHOWN_ROWS)
         (void)fprintf(stream, "and %" PRId64 " more; %s FILE.xyz writes all\n",
                       table->count - SHOWN_ROWS, table->flag_for_all);
@@ -159,14 +243,17 @@ static void print_summary(FILE *stream, const struct tool *tool,
         print_row(stream, "frames", "%zu; this is the last", frames);
     print_row(stream, "particles", "%" PRId64, last->count);
     print_special(stream, &state->charges);
+    print_dipoles(stream, &state->solvers);
     print_row(stream, "device", "%s", tool->device);
-    print_plan(stream, &last->plan, units);
+    print_plan(stream, last->plan, units);
+    if (last->plan_count > 1)
+        print_named_plan(stream, "magnetic method", &last->plan[1], units);
     print_row(stream, "energy", "%s%s", format_real(last->energy).text,
               units->energy);
     print_row(stream, "rms force", "%s%s", format_real(last->rms_force).text,
               units->force);
     print_row(stream, "estimated error", "%.1e, or %.1e%s",
-              last->estimated_error, last->estimated_error * last->force_scale,
+              estimated_error(last), last->abs_error,
               *units->force ? units->force : " absolute");
     print_row(stream, "time", "%.3g ms, after %.3g ms of tuning",
               1e3 * last->seconds, 1e3 * last->tune_seconds);
@@ -174,6 +261,9 @@ static void print_summary(FILE *stream, const struct tool *tool,
         print_table(stream,
                     &(struct table){"particle", "force", "-o", last->count,
                                     state->force, state->potential});
+    if (!tool->output && last->count > 0 && last->dipoles)
+        print_table(stream, &(struct table){"particle", "torque", "-o",
+                                            last->count, state->torque, NULL});
     if (probes->path && !probes->output_path)
         print_table(stream, &(struct table){"probe", "field", "--probes-output",
                                             probes->frame.count, probes->field,
@@ -185,11 +275,10 @@ static svante_status run(struct tool *tool, void *user)
     struct state *state = user;
 
     TRY(tool_check_stdout(tool, "-o", tool->output));
-    TRY(charges_open(tool, &state->charges));
+    TRY(solvers_open(tool, &state->solvers, &state->charges));
     TRY(probes_open(tool, &state->probes));
     if (tool->output)
         TRY(tool_open_output(tool, OUTPUT_MAIN, tool->output, &state->output));
-    TRY(start_solver(tool, &state->options, &state->charges, &state->solver));
     for (bool found = true; found;) {
         TRY(process_frame(tool, state));
         TRY(charges_advance(tool, &state->charges, &found));
@@ -211,7 +300,7 @@ static void clean_up(void *user)
 {
     struct state *state = user;
 
-    svante_coulomb_destroy(state->solver);
+    solvers_close(&state->solvers);
     probes_close(&state->probes);
     charges_close(&state->charges);
     free(state->force);
@@ -221,16 +310,18 @@ static void clean_up(void *user)
 int main(int argc, char **argv)
 {
     struct state state = {.charges = CHARGES_DEFAULTS,
-                          .options = SOLVER_DEFAULTS};
+                          .solvers = SOLVERS_DEFAULTS};
     const struct tool_spec spec = {
         .name = "svante-forces",
         .usage = "[FLAG]... FILE",
-        .purpose = "Compute the Coulomb energy, forces and potentials of an "
-                   "extended XYZ or LAMMPS data file.",
+        .purpose = "Sum the charges and dipoles of an extended XYZ or LAMMPS "
+                   "data file.",
         .takes_file = true,
-        .groups = {{solver_flags, &state.options},
-                   {repeat_flags, &state.options},
-                   {parameter_flags, &state.options.fixed},
+        .groups = {{solver_flags, &state.solvers.options},
+                   {repeat_flags, &state.solvers.options},
+                   {parameter_flags, &state.solvers.options.fixed},
+                   {replica_flags, &state.solvers.options.fixed},
+                   {dipole_flags, &state.solvers},
                    {charges_flags, &state.charges},
                    {probes_flags, &state.probes}},
         .run = run,

@@ -74,6 +74,6 @@ refused "estimate-error $box --mesh 8 8 8 --cao 3 --r-cut 4", 2, 'give --alpha';
 refused "estimate-error --box 1 1 1 $textbook", 2, 'give --n and --sum-q2';
 refused "estimate-error $box $textbook --mesh 8 8.5 8", 2, '--mesh: 8.5 is not a whole number';
 refused "estimate-error $box $textbook --switch-radius 1", 2, 'P3M has no --switch-radius';
-refused "estimate-error $DATA/wire-wide.xyz $textbook", 2, 'P3M needs three periodic axes';
+refused "estimate-error $DATA/wire-wide.xyz $textbook", 2, 'the estimate of P3M needs three periodic axes';
 
 done_testing;

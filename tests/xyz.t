@@ -76,7 +76,7 @@ my @bad = (
     [$clean =~ s/:R:1/:R/r,                  ':2: Properties goes wrong at "charge"'],
     [$clean =~ s/:charge/:mass/r,            ':2: there is no column charge'],
     [$clean =~ s/ \Q$columns//r,             ':3: the row has 5 values, but plain XYZ has 4'],
-    [$clean =~ s/:R:1/:R:1:dipole:R:3/r =~ s/1\.0\n/1.0 0 0 1\n/gr, ':2: column dipole has point dipoles'],
+    [$clean =~ s/:R:1/:R:1:dipole:R:3/r =~ s/1\.0\n/1.0 0 0 1\n/gr, ':2: there are both charges and dipoles; give --dipoles electric'],
     [$clean =~ s/pbc/'a=' . '[' x 201 . ']' x 201 . ' pbc'/er, ':2: brackets are nested more than 200 deep'],
     [$clean =~ s/pbc/'x' x 2**20 . ' pbc'/er, ':2: the line is longer than 1 MiB'],
 );

@@ -1,12 +1,13 @@
 #include "common/charges.h"
 
+#include "common/pbc.h"
 #include "core/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const struct flag charges_flags[] = {
-    {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "xyz|z|none|...",
+    {"--pbc", FLAG_TEXT, offsetof(struct charges, pbc), "xyz|xy|z|none|...",
      "the periodic cell vectors, in place of the file's"},
     {"--replicate", FLAG_TRIPLE, offsetof(struct charges, replicate),
      "NX NY NZ", "repeat the cell along its vectors"},
@@ -25,21 +26,7 @@ const struct flag charges_flags[] = {
 svante_status charges_periodic(struct tool *tool, const struct charges *charges,
                                unsigned *periodic)
 {
-    static const char letters[] = "xyzXYZ";
-    const char *text = charges->pbc;
-
-    if (!text)
-        return SVANTE_OK;
-    *periodic = 0;
-    if (same_word(text, "none"))
-        return SVANTE_OK;
-    if (!*text || text[strspn(text, letters)])
-        return FAIL_USAGE(
-            tool, "--pbc: \"%.40s\" is neither none nor made of x, y and z",
-            text);
-    for (; *text; text++)
-        *periodic |= 1U << (strchr(letters, *text) - letters) % 3;
-    return SVANTE_OK;
+    return charges->pbc ? parse_pbc(tool, charges->pbc, periodic) : SVANTE_OK;
 }
 
 svante_status charges_settle_units(struct tool *tool, struct charges *charges)
@@ -115,35 +102,51 @@ static svante_status read_charges(struct tool *tool, struct charges *charges)
     }
     if (in_use || frame->count == 0)
         return SVANTE_OK;
-    if (charges->may_be_neutral && !chosen) {
+    if ((charges->may_be_neutral || charges->dipole) && !chosen) {
         ALLOCATE(&tool->message, charges->charge, frame->count);
         return SVANTE_OK;
     }
     if (chosen)
         return FAIL_IN_FRAME(frame, frame->comment_line,
                              "there is no column %.40s", chosen);
-    return FAIL_IN_FRAME(frame, frame->comment_line, "%s",
+    return FAIL_IN_FRAME(frame, frame->comment_line,
                          "there is no column charge, charges or "
-                         "initial_charges; name one with --charge-column");
+                         "initial_charges%s; name one with --charge-column",
+                         charges->takes_dipoles ? ", and no column dipole"
+                                                : "");
 }
 
-/* Leaving them out would silently change the physics. */
-static svante_status refuse_dipoles(const struct xyz_frame *frame)
+static svante_status read_dipoles(struct charges *charges)
 {
+    const struct xyz_frame *frame = &charges->frame;
     const struct xyz_column *column = xyz_find_column(frame, "dipole");
-    double *values = NULL;
 
     if (!column)
+        column = xyz_find_column(frame, "dipoles");
+    if (!column)
         return SVANTE_OK;
-    TRY(xyz_column_reals(frame, column, 3, &values));
+    TRY(xyz_column_reals(frame, column, 3, &charges->dipole));
 
-    const bool none = all_zero(values, 3 * frame->count);
+    /* Leaving them out would silently change the physics. */
+    if (!charges->takes_dipoles && !all_zero(charges->dipole, 3 * frame->count))
+        return FAIL_IN_FRAME(frame, frame->comment_line,
+                             "column %s has point dipoles, which only "
+                             "svante-forces and svante-tune sum",
+                             column->name);
+    return SVANTE_OK;
+}
 
-    free(values);
-    return none ? SVANTE_OK
-                : FAIL_IN_FRAME(frame, frame->comment_line, "%s",
-                                "column dipole has point dipoles, but this "
-                                "version sums only charges");
+/* A column of zeros counts only if there is nothing else to sum. */
+static void settle_sources(struct charges *charges)
+{
+    const int64_t count = charges->frame.count;
+
+    charges->has_charges = !all_zero(charges->charge, count);
+    if (charges->dipole && all_zero(charges->dipole, 3 * count) &&
+        (charges->has_charges || !charges->takes_dipoles)) {
+        free(charges->dipole);
+        charges->dipole = NULL;
+    }
 }
 
 svante_status charges_copies(struct tool *tool, const struct charges *charges,
@@ -162,24 +165,32 @@ svante_status charges_copies(struct tool *tool, const struct charges *charges,
     return SVANTE_OK;
 }
 
+static svante_status copy_column(struct tool *tool,
+                                 const struct xyz_frame *frame, int width,
+                                 double **values)
+{
+    const size_t bytes = (size_t)(width * frame->count + 1) * sizeof(double);
+    const int64_t original = width * frame->rows_read;
+    double *all = realloc(*values, bytes);
+
+    if (!all)
+        return FAIL_HOST_MEMORY(&tool->message, bytes);
+    for (int64_t k = original; k < width * frame->count; k++)
+        all[k] = all[k - original];
+    *values = all;
+    return SVANTE_OK;
+}
+
 static svante_status replicate(struct tool *tool, struct charges *charges)
 {
     struct xyz_frame *frame = &charges->frame;
-    const int64_t original = frame->count;
     int64_t copies[3];
 
     TRY(charges_copies(tool, charges, copies));
     TRY(xyz_replicate(frame, copies, &charges->position));
-
-    const size_t bytes = (size_t)(frame->count + 1) * sizeof(double);
-    double *charge = realloc(charges->charge, bytes);
-
-    if (!charge)
-        return FAIL_HOST_MEMORY(&tool->message, bytes);
-    for (int64_t i = original; i < frame->count; i++)
-        charge[i] = charge[i - original];
-    charges->charge = charge;
-    return SVANTE_OK;
+    if (charges->dipole)
+        TRY(copy_column(tool, frame, 3, &charges->dipole));
+    return copy_column(tool, frame, 1, &charges->charge);
 }
 
 svante_status charges_next(struct tool *tool, struct charges *charges,
@@ -194,7 +205,8 @@ svante_status charges_next(struct tool *tool, struct charges *charges,
         return SVANTE_OK;
     free(charges->position);
     free(charges->charge);
-    charges->position = charges->charge = NULL;
+    free(charges->dipole);
+    charges->position = charges->charge = charges->dipole = NULL;
     TRY(charges_periodic(tool, charges, &frame->periodic));
     if (frame->periodic && !frame->has_lattice)
         return FAIL_IN_FRAME(
@@ -202,8 +214,9 @@ svante_status charges_next(struct tool *tool, struct charges *charges,
             "an axis is periodic, but there is no %s to give its period",
             "Lattice");
     TRY(frame_positions(frame, &charges->position));
-    TRY(refuse_dipoles(frame));
+    TRY(read_dipoles(charges));
     TRY(read_charges(tool, charges));
+    settle_sources(charges);
     return isnan(charges->replicate[0]) ? SVANTE_OK : replicate(tool, charges);
 }
 
@@ -222,7 +235,7 @@ svante_status charges_open(struct tool *tool, struct charges *charges)
     if (!tool->file)
         return FAIL_USAGE(
             tool,
-            "name a file of charges, or - for standard input; see --help");
+            "name a file of particles, or - for standard input; see --help");
     TRY(text_open_path(&charges->reader, tool->file, &tool->message));
     return charges_start(tool, charges);
 }
@@ -242,6 +255,10 @@ static svante_status fill_store(svante_context *context,
                              0));
     TRY(svante_particles_set(charges->particles, SVANTE_CHARGE, charges->charge,
                              SVANTE_DOUBLE, SVANTE_HOST, 0, 0));
+    if (charges->dipole)
+        TRY(svante_particles_set(charges->particles, SVANTE_DIPOLE,
+                                 charges->dipole, SVANTE_DOUBLE, SVANTE_HOST, 0,
+                                 0));
     return svante_particles_clear(charges->particles, SVANTE_OUTPUT_ALL);
 }
 
@@ -263,6 +280,7 @@ void charges_close(struct charges *charges)
     svante_particles_destroy(charges->particles);
     free(charges->position);
     free(charges->charge);
+    free(charges->dipole);
     xyz_free(&charges->frame);
     data_free(&charges->data);
     text_close(&charges->reader);
@@ -273,6 +291,9 @@ svante_status charges_check(struct tool *tool, const struct charges *charges,
                             svante_status status)
 {
     const struct xyz_frame *frame = &charges->frame;
+    const char *noun = !charges->dipole       ? "charge"
+                       : charges->has_charges ? "particle"
+                                              : "dipole";
     int64_t first = -1, second = -1;
 
     if (status == SVANTE_OK || status == SVANTE_ERROR_DEVICE ||
@@ -280,16 +301,15 @@ svante_status charges_check(struct tool *tool, const struct charges *charges,
         return tool_check(tool, status);
     (void)svante_context_get_culprits(tool->context, &first, &second);
     if (second >= 0 && probes)
-        (void)FAIL_IN_FRAME(
-            probes, xyz_row_line(probes, first),
-            "this probe coincides with the charge at %s:%" PRId64, frame->file,
-            xyz_row_line(frame, second));
+        (void)FAIL_IN_FRAME(probes, xyz_row_line(probes, first),
+                            "this probe coincides with the %s at %s:%" PRId64,
+                            noun, frame->file, xyz_row_line(frame, second));
     else if (second >= 0)
-        (void)FAIL_IN_FRAME(
-            frame, xyz_row_line(frame, second),
-            "this charge coincides with the one on line %" PRId64 "%s",
-            xyz_row_line(frame, first),
-            frame->periodic ? ", or with its image" : "");
+        (void)FAIL_IN_FRAME(frame, xyz_row_line(frame, second),
+                            "this %s coincides with the one on line %" PRId64
+                            "%s",
+                            noun, xyz_row_line(frame, first),
+                            frame->periodic ? ", or with its image" : "");
     else
         (void)FAIL_IN_FRAME(
             frame, frame->comment_line, "%.600s%s",

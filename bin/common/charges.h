@@ -1,5 +1,5 @@
-/* A file of charges, a frame at a time, with the flags that say how to read it.
- */
+/* A file of charges and dipoles, a frame at a time, with the flags that say how
+ * to read it. */
 #ifndef SVANTE_BIN_CHARGES_H
 #define SVANTE_BIN_CHARGES_H
 
@@ -13,6 +13,7 @@ struct charges {
     double prefactor;
     double replicate[3], special[3]; /* NaN unless given */
     bool may_be_neutral;             /* the file need have no charges */
+    bool takes_dipoles;
 
     struct units units;
     struct text_reader reader;
@@ -20,6 +21,8 @@ struct charges {
     struct data_file data; /* its one frame has text only for -o */
     struct xyz_frame frame;
     double *position, *charge;
+    double *dipole;   /* NULL if the frame has none to sum */
+    bool has_charges; /* an XYZ frame has one that is not 0 */
     bool warned;
     svante_particles *particles;
 };

@@ -29,6 +29,11 @@ const struct flag parameter_flags[] = {
      "ik|analytic", "P3M: how the mesh gives a force"},
     {0}};
 
+const struct flag replica_flags[] = {
+    {"--replicas", FLAG_REAL, VALUE(SVANTE_DIRECT_REPLICAS), "R",
+     "dipoles: sum only the images with n.n <= R^2"},
+    {0}};
+
 static const struct {
     const char *key, *label;
     int width; /* in a table */
@@ -45,8 +50,8 @@ static const struct {
     [SVANTE_P3M_ORDER] = {"cao", "order", 5, false},
     [SVANTE_P3M_SPLITTING] = {"splitting", "splitting", 10, false},
     [SVANTE_P3M_WINDOW] = {"window", "window", 7, false},
-    [SVANTE_P3M_DIFFERENTIATION] = {"differentiation", "derivative", 10,
-                                    false}};
+    [SVANTE_P3M_DIFFERENTIATION] = {"differentiation", "derivative", 10, false},
+    [SVANTE_DIRECT_REPLICAS] = {"replicas", "replicas", 8, false}};
 
 struct parameters no_parameters(void)
 {
@@ -59,7 +64,8 @@ struct parameters no_parameters(void)
 
 static const struct flag *flag_of(int parameter)
 {
-    const struct flag *flag = parameter_flags;
+    const struct flag *flag =
+        parameter == SVANTE_DIRECT_REPLICAS ? replica_flags : parameter_flags;
 
     while (flag[1].name && flag[1].offset <= (size_t)parameter * sizeof(double))
         flag++;

@@ -6,7 +6,7 @@
 #include "common/tool.h"
 
 enum {
-    PLAN_PARAMETERS = SVANTE_P3M_DIFFERENTIATION + 1
+    PLAN_PARAMETERS = SVANTE_DIRECT_REPLICAS + 1
 };
 
 /* NaN where not given, or not part of a plan. */
@@ -16,7 +16,8 @@ struct parameters {
 
 struct parameters no_parameters(void);
 
-extern const struct flag parameter_flags[];
+/* Only a utility that sums dipoles takes the second. */
+extern const struct flag parameter_flags[], replica_flags[];
 
 /* Without its dashes. The three sides of the mesh share one. */
 const char *parameter_flag(int parameter);

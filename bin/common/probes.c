@@ -55,7 +55,7 @@ svante_status probes_open(struct tool *tool, struct probes *probes)
 }
 
 static svante_status probe(svante_context *context, struct probes *probes,
-                           svante_coulomb *solver)
+                           const struct solvers *solvers)
 {
     const unsigned outputs = SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_FIELD;
 
@@ -67,14 +67,16 @@ static svante_status probe(svante_context *context, struct probes *probes,
                                  0, 0));
     }
     TRY(svante_particles_clear(probes->store, outputs));
-    TRY(svante_coulomb_probe(solver, probes->store, outputs));
+    for (int index = 0; index < solvers->count; index++)
+        TRY(svante_coulomb_probe(solvers->solver[index], probes->store,
+                                 reported_by(solvers, index)));
     TRY(read_doubles(probes->store, SVANTE_POTENTIAL, probes->potential));
     return read_doubles(probes->store, SVANTE_FIELD, probes->field);
 }
 
 svante_status probes_compute(struct tool *tool, struct probes *probes,
                              const struct charges *charges,
-                             svante_coulomb *solver)
+                             const struct solvers *solvers)
 {
     const struct xyz_addition no_keys[] = {{0}};
     const struct xyz_addition columns[] = {
@@ -83,7 +85,7 @@ svante_status probes_compute(struct tool *tool, struct probes *probes,
     if (!probes->path)
         return SVANTE_OK;
     TRY(charges_check(tool, charges, &probes->frame,
-                      probe(tool->context, probes, solver)));
+                      probe(tool->context, probes, solvers)));
     if (probes->output)
         xyz_write(probes->output, &probes->frame, no_keys, columns);
     return SVANTE_OK;

@@ -2,8 +2,7 @@
 #ifndef SVANTE_BIN_PROBES_H
 #define SVANTE_BIN_PROBES_H
 
-#include "common/charges.h"
-#include "common/json.h"
+#include "common/solvers.h"
 
 struct probes {
     const char *path, *output_path;
@@ -20,7 +19,7 @@ extern const struct flag probes_flags[];
 svante_status probes_open(struct tool *tool, struct probes *probes);
 svante_status probes_compute(struct tool *tool, struct probes *probes,
                              const struct charges *charges,
-                             svante_coulomb *solver);
+                             const struct solvers *solvers);
 void probes_json(struct json *json, const struct probes *probes);
 void probes_close(struct probes *probes);
 

@@ -3,81 +3,10 @@
 #include "math/median.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* No plan comes near this size. */
-#define MAX_PLAN_BYTES ((size_t)1 << 20)
 
 static const char *const method_words[] = {"auto", "direct", "mmm1d", "ewald",
                                            "p3m"};
 static const char *const precision_words[] = {"auto", "mixed", "double"};
-
-const struct flag solver_flags[] = {
-    {"--accuracy", FLAG_POSITIVE, offsetof(struct solver_options, accuracy),
-     "X", "the relative rms force error (1e-5)"},
-    {"--abs-accuracy", FLAG_POSITIVE,
-     offsetof(struct solver_options, abs_accuracy), "X",
-     "the rms force error in the input's units"},
-    {"--method", FLAG_CHOICE, offsetof(struct solver_options, method),
-     "auto|direct|mmm1d|ewald|p3m", "the method (auto)"},
-    {"--precision", FLAG_CHOICE, offsetof(struct solver_options, precision),
-     "auto|mixed|double", "the arithmetic (auto)"},
-    {"--plan", FLAG_TEXT, offsetof(struct solver_options, plan), "FILE",
-     "use a saved plan in place of tuning"},
-    {0}};
-
-const struct flag repeat_flags[] = {
-    {"--repeat", FLAG_COUNT, offsetof(struct solver_options, repeat), "N",
-     "time N more evaluations of the forces"},
-    {0}};
-
-static svante_status load_plan(struct tool *tool, const char *path,
-                               svante_coulomb *solver)
-{
-    struct text_reader reader;
-    struct growing text = {0};
-    svante_status status = text_open_path(&reader, path, &tool->message);
-
-    if (status == SVANTE_OK)
-        status = text_read_rest(&reader, MAX_PLAN_BYTES, "a plan", &text);
-    if (status == SVANTE_OK)
-        status = tool_check(
-            tool, svante_coulomb_load_plan(solver, text.data, reader.name));
-    text_close(&reader);
-    free(text.data);
-    return status;
-}
-
-static svante_status configure(const struct solver_options *options,
-                               double prefactor, svante_coulomb *solver)
-{
-    TRY(svante_coulomb_set_prefactor(solver, prefactor));
-    TRY(svante_coulomb_set_method(solver,
-                                  (svante_coulomb_method)options->method));
-    TRY(svante_coulomb_set_precision(solver,
-                                     (svante_precision)options->precision));
-    if (options->accuracy > 0.0 || options->abs_accuracy > 0.0)
-        TRY(svante_coulomb_set_accuracy(solver, options->accuracy,
-                                        options->abs_accuracy));
-    for (int i = 0; i < PLAN_PARAMETERS; i++)
-        if (!isnan(options->fixed.value[i]))
-            TRY(svante_coulomb_fix_parameter(
-                solver, (svante_coulomb_parameter)i, options->fixed.value[i]));
-    return SVANTE_OK;
-}
-
-svante_status configure_solver(struct tool *tool,
-                               const struct solver_options *options,
-                               double prefactor, svante_coulomb *solver)
-{
-    const svante_status status = configure(options, prefactor, solver);
-
-    /* An accuracy that no input could have is bad usage. */
-    if (status != SVANTE_OK)
-        tool->exit_status = EXIT_USAGE;
-    CALL(tool, status);
-    return options->plan ? load_plan(tool, options->plan, solver) : SVANTE_OK;
-}
 
 svante_status start_solver(struct tool *tool,
                            const struct solver_options *options,
@@ -150,10 +79,16 @@ void json_plan(struct json *json, const struct plan_summary *plan)
     json_parameters(json, &plan->parameters);
 }
 
+void print_named_plan(FILE *stream, const char *label,
+                      const struct plan_summary *plan,
+                      const struct units *units)
+{
+    print_row(stream, label, "%s, %s precision", plan->method, plan->precision);
+    print_parameters(stream, &plan->parameters, units->length);
+}
+
 void print_plan(FILE *stream, const struct plan_summary *plan,
                 const struct units *units)
 {
-    print_row(stream, "method", "%s, %s precision", plan->method,
-              plan->precision);
-    print_parameters(stream, &plan->parameters, units->length);
+    print_named_plan(stream, "method", plan, units);
 }

@@ -1,28 +1,9 @@
-/* A Coulomb solver as the flags describe it, and its plans as output. */
+/* A Coulomb solver for a file, and its plans as output. */
 #ifndef SVANTE_BIN_SOLVER_FLAGS_H
 #define SVANTE_BIN_SOLVER_FLAGS_H
 
 #include "common/charges.h"
-#include "common/parameters.h"
-
-struct solver_options {
-    double accuracy, abs_accuracy;
-    int method, precision;
-    const char *plan;
-    int64_t repeat;
-    struct parameters fixed;
-};
-
-#define SOLVER_DEFAULTS          \
-    {                            \
-        .fixed = no_parameters() \
-    }
-
-extern const struct flag solver_flags[], repeat_flags[];
-
-svante_status configure_solver(struct tool *tool,
-                               const struct solver_options *options,
-                               double prefactor, svante_coulomb *solver);
+#include "common/solver_options.h"
 
 /* Opens the device, stores the frame that has been read, and makes its solver.
  */
@@ -47,6 +28,9 @@ struct plan_summary summarise_plan(const svante_coulomb_plan *plan);
 
 /* Writes members, not a whole object. */
 void json_plan(struct json *json, const struct plan_summary *plan);
+void print_named_plan(FILE *stream, const char *label,
+                      const struct plan_summary *plan,
+                      const struct units *units);
 void print_plan(FILE *stream, const struct plan_summary *plan,
                 const struct units *units);
 

@@ -13,6 +13,7 @@ struct units {
     double femtoseconds; /* in a unit of time; 0 if that is not known */
     /* Each with a space before it. */
     const char *length, *energy, *force, *time, *temperature, *pressure_name;
+    double magnetic_prefactor; /* mu_0 / 4 pi, for Bohr magnetons */
 };
 
 /* In the order of their names above. */
