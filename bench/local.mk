@@ -1,5 +1,5 @@
-benchmarks = bench/batch bench/chemistry bench/estimate bench/ode \
-	bench/transfer bench/water bench/wire
+benchmarks = bench/batch bench/chemistry bench/estimate bench/lattice \
+	bench/ode bench/transfer bench/water
 noinst_PROGRAMS = $(benchmarks)
 EXTRA_DIST += bench/dynamics bench/dynamics-peers bench/lammps-water
 
@@ -10,10 +10,10 @@ bench_ldadd = bench/libtiming.la tests/libsupport.la lib/libmodel.la $(utility_l
 bench_batch_LDADD = $(bench_ldadd)
 bench_chemistry_LDADD = $(bench_ldadd)
 bench_estimate_LDADD = $(bench_ldadd)
+bench_lattice_LDADD = $(bench_ldadd)
 bench_ode_LDADD = $(bench_ldadd)
 bench_transfer_LDADD = $(bench_ldadd)
 bench_water_LDADD = $(bench_ldadd)
-bench_wire_LDADD = $(bench_ldadd)
 
 # Built only by "make bench/cvode", since it needs SUNDIALS 6 or later.
 EXTRA_PROGRAMS = bench/cvode
