@@ -3,6 +3,7 @@ check_PROGRAMS += \
 	tests/dynamics-callers \
 	tests/dynamics-faults \
 	tests/dynamics-steps \
+	tests/dynamics-surroundings \
 	tests/dynamics-terms
 
 script_tests += tests/integrate.t tests/integrate-resume.t

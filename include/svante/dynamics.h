@@ -39,6 +39,12 @@ typedef enum svante_bonded_form {
     SVANTE_HARMONIC_DIHEDRAL = 3 /* 4; K, d, n: K (1 + d cos(n phi)) */
 } svante_bonded_form;
 
+typedef enum svante_wall_shape {
+    SVANTE_WALL_PLANE = 0,
+    SVANTE_WALL_CYLINDER = 1,
+    SVANTE_WALL_SPHERE = 2
+} svante_wall_shape;
+
 typedef enum svante_dynamics_figure {
     SVANTE_DYNAMICS_STEP = 0,
     SVANTE_DYNAMICS_TIME = 1,
@@ -48,14 +54,15 @@ typedef enum svante_dynamics_figure {
     SVANTE_DYNAMICS_TEMPERATURE = 5, /* from the two half steps */
     SVANTE_DYNAMICS_POTENTIAL = 6,
     SVANTE_DYNAMICS_TOTAL = 7,
-    SVANTE_DYNAMICS_CONSERVED = 8, /* the total, less what baths have added */
+    SVANTE_DYNAMICS_CONSERVED = 8, /* the total, less baths' and fields' work */
     SVANTE_DYNAMICS_PRESSURE = 9,
     SVANTE_DYNAMICS_COULOMB = 10, /* this and the rest make up the potential */
     SVANTE_DYNAMICS_PAIRS = 11,
     SVANTE_DYNAMICS_BONDS = 12,
     SVANTE_DYNAMICS_ANGLES = 13,
     SVANTE_DYNAMICS_DIHEDRALS = 14,
-    SVANTE_DYNAMICS_CALLERS = 15
+    SVANTE_DYNAMICS_CALLERS = 15,
+    SVANTE_DYNAMICS_WALLS = 16
 } svante_dynamics_figure;
 
 typedef enum svante_dynamics_tensor {
@@ -193,6 +200,31 @@ svante_status svante_dynamics_set_constraints(svante_dynamics *dynamics,
                                               int64_t count, const int64_t *ids,
                                               const double *lengths,
                                               double tolerance);
+
+/**
+ * svante_dynamics_add_wall - hold the particles in, by WCA in their distance
+ * @point: three numbers: on the plane or the cylinder's axis, or the centre
+ * @direction: three, of any length: the plane's normal, towards the particles,
+ *             or the cylinder's axis; unused for a sphere
+ * @radius: unused for a plane
+ *
+ * A wall must not cut a periodic vector. There may be 16.
+ */
+svante_status svante_dynamics_add_wall(svante_dynamics *dynamics,
+                                       svante_wall_shape shape,
+                                       const double *point,
+                                       const double *direction, double radius,
+                                       double epsilon, double sigma);
+
+/** Put the force q @field, of three numbers, on each charge q. Its work is no
+ * part of the potential, and is taken off the conserved quantity. */
+svante_status svante_dynamics_set_field(svante_dynamics *dynamics,
+                                        const double *field);
+
+/** Replace the values of SVANTE_SPECIES whose particles never move. They exert
+ * forces, ignore walls, and go with neither constraints nor a barostat. */
+svante_status svante_dynamics_set_frozen(svante_dynamics *dynamics,
+                                         int64_t count, const int64_t *species);
 
 /** Add the caller's own term, which takes its arrays in @place. */
 svante_status svante_dynamics_add_callback(svante_dynamics *dynamics,

@@ -28,7 +28,8 @@ enum need {
  */
 enum failure {
     FAILURE_NONE,
-    FAILURE_BOND,  /* the index is that of a bonded term */
+    FAILURE_WALL,  /* the index is that of a particle */
+    FAILURE_BOND,  /* of a bonded term */
     FAILURE_LINK,  /* of a constraint */
     FAILURE_WATER, /* of a trio */
     FAILURE_LEAP   /* of a particle */
@@ -43,6 +44,7 @@ enum energy {
     ENERGY_BONDS,
     ENERGY_ANGLES,
     ENERGY_DIHEDRALS,
+    ENERGY_WALLS,
     ENERGIES
 };
 
@@ -65,6 +67,7 @@ enum {
     TALLY_MOMENTUM = 0, /* m d */
     TALLY_SQUARE = 3,   /* m d^2 */
     TALLY_HEAT,         /* what Langevin has added to that */
+    TALLY_FIELD,        /* the field's work in the move */
     TALLIES
 };
 
@@ -83,7 +86,7 @@ struct books {
 
     double factor, drift[3]; /* the bath turns d into factor (d - drift) */
     double pending_work;     /* the energy that this will add */
-    double work;             /* all that baths and new plans have added */
+    double work;             /* of the baths, the field and new plans */
     double energy_before;    /* a change whose work is yet to be counted */
     int32_t plan_is_new;
     int32_t tally_parts;
@@ -143,8 +146,8 @@ HOT void ask_host(const struct stage *stage, enum need need)
     halt_at(stage, stage->books->step);
 }
 
-/* Of one kind, the failure of the greatest size is kept. Only a bond fails
- * before the step's kernels have begun to move anything. */
+/* Of one kind, the failure of the greatest size is kept. Only a wall or a bond
+ * fails before the step's kernels have begun to move anything. */
 HOT void fail_run(const struct stage *stage, enum failure kind, int32_t index,
                   int32_t particle, double size)
 {
@@ -155,7 +158,7 @@ HOT void fail_run(const struct stage *stage, enum failure kind, int32_t index,
     keep_largest(&stage->books->failure,
                  (unsigned long long)kind << FAILURE_SHIFT | rank << 32 |
                      (uint32_t)~index);
-    halt_at(stage, step + (kind != FAILURE_BOND));
+    halt_at(stage, step + (kind > FAILURE_BOND));
 #ifdef __CUDACC__
     struct fault fault = make_fault(FAULT_STOPPED, particle, -1);
 

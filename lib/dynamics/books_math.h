@@ -71,7 +71,8 @@ HOT void tick(const struct books_job *job, const double tally[TALLIES])
                         ? draw_rescaling(job, kinetic)
                         : 1.0;
     books->pending_work = square(books->factor) * kinetic - before +
-                          tally[TALLY_HEAT] / (2 * job->kick);
+                          tally[TALLY_HEAT] / (2 * job->kick) +
+                          tally[TALLY_FIELD];
 }
 
 HOT void total_terms(const struct books_job *job)

@@ -120,6 +120,35 @@ static svante_status archive_pair_terms(struct archive *archive,
     }
 }
 
+/* Adding a wall again would round its direction anew. */
+static svante_status archive_surroundings(struct archive *archive,
+                                          svante_dynamics *dynamics)
+{
+    struct externals *around = &dynamics->around;
+    const void *frozen = dynamics->frozen_species.data;
+    size_t bytes = dynamics->frozen_species.used;
+
+    ARCHIVE_WITHIN(archive, "walls", around->walls, 0, MOST_WALLS);
+    for (int n = 0; n < around->walls; n++) {
+        struct wall *wall = around->wall + n;
+
+        ARCHIVE_WITHIN(archive, "shape", wall->shape, 0, SVANTE_WALL_SPHERE);
+        ARCHIVE(archive, "point", wall->point);
+        ARCHIVE(archive, "direction", wall->direction);
+        ARCHIVE(archive, "radius", wall->radius);
+        ARCHIVE(archive, "epsilon", wall->epsilon);
+        ARCHIVE(archive, "sigma", wall->sigma);
+        TRY(check_wall(dynamics, wall));
+    }
+    ARCHIVE(archive, "field", around->field);
+    TRY(archive_view(archive, "frozen", &frozen, &bytes));
+    if (!is_reading(archive))
+        return SVANTE_OK;
+    TRY(svante_dynamics_set_field(dynamics, around->field));
+    return svante_dynamics_set_frozen(
+        dynamics, (int64_t)(bytes / sizeof(int64_t)), frozen);
+}
+
 static svante_status archive_terms(struct archive *archive,
                                    svante_dynamics *dynamics)
 {
@@ -211,6 +240,7 @@ static svante_status archive_all(struct archive *archive,
     TRY(archive_store(archive, dynamics->particles));
     TRY(archive_settings(archive, dynamics));
     TRY(archive_terms(archive, dynamics));
+    TRY(archive_surroundings(archive, dynamics));
     TRY(archive_solver(archive, dynamics));
     return archive_run(archive, dynamics);
 }

@@ -14,6 +14,8 @@ static svante_status open_back_end(svante_dynamics *dynamics)
                "svante_cuda_leapfrog");
     FIND_TABLE(backend, dynamics->bonded_ops, &cpu_bonded_ops,
                "svante_cuda_bonded");
+    FIND_TABLE(backend, dynamics->external_ops, &cpu_external_ops,
+               "svante_cuda_external");
     FIND_TABLE(backend, dynamics->pair_ops.lj, &cpu_lj_ops, "svante_cuda_lj");
     FIND_TABLE(backend, dynamics->pair_ops.bins, &cpu_bins_ops,
                "svante_cuda_bins");
@@ -86,6 +88,7 @@ void svante_dynamics_destroy(svante_dynamics *dynamics)
     exclusions_release(backend, &dynamics->exclusions);
     bonded_release(backend, &dynamics->bonded_layout);
     constraints_release(backend, &dynamics->constraint_layout);
+    free(dynamics->frozen_species.data);
     free(dynamics->callbacks.data);
     free(dynamics->staging);
     svante_coulomb_destroy(dynamics->solver);
@@ -112,16 +115,23 @@ void note_new_terms(svante_dynamics *dynamics)
     dynamics->stale = true;
 }
 
-/* Built-in terms keep the momentum, which then is no part of the heat. */
+/* The components of the momentum that stay, and so are no part of the heat. */
+static int momenta_kept(const svante_dynamics *dynamics)
+{
+    if (dynamics->settings.thermostat == SVANTE_THERMOSTAT_LANGEVIN)
+        return 0;
+    if (dynamics->settings.removes_drift)
+        return 3;
+    return dynamics->callbacks.used > 0 || dynamics->frozen > 0
+               ? 0
+               : 3 - directions_pushed(&dynamics->around);
+}
+
 int64_t degrees_of_freedom(const svante_dynamics *dynamics)
 {
-    const struct settings *settings = &dynamics->settings;
-    const bool keeps_momentum =
-        settings->thermostat != SVANTE_THERMOSTAT_LANGEVIN &&
-        (settings->removes_drift || dynamics->callbacks.used == 0);
-
-    return larger(3 * dynamics->particles->count - dynamics->constraints.count -
-                      dynamics->callers_constraints - (keeps_momentum ? 3 : 0),
+    return larger(3 * (dynamics->particles->count - dynamics->frozen) -
+                      dynamics->constraints.count -
+                      dynamics->callers_constraints - momenta_kept(dynamics),
                   0);
 }
 

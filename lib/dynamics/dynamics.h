@@ -5,6 +5,7 @@
 #include "core/queue.h"
 #include "coulomb/drive.h"
 #include "dynamics/constraints.h"
+#include "dynamics/external.h"
 #include "dynamics/pair_term.h"
 
 /* The Coulomb forces are judged at every multiple of this step. */
@@ -64,6 +65,7 @@ enum dynamics_buffer {
     DYNAMICS_SCRATCH,
     DYNAMICS_PREVIOUS,
     DYNAMICS_SIDE,
+    DYNAMICS_MOVING_MASS,
     DYNAMICS_BUFFERS
 };
 
@@ -73,6 +75,7 @@ struct svante_dynamics {
     struct message *message;
     const struct leapfrog_ops *ops;
     const struct bonded_ops *bonded_ops;
+    const struct external_ops *external_ops;
     struct pair_ops pair_ops;
     const struct queue_ops *queue_ops; /* NULL on the CPU */
     struct queue *queues[RECORDINGS];
@@ -83,7 +86,9 @@ struct svante_dynamics {
     struct pair_term *pair_terms; /* a list, in the order of their adding */
     struct exclusions exclusions;
     struct listed bonded[BONDED_FORMS], constraints;
-    struct growing callbacks; /* of struct callback */
+    struct externals around;
+    struct growing frozen_species; /* of int64_t, in order */
+    struct growing callbacks;      /* of struct callback */
     struct callback constrainer;
     int64_t callers_constraints;
     int64_t callbacks_owed; /* that a checkpoint was written with */
@@ -114,14 +119,15 @@ struct svante_dynamics {
     bool resolved, laid_out, wide;
     int64_t layouts, releases;
     struct store_marks at_resolving;
-    double total_mass;
-    int side_terms; /* the pair terms with members, and the bonded ones as one
-                     */
+    int64_t frozen;    /* particles */
+    double total_mass; /* of the others */
+    int side_terms;    /* the passes that sum forces beside Coulomb's */
     struct bonded_layout bonded_layout;
     struct constraint_layout constraint_layout;
     struct leapfrog_job job;
     struct books_job books_job;
     struct bonded_job bonded_job;
+    struct external_job external_job;
     struct buffer memory[DYNAMICS_BUFFERS];
     struct bulletin *bulletin, host_bulletin;
     double *staging; /* for callbacks on the host */
@@ -174,9 +180,30 @@ double dynamics_time(const svante_dynamics *dynamics);
 
 struct store_marks marks_of(const svante_particles *particles);
 
+/* Looks up what the terms name, and counts the frozen particles. */
+svante_status resolve_terms(svante_dynamics *dynamics);
+
 /* Brings the jobs up to date; the second, the Coulomb plan too. */
 svante_status prepare_motion(svante_dynamics *dynamics);
 svante_status prepare_forces(svante_dynamics *dynamics);
+
+/* surroundings.c */
+
+svante_status check_wall(svante_dynamics *dynamics, const struct wall *wall);
+svante_status check_walls_in_cell(svante_dynamics *dynamics);
+
+/* How many components of the momentum the walls and the field can change. */
+int directions_pushed(const struct externals *around);
+svante_status explain_escape(svante_dynamics *dynamics, int64_t id,
+                             const double position[3]);
+
+/* frozen.c */
+
+bool is_frozen(const svante_dynamics *dynamics, int64_t species);
+
+/* Gives the kernels these masses, in which the frozen particles have 0. */
+svante_status hold_frozen(svante_dynamics *dynamics, const struct id_index *ids,
+                          const double *mass);
 
 /* halts.c */
 

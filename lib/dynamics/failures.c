@@ -70,6 +70,13 @@ static svante_status explain(const struct scene *scene, enum failure kind,
     struct trio water;
 
     switch (kind) {
+    case FAILURE_WALL: {
+        const svante_status status = explain_escape(
+            dynamics, id[index], scene->position + 3 * (int64_t)index);
+
+        (void)blame(scene, index, -1);
+        return status;
+    }
     case FAILURE_BOND:
         TRY(fetch(scene, &bond, dynamics->bonded_job.term + index,
                   sizeof bond));

@@ -45,6 +45,8 @@ static double figure_in_books(const svante_dynamics *dynamics,
         return mean_pressure(&dynamics->books_job, books);
     case SVANTE_DYNAMICS_CALLERS:
         return books->potential - built_in;
+    case SVANTE_DYNAMICS_WALLS:
+        return books->energy[ENERGY_WALLS];
     default:
         return books->energy[figure - SVANTE_DYNAMICS_COULOMB];
     }
@@ -60,7 +62,7 @@ svante_status svante_dynamics_get_figure(svante_dynamics *dynamics,
         return SVANTE_ERROR_ARGUMENT;
     if (!value)
         return FAIL_NULL(dynamics->message, value);
-    if ((unsigned)figure > SVANTE_DYNAMICS_CALLERS)
+    if ((unsigned)figure > SVANTE_DYNAMICS_WALLS)
         return FAIL(dynamics->message, SVANTE_ERROR_ARGUMENT,
                     "unknown figure %d", (int)figure);
     if (figure >= SVANTE_DYNAMICS_KINETIC) {
@@ -68,6 +70,9 @@ svante_status svante_dynamics_get_figure(svante_dynamics *dynamics,
         *value = figure_in_books(dynamics, figure);
         return SVANTE_OK;
     }
+    if (figure == SVANTE_DYNAMICS_DEGREES_OF_FREEDOM &&
+        (dynamics->frozen_species.used > 0 || dynamics->frozen > 0))
+        TRY(resolve_terms(dynamics));
     if (figure == SVANTE_DYNAMICS_VOLUME &&
         dynamics->particles->cell.periodic == ALL_PERIODIC)
         TRY(cell_lattice(&dynamics->particles->cell, &lattice,

@@ -21,11 +21,12 @@ static svante_status sum_side(svante_dynamics *dynamics, enum evaluation kind)
 {
     struct backend *backend = dynamics->backend;
     struct bonded_job bonded = dynamics->bonded_job;
+    struct external_job external = dynamics->external_job;
     double *force =
         dynamics->job.side ? (double *)dynamics->job.side : dynamics->job.force;
     /* A lone pair term sets its members' side forces, and the rest stay 0. */
-    const bool adds =
-        !dynamics->job.side || dynamics->side_terms > 1 || bonded.terms > 0;
+    const bool adds = !dynamics->job.side || dynamics->side_terms > 1 ||
+                      bonded.terms > 0 || external.count > 0;
 
     if (kind < EVALUATE_AGAIN)
         TRY(make_book_entry(dynamics, ENTRY_TICK));
@@ -38,8 +39,10 @@ static svante_status sum_side(svante_dynamics *dynamics, enum evaluation kind)
          term = term->next)
         if (term->members > 0)
             TRY(sum_pair_term(dynamics, term, kind, force, adds));
-    bonded.force = force;
-    bonded.energies = kind != EVALUATE_FORCES;
+    bonded.force = external.force = force;
+    bonded.energies = external.energies = kind != EVALUATE_FORCES;
+    if (external.count > 0)
+        TRY(dynamics->external_ops->sum(backend, &external));
     return bonded.terms > 0 ? dynamics->bonded_ops->sum(backend, &bonded)
                             : SVANTE_OK;
 }

@@ -94,17 +94,19 @@ struct leapfrog_job {
     struct links links;
 
     double *position, *step, *velocity, *force;
-    double *previous;   /* the step vectors before a kick or a stir */
-    const double *side; /* forces that are yet to be added; or NULL */
-    const double *mass;
+    double *previous;           /* the step vectors before a kick or a stir */
+    const double *side;         /* forces that are yet to be added; or NULL */
+    const double *mass;         /* 0 if frozen */
+    const double *charge;       /* NULL without a field */
     const int64_t *id;          /* NULL for the indices */
-    double (*tallies)[TALLIES]; /* NULL if no bath needs them */
+    double (*tallies)[TALLIES]; /* NULL if no bath or field needs them */
 
     double time_step;
     double kick;         /* d changes by this times F / m */
     double longest_move; /* any more is a blow-up; or a limit to a descent */
     double friction;     /* Langevin takes this part of d; 0 without it */
     double noise;        /* and adds this, rms, for unit mass */
+    double field[3];
     uint64_t seed;
 };
 

@@ -122,6 +122,8 @@ HOT void kick_trio(const struct leapfrog_job *job,
                     : motion->d[n][k];
             motion->d[n][k] =
                 motion->before[n][k] + response * motion->force[n][k];
+            if (motion->mass[n] == 0.0)
+                motion->before[n][k] = motion->d[n][k] = 0.0;
         }
     }
 }
@@ -151,7 +153,9 @@ HOT void stir_trio(const struct leapfrog_job *job,
     UNROLL
     for (int n = 0; n < 3; n++) {
         const int64_t i = members->atom[n];
-        const double noise = job->noise * inverse_root(motion->mass[n]);
+        const double noise = motion->mass[n] > 0.0
+                                 ? job->noise * inverse_root(motion->mass[n])
+                                 : 0.0;
         double normal[4];
 
         draw_normal_vector(draw_state(job->seed, DRAW_LANGEVIN,
@@ -177,14 +181,18 @@ HOT void move_trio(const struct leapfrog_job *job,
         double *d = motion->d[n];
         const double mass = members->present[n] ? motion->mass[n] : 0.0;
         const double length_sq = dot3(d, d);
-        const bool sound = length_sq <= square(job->longest_move);
+        const bool sound = length_sq <= square(job->longest_move),
+                   moves = sound && mass > 0.0;
 
         if (!sound)
             fail_run(&job->stage, FAILURE_LEAP, (int32_t)members->atom[n],
                      (int32_t)members->atom[n], length_sq);
+        if (job->charge && moves)
+            tally[TALLY_FIELD] +=
+                job->charge[members->atom[n]] * dot3(job->field, d);
         UNROLL
         for (int k = 0; k < 3; k++) {
-            motion->x[n][k] += sound ? d[k] : 0.0;
+            motion->x[n][k] += moves ? d[k] : 0.0;
             if (langevin)
                 d[k] = 2 * d[k] - motion->before[n][k];
             tally[TALLY_MOMENTUM + k] += mass * d[k];
@@ -253,6 +261,8 @@ HOT void adjust_particle(const struct leapfrog_job *job,
     const double squeeze = job->stage.books->squeeze;
     double response = job->kick / job->mass[i];
 
+    if (job->mass[i] == 0.0 && adjustment != ADJUST_MERGE)
+        adjustment = ADJUST_REST;
     if (adjustment == ADJUST_DESCEND)
         response = fmin(response, job->longest_move / sqrt(dot3(force, force)));
     for (int k = 0; k < 3; k++)

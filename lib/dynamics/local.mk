@@ -13,9 +13,13 @@ lib_libsvante_la_SOURCES += \
 	lib/dynamics/constraints.h \
 	lib/dynamics/dynamics.c \
 	lib/dynamics/dynamics.h \
+	lib/dynamics/external.h \
+	lib/dynamics/external_cpu.c \
+	lib/dynamics/external_math.h \
 	lib/dynamics/failures.c \
 	lib/dynamics/figures.c \
 	lib/dynamics/forces.c \
+	lib/dynamics/frozen.c \
 	lib/dynamics/halts.c \
 	lib/dynamics/leapfrog.h \
 	lib/dynamics/leapfrog_cpu.c \
@@ -37,6 +41,7 @@ lib_libsvante_la_SOURCES += \
 	lib/dynamics/space.c \
 	lib/dynamics/space.h \
 	lib/dynamics/steps.c \
+	lib/dynamics/surroundings.c \
 	lib/dynamics/terms.c \
 	lib/dynamics/velocities.c
 
@@ -46,6 +51,7 @@ kernel_sources += \
 
 cuda_sources += \
 	lib/dynamics/bonded_cuda.cu \
+	lib/dynamics/external_cuda.cu \
 	lib/dynamics/leapfrog_cuda.cu \
 	lib/dynamics/lj_cuda.cu \
 	lib/dynamics/lj_double_cuda.cu

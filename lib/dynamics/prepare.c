@@ -28,9 +28,11 @@ struct resolving {
     struct growing bonded_terms;
 };
 
+/* Leaves a frozen particle no mass. The species may be NULL if none is. */
 static svante_status weigh_particles(svante_dynamics *dynamics,
-                                     const double *mass)
+                                     const int64_t *species, double *mass)
 {
+    dynamics->frozen = 0;
     dynamics->total_mass = 0.0;
     for (int64_t i = 0; i < dynamics->particles->count; i++) {
         if (!(mass[i] > 0.0)) {
@@ -39,6 +41,10 @@ static svante_status weigh_particles(svante_dynamics *dynamics,
                         format_real(mass[i]).text);
             dynamics->message->culprit[0] = i;
             return SVANTE_ERROR_DATA;
+        }
+        if (species && is_frozen(dynamics, species[i])) {
+            dynamics->frozen++;
+            mass[i] = 0.0;
         }
         dynamics->total_mass += mass[i];
     }
@@ -61,14 +67,15 @@ static svante_status resolve_with(svante_dynamics *dynamics,
     struct backend *backend = dynamics->backend;
 
     TRY(store_download(particles, SVANTE_MASS, &host->mass));
-    TRY(weigh_particles(dynamics, host->mass));
+    if (dynamics->pair_terms || dynamics->frozen_species.used > 0)
+        TRY(store_download(particles, SVANTE_SPECIES, &host->species));
+    TRY(weigh_particles(dynamics, host->species, host->mass));
     if (names_ids(dynamics))
         TRY(ids_open(&host->ids, particles));
+    TRY(hold_frozen(dynamics, &host->ids, host->mass));
     TRY(bonded_index(dynamics->bonded, &host->ids, &host->bonded_terms));
-    if (dynamics->pair_terms) {
-        TRY(store_download(particles, SVANTE_SPECIES, &host->species));
+    if (dynamics->pair_terms)
         TRY(exclusions_index(&dynamics->exclusions, &host->ids, &host->pairs));
-    }
 
     const struct census census = {particles->count, dynamics->exclusions.count,
                                   host->species, host->pairs};
@@ -82,7 +89,7 @@ static svante_status resolve_with(svante_dynamics *dynamics,
                               &dynamics->constraint_layout);
 }
 
-static svante_status resolve_terms(svante_dynamics *dynamics)
+svante_status resolve_terms(svante_dynamics *dynamics)
 {
     const struct store_marks now = marks_of(dynamics->particles),
                              *then = &dynamics->at_resolving;
@@ -112,7 +119,8 @@ static double *values_of(const svante_dynamics *dynamics,
     return dynamics->particles->values[property].data;
 }
 
-/* To pass through another particle, or across half the cell, is to blow up. */
+/* To pass through another particle or a wall, or across half the cell, is to
+ * blow up. */
 static double longest_move(const svante_dynamics *dynamics,
                            const struct stage *stage)
 {
@@ -121,11 +129,18 @@ static double longest_move(const svante_dynamics *dynamics,
     for (const struct pair_term *term = dynamics->pair_terms; term;
          term = term->next)
         sigma = fmax(sigma, term->members > 1 ? term->largest.sigma : 0.0);
+    for (int n = 0; n < dynamics->around.walls; n++)
+        sigma = fmax(sigma, dynamics->around.wall[n].sigma);
     if (sigma > 0.0)
         return sigma;
     return dynamics->solver || dynamics->bonded_layout.count > 0
                ? fmin(sqrt(stage->periods.safe_sq), LONGEST_EDGE)
                : LONGEST_EDGE;
+}
+
+static bool has_field(const svante_dynamics *dynamics)
+{
+    return vector_length(dynamics->around.field) > 0.0;
 }
 
 static double barostat_yield(const struct settings *settings)
@@ -181,13 +196,18 @@ static void lay_out_leapfrog(svante_dynamics *dynamics,
         .velocity = values_of(dynamics, SVANTE_VELOCITY),
         .force = values_of(dynamics, SVANTE_FORCE),
         .previous = dynamics->memory[DYNAMICS_PREVIOUS].data,
-        .mass = values_of(dynamics, SVANTE_MASS),
+        .mass = dynamics->frozen > 0
+                    ? dynamics->memory[DYNAMICS_MOVING_MASS].data
+                    : values_of(dynamics, SVANTE_MASS),
+        .charge =
+            has_field(dynamics) ? values_of(dynamics, SVANTE_CHARGE) : NULL,
         .id = dynamics->particles->values[SVANTE_ID].data,
         .time_step = settings->time_step,
         .kick = square(settings->time_step) / settings->inertia,
         .longest_move = longest_move(dynamics, stage),
         .seed = (uint64_t)settings->seed};
-    if (settings->thermostat || settings->removes_drift)
+    memcpy(job->field, dynamics->around.field, sizeof job->field);
+    if (settings->thermostat || settings->removes_drift || job->charge)
         job->tallies = dynamics->memory[DYNAMICS_TALLIES].data;
     if (settings->thermostat == SVANTE_THERMOSTAT_LANGEVIN) {
         job->friction =
@@ -248,8 +268,16 @@ static svante_status lay_out_terms(svante_dynamics *dynamics,
         &dynamics->room, dynamics->job.position,
         dynamics->wide,  most_shrinking(dynamics)};
     struct buffer *side = dynamics->memory + DYNAMICS_SIDE;
+    const bool is_pushed = dynamics->around.walls > 0 || has_field(dynamics);
 
-    dynamics->side_terms = bonded->count > 0;
+    dynamics->external_job =
+        (struct external_job){.stage = *stage,
+                              .around = dynamics->around,
+                              .count = is_pushed ? dynamics->job.count : 0,
+                              .position = dynamics->job.position,
+                              .mass = dynamics->job.mass,
+                              .charge = dynamics->job.charge};
+    dynamics->side_terms = (bonded->count > 0) + is_pushed;
     for (struct pair_term *term = dynamics->pair_terms; term; term = term->next)
         if (term->members > 0) {
             TRY(pair_term_lay_out(dynamics->backend, &dynamics->pair_ops, term,
@@ -287,6 +315,8 @@ static svante_status lay_out(svante_dynamics *dynamics)
     dynamics->laid_out = false;
     for (int n = 0; n < COUNT_OF(used); n++)
         TRY(store_require(dynamics->particles, used[n]));
+    if (has_field(dynamics))
+        TRY(store_require(dynamics->particles, SVANTE_CHARGE));
     TRY(buffer_reserve_zeroed(backend, dynamics->memory + DYNAMICS_PREVIOUS,
                               vector_bytes(dynamics)));
     TRY(find_periods(&dynamics->cell, most_shrinking(dynamics), &stage.periods,
@@ -320,8 +350,12 @@ static svante_status check_settings(svante_dynamics *dynamics)
         if (term->form == SVANTE_LENNARD_JONES_TAIL && !bulk)
             return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
                         "a tail correction needs three periodic axes");
+    TRY(check_walls_in_cell(dynamics));
     if (settings->barostat_interval == 0)
         return SVANTE_OK;
+    if (dynamics->frozen_species.used > 0)
+        return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
+                    "the barostat would move the frozen particles");
     if (!bulk || !settings->thermostat)
         return FAIL(message, SVANTE_ERROR_UNSUPPORTED, "the barostat needs %s",
                     bulk ? "a thermostat" : "three periodic axes");

@@ -77,10 +77,11 @@ static svante_status descend(svante_dynamics *dynamics, struct descent *descent,
         const svante_status status = try_stride(dynamics, descent, &energy);
         const bool better = energy < descent->energy;
 
-        /* Going back mends whatever the trial has broken. */
+        /* Going back mends whatever the trial has broken, or sent through a
+         * wall. */
         dynamics->broken = false;
         TRY(exchange_best(dynamics, descent, better));
-        if (status != SVANTE_ERROR_UNSTABLE)
+        if (status != SVANTE_ERROR_UNSTABLE && status != SVANTE_ERROR_DATA)
             TRY(status);
         descent->energy = better ? energy : descent->energy;
         descent->stride *= better ? GROWTH : SHRINKING;

@@ -7,8 +7,8 @@
 #define PROBING_STEP 1e-3
 
 struct drawing {
-    void *id, *mass;
-    double *vectors;
+    void *id;
+    double *mass, *vectors; /* the mass is 0 if frozen */
 };
 
 static void draw(const svante_dynamics *dynamics, const struct drawing *drawing,
@@ -20,7 +20,9 @@ static void draw(const svante_dynamics *dynamics, const struct drawing *drawing,
 
     for (int64_t i = 0; i < count; i++) {
         const double spread =
-            PROBING_STEP * sqrt(thermal_energy * dynamics->job.kick / mass[i]);
+            mass[i] > 0.0 ? PROBING_STEP * sqrt(thermal_energy *
+                                                dynamics->job.kick / mass[i])
+                          : 0.0;
         double normal[4];
 
         draw_normal_vector(draw_state(dynamics->job.seed, DRAW_VELOCITY,
@@ -31,8 +33,9 @@ static void draw(const svante_dynamics *dynamics, const struct drawing *drawing,
             momentum[k] += mass[i] * spread * normal[k];
         }
     }
-    for (int64_t n = 0; n < 3 * count && count > 1; n++)
-        drawing->vectors[n] -= momentum[n % 3] / dynamics->total_mass;
+    for (int64_t n = 0; n < 3 * count && count - dynamics->frozen > 1; n++)
+        if (mass[n / 3] > 0.0)
+            drawing->vectors[n] -= momentum[n % 3] / dynamics->total_mass;
 }
 
 static svante_status draw_with(svante_dynamics *dynamics,
@@ -43,7 +46,9 @@ static svante_status draw_with(svante_dynamics *dynamics,
     double twice_kinetic = 0.0;
 
     TRY(store_download(particles, SVANTE_ID, &drawing->id));
-    TRY(store_download(particles, SVANTE_MASS, &drawing->mass));
+    ALLOCATE(dynamics->message, drawing->mass, particles->count);
+    TRY(backend->ops->copy(backend, drawing->mass, dynamics->job.mass,
+                           (size_t)particles->count * sizeof *drawing->mass));
     ALLOCATE(dynamics->message, drawing->vectors, 3 * particles->count);
     draw(dynamics, drawing, thermal_energy);
     dynamics->started = false;
@@ -56,8 +61,7 @@ static svante_status draw_with(svante_dynamics *dynamics,
     TRY(backend->ops->copy(backend, drawing->vectors, dynamics->job.step,
                            vector_bytes(dynamics)));
     for (int64_t n = 0; n < 3 * particles->count; n++)
-        twice_kinetic += dynamics->settings.inertia *
-                         ((const double *)drawing->mass)[n / 3] *
+        twice_kinetic += dynamics->settings.inertia * drawing->mass[n / 3] *
                          square(drawing->vectors[n]);
 
     const double factor = sqrt(ratio(
