@@ -70,15 +70,40 @@ static double degrees_between(const double a[3], const double b[3])
                : atan2(vector_length(normal), dot3(a, b)) * 180 / M_PI;
 }
 
+/* A DCD file has only lengths and angles, so the atoms must be turned with the
+ * cell. For that, open vectors are put at right angles to all the others. */
+static struct upright standard_cell(const double lattice[9], unsigned periodic)
+{
+    double closed[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+    for (int i = 0; i < 3; i++)
+        if (periodic >> i & 1)
+            memcpy(closed[i], lattice + 3 * i, sizeof *closed);
+    for (int i = 0; i < 3; i++) {
+        double *next = closed[(i + 1) % 3], *last = closed[(i + 2) % 3];
+
+        /* A wire may lie along the axis that stands in for the next vector. */
+        if (periodic == 1U << i) {
+            if (fabs(dot3(closed[i], next)) > 0.9 * vector_length(closed[i]))
+                memcpy(next, last, sizeof *closed);
+            cross3(closed[i], next, last);
+            cross3(last, closed[i], next);
+        }
+        if (periodic == (ALL_PERIODIC ^ 1U << i))
+            cross3(next, last, closed[i]);
+    }
+    return upright_of((const double *)closed, ALL_PERIODIC);
+}
+
 void dcd_write_frame(FILE *stream, int64_t atoms, const double *position,
                      const double lattice[9], unsigned periodic)
 {
-    const struct upright cell = upright_of(lattice, periodic);
+    const struct upright cell = standard_cell(lattice, periodic);
     const double(*v)[3] = cell.vector;
     const double shape[6] = {
-        vector_length(v[0]),         degrees_between(v[0], v[1]),
-        vector_length(v[1]),         degrees_between(v[0], v[2]),
-        degrees_between(v[1], v[2]), vector_length(v[2])};
+        vector_length(lattice),      degrees_between(v[0], v[1]),
+        vector_length(lattice + 3),  degrees_between(v[0], v[2]),
+        degrees_between(v[1], v[2]), vector_length(lattice + 6)};
 
     write_record(stream, shape, sizeof shape);
     for (int k = 0; k < 3; k++) {
