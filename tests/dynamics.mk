@@ -6,4 +6,4 @@ check_PROGRAMS += \
 	tests/dynamics-surroundings \
 	tests/dynamics-terms
 
-script_tests += tests/integrate.t tests/integrate-resume.t
+script_tests += tests/integrate.t tests/integrate-pores.t tests/integrate-resume.t

@@ -11,8 +11,19 @@ svante_status check_run_call(struct tool *tool, const struct run *run,
 {
     const char *cause = svante_context_message(tool->context);
 
+    if (status == SVANTE_ERROR_UNSUPPORTED &&
+        strstr(cause, "cuts the periodic"))
+        return FAIL_USAGE(tool, "%.900s; --pbc sets the periodic axes", cause);
     if (status == SVANTE_ERROR_DATA && strstr(cause, "coincide"))
         return charges_check(tool, run->model.charges, NULL, status);
+    if (status == SVANTE_ERROR_DATA && strstr(cause, "wrong side")) {
+        int64_t atom = 0, other = 0;
+
+        (void)svante_context_get_culprits(tool->context, &atom, &other);
+        return FAIL_AT(&run->model.charges->reader,
+                       run->model.data->atoms[atom].line, "%.900s",
+                       strstr(cause, "the particle"));
+    }
     if (status != SVANTE_ERROR_UNSTABLE)
         return tool_check(tool, status);
     return FAIL(&tool->message, status, "%.900s; try a shorter --dt%s", cause,
@@ -106,6 +117,25 @@ static svante_status add_bonded(struct tool *tool, struct run *run,
                                 count, lists->ids, lists->parameters));
 }
 
+static svante_status add_surroundings(struct tool *tool, struct run *run)
+{
+    const struct model *model = &run->model;
+
+    for (int n = 0; n < model->wall_count; n++) {
+        const struct model_wall *wall = model->walls + n;
+
+        if (svante_dynamics_add_wall(run->dynamics, wall->shape, wall->point,
+                                     wall->direction, wall->radius,
+                                     model->wall_epsilon,
+                                     model->wall_sigma) != SVANTE_OK)
+            return FAIL_USAGE(tool, "--wall %.80s: %.800s", wall->text,
+                              svante_context_message(tool->context));
+    }
+    return tool_check(tool, svante_dynamics_set_frozen(run->dynamics,
+                                                       model->frozen_type_count,
+                                                       model->frozen_types));
+}
+
 static svante_status add_terms(struct tool *tool, struct run *run)
 {
     const struct model *model = &run->model;
@@ -157,6 +187,7 @@ static svante_status make_objects(struct tool *tool, struct run *run)
         CALL(tool, svante_coulomb_create(run->particles, &run->solver));
         CALL(tool, svante_dynamics_set_coulomb(run->dynamics, run->solver));
     }
+    TRY(add_surroundings(tool, run));
     return add_terms(tool, run);
 }
 

@@ -1,4 +1,5 @@
-/* The time step, the thermostat and the barostat, with their defaults. */
+/* The time step, the field, the thermostat and the barostat, with their
+ * defaults. */
 #include "integrate/run.h"
 
 /* In time steps. */
@@ -63,6 +64,29 @@ static svante_status guess_compressibility(struct tool *tool, struct run *run,
     return SVANTE_OK;
 }
 
+/* Stopping the centre of mass would undo what a wall, a frozen atom or a field
+ * does to it. */
+static bool removes_drift(const struct run *run)
+{
+    const struct step_options *steps = &run->options.steps;
+
+    if (steps->drift >= 0)
+        return steps->drift == DRIFT_REMOVE;
+    return steps->thermostat == SVANTE_THERMOSTAT_RESCALE &&
+           run->model.wall_count == 0 && run->model.frozen_atoms == 0 &&
+           !has_field(steps);
+}
+
+static svante_status set_field(struct tool *tool, struct run *run)
+{
+    double field[3];
+
+    for (int k = 0; k < 3; k++)
+        field[k] =
+            real_or(run->options.steps.field[k], 0.0) * field_unit(&run->model);
+    return tool_check(tool, svante_dynamics_set_field(run->dynamics, field));
+}
+
 svante_status set_baths(struct tool *tool, struct run *run)
 {
     const struct step_options *steps = &run->options.steps;
@@ -83,9 +107,9 @@ svante_status set_baths(struct tool *tool, struct run *run)
                    real_or(steps->thermostat_time,
                            (rescales ? RESCALE_TIME : LANGEVIN_TIME) *
                                run->time_step)));
-    CALL(tool, svante_dynamics_set_drift_removal(
-                   run->dynamics,
-                   steps->drift < 0 ? rescales : steps->drift == DRIFT_REMOVE));
+    CALL(tool,
+         svante_dynamics_set_drift_removal(run->dynamics, removes_drift(run)));
+    TRY(set_field(tool, run));
     if (guesses_compressibility(run))
         TRY(guess_compressibility(tool, run, &compressibility));
     return tool_check(tool,

@@ -16,6 +16,8 @@ bin_svante_integrate_SOURCES = \
 	bin/integrate/rigid.c \
 	bin/integrate/run.h \
 	bin/integrate/species.c \
+	bin/integrate/walls.c \
+	bin/integrate/wrap.c \
 	bin/integrate/xyz_input.c \
 	bin/svante-integrate.c
 bin_svante_integrate_LDADD = $(utility_ldadd)

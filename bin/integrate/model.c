@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* LAMMPS's value. */
+#define EV_IN_KCAL_PER_MOL 23.060549
+
 struct type_name name_type(const struct data_file *data, enum data_kind kind,
                            int64_t type)
 {
@@ -17,21 +20,33 @@ struct type_name name_type(const struct data_file *data, enum data_kind kind,
     return name;
 }
 
-/* -1 if there is none. */
-static int64_t find_type(const struct data_file *data, enum data_kind kind,
-                         const char *word)
+svante_status find_type(struct tool *tool, const struct data_file *data,
+                        enum data_kind kind, const char *flag, const char *word,
+                        int64_t *type)
 {
-    int64_t type = 0;
+    for (*type = 1; *type <= data->type_count[kind]; ++*type)
+        if (*word && strcmp(data->types[kind][*type].label, word) == 0)
+            return SVANTE_OK;
+    *type = EVERY_TYPE;
+    if (strcmp(word, "*") == 0 || (parse_integer(word, type) && *type >= 1 &&
+                                   *type <= data->type_count[kind]))
+        return SVANTE_OK;
+    return FAIL_USAGE(tool, "%s: %s has no %s type \"%.40s\"", flag, data->name,
+                      data_kind_names[kind], word);
+}
 
-    for (type = 1; type <= data->type_count[kind]; type++)
-        if (*word && strcmp(data->types[kind][type].label, word) == 0)
-            return type;
-    if (strcmp(word, "*") == 0)
-        return EVERY_TYPE;
-    return parse_integer(word, &type) && type >= 1 &&
-                   type <= data->type_count[kind]
-               ? type
-               : -1;
+int parse_numbers(const char *text, int most, double *numbers)
+{
+    char copy[256], *cursor = copy;
+    int count = 0;
+
+    if ((size_t)snprintf(copy, sizeof copy, "%s", text) >= sizeof copy)
+        return -1;
+    for (char *word; (word = strsep(&cursor, ",")); count++)
+        if (count == most || !parse_real(word, numbers + count) ||
+            !isfinite(numbers[count]))
+            return -1;
+    return count;
 }
 
 svante_status read_coefficient_flag(struct tool *tool,
@@ -40,7 +55,6 @@ svante_status read_coefficient_flag(struct tool *tool,
                                     struct data_row *row)
 {
     const char *text = flag_text(flag.texts, index);
-    char numbers[256], *cursor = numbers;
 
     *row = (struct data_row){0};
     if (!text)
@@ -48,14 +62,9 @@ svante_status read_coefficient_flag(struct tool *tool,
 
     struct assignment parts = split_assignment(text);
     char *comma = flag.types > 1 ? strchr(parts.name, ',') : NULL;
-    bool sound = *parts.name && (size_t)snprintf(numbers, sizeof numbers, "%s",
-                                                 parts.rest) < sizeof numbers;
 
-    for (char *word; sound && (word = strsep(&cursor, ",")); row->count++)
-        sound = row->count < flag.most &&
-                parse_real(word, row->value + row->count) &&
-                isfinite(row->value[row->count]);
-    if (!sound || row->count < flag.least)
+    row->count = parse_numbers(parts.rest, flag.most, row->value);
+    if (!*parts.name || row->count < flag.least)
         return FAIL_USAGE(tool,
                           "%s: \"%.80s\" is not a type, = and %d%s numbers "
                           "between commas; see --help",
@@ -63,15 +72,9 @@ svante_status read_coefficient_flag(struct tool *tool,
                           flag.most > flag.least ? " or more" : "");
     if (comma)
         *comma = '\0';
-    for (int n = 0; n < 2; n++) {
-        const char *word = n && comma ? comma + 1 : parts.name;
-
-        row->type[n] = find_type(data, flag.kind, word);
-        if (row->type[n] < 0)
-            return FAIL_USAGE(tool, "%s: %s has no %s type \"%.40s\"",
-                              flag.name, data->name, data_kind_names[flag.kind],
-                              word);
-    }
+    for (int n = 0; n < 2; n++)
+        TRY(find_type(tool, data, flag.kind, flag.name,
+                      n && comma ? comma + 1 : parts.name, row->type + n));
     return SVANTE_OK;
 }
 
@@ -80,6 +83,12 @@ double momentum_unit(const struct model *model)
     return has_reduced_units(model)
                ? 1.0
                : model->charges->units.femtoseconds / ASE_FEMTOSECONDS;
+}
+
+double field_unit(const struct model *model)
+{
+    return strcmp(model->charges->units.name, "real") == 0 ? EV_IN_KCAL_PER_MOL
+                                                           : 1.0;
 }
 
 /* Looking for a further frame leaves the last one as it is. */
@@ -157,6 +166,7 @@ svante_status model_read(struct tool *tool, struct options *options,
         TRY(settle_bonded(tool, model, kind));
     TRY(settle_pairs(tool, model));
     TRY(settle_special(tool, model));
+    TRY(settle_walls(tool, model));
     return choose_constraints(tool, model);
 }
 
@@ -167,4 +177,6 @@ void model_free(struct model *model)
         free(model->held[kind]);
     free(model->constrained);
     free(model->lengths);
+    free(model->walls);
+    free(model->frozen_types);
 }

@@ -61,6 +61,14 @@ static const struct flag model_flags[] = {
      "TYPE=K,DEGREES", "K (theta - theta0)^2"},
     {"--dihedral-coeff", FLAG_TEXTS, MODEL(coefficients[DATA_DIHEDRALS]),
      "TYPE=K,D,N", "K (1 + D cos(N phi))"},
+    {"--wall", FLAG_TEXTS, MODEL(walls),
+     "zlo=Z|zhi=Z|plane=...|cylinder=R|sphere=R",
+     "a WCA wall that holds the particles in; x and y too"},
+    {"--wall-epsilon", FLAG_POSITIVE, MODEL(wall_epsilon), "X",
+     "of all walls (the pairs' largest)"},
+    {"--wall-sigma", FLAG_POSITIVE, MODEL(wall_sigma), "X", "likewise"},
+    {"--freeze", FLAG_TEXTS, MODEL(frozen), "TYPE[,TYPE]...",
+     "these never move, and ignore walls"},
     {0}};
 
 static const struct flag step_flags[] = {
@@ -80,8 +88,10 @@ static const struct flag step_flags[] = {
      "the volume's relaxation time (500 steps)"},
     {"--barostat-every", FLAG_COUNT, STEPS(barostat_every), "N",
      "steps between two changes of the cell (25)"},
+    {"--field", FLAG_TRIPLE, STEPS(field), "EX EY EZ",
+     "a uniform electric field (V/Å, unless in lj units)"},
     {"--drift", FLAG_CHOICE, STEPS(drift), "keep|remove",
-     "of the centre of mass (removed when rescaling)"},
+     "of the centre of mass (see the manual for the default)"},
     {"--seed", FLAG_LONG_COUNT, STEPS(seed), "S", "of all random numbers (0)"},
     {0}};
 
@@ -94,6 +104,8 @@ static const struct flag record_flags[] = {
      "write the positions"},
     {"--trajectory-every", FLAG_LONG_COUNT, RECORDS(trajectory_every), "N",
      "steps between two frames (1000)"},
+    {"--trajectory-positions", FLAG_CHOICE, RECORDS(positions),
+     "unwrapped|wrapped", "as they moved, or within the cell (unwrapped)"},
     {"--checkpoint-every", FLAG_LONG_COUNT, RECORDS(checkpoint_every), "N",
      "steps between two checkpoints (ten minutes' worth)"},
     {0}};
@@ -107,12 +119,17 @@ struct options no_options(void)
                   .constrain = -1,
                   .cutoff = NAN,
                   .special = {NAN, NAN, NAN},
-                  .dielectric = NAN},
+                  .dielectric = NAN,
+                  .wall_epsilon = NAN,
+                  .wall_sigma = NAN},
         .charges = CHARGES_DEFAULTS,
-        .steps = {NAN, NAN, NAN, NAN, NAN, NAN, -1, -1, -1, -1},
+        .steps =
+            {NAN, NAN, NAN, NAN, NAN, NAN, -1, -1, -1, -1, {NAN, NAN, NAN}},
         .solver = SOLVER_DEFAULTS,
-        .records = {
-            .log_every = -1, .trajectory_every = -1, .checkpoint_every = -1}};
+        .records = {.log_every = -1,
+                    .trajectory_every = -1,
+                    .checkpoint_every = -1,
+                    .positions = -1}};
 }
 
 void free_options(struct options *options)
@@ -121,6 +138,8 @@ void free_options(struct options *options)
         free(options->model.coefficients[kind].data);
     free(options->model.masses.data);
     free(options->model.species.data);
+    free(options->model.walls.data);
+    free(options->model.frozen.data);
     charges_close(&options->charges);
 }
 
@@ -179,6 +198,9 @@ svante_status check_options(struct tool *tool, const struct options *options)
                           records->log_every == 0          ? "log"
                           : records->trajectory_every == 0 ? "trajectory"
                                                            : "checkpoint");
+    if (model->frozen.used > 0 && !isnan(options->steps.pressure) &&
+        options->steps.barostat_every != 0)
+        return FAIL_USAGE(tool, "--pressure would move the atoms of --freeze");
     TRY(check_baths(tool, &options->steps));
     return plot_check_name(tool, job->plot);
 }

@@ -23,6 +23,10 @@ enum {
     DRIFT_KEEP,
     DRIFT_REMOVE
 };
+enum {
+    POSITIONS_UNWRAPPED,
+    POSITIONS_WRAPPED
+};
 
 /* Throughout, a number that was not given is NaN or negative. */
 
@@ -36,9 +40,9 @@ struct job_options {
 /* Fixed for the whole run. */
 struct model_options {
     int style[DATA_KINDS], mix, constrain;
-    double cutoff, special[3], dielectric;
+    double cutoff, special[3], dielectric, wall_epsilon, wall_sigma;
     bool shift, tail;
-    struct growing coefficients[DATA_KINDS], masses, species;
+    struct growing coefficients[DATA_KINDS], masses, species, walls, frozen;
 };
 
 /* These two last until they are given anew. */
@@ -47,11 +51,13 @@ struct step_options {
     double pressure, compressibility, barostat_time;
     int thermostat, drift;
     int64_t barostat_every, seed;
+    double field[3];
 };
 
 struct record_options {
     const char *log, *trajectory;
     int64_t log_every, trajectory_every, checkpoint_every;
+    int positions;
 };
 
 struct options {
@@ -91,6 +97,13 @@ static inline double real_or(double given, double otherwise)
 static inline int64_t count_or(int64_t given, int64_t otherwise)
 {
     return given < 0 ? otherwise : given;
+}
+
+static inline bool has_field(const struct step_options *steps)
+{
+    const double *field = steps->field;
+
+    return fabs(field[0]) + fabs(field[1]) + fabs(field[2]) > 0.0;
 }
 
 #endif

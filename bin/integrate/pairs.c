@@ -124,6 +124,7 @@ static svante_status check_rows(struct tool *tool, struct model *model,
                 "negative; no other pair style is implemented");
         if (negative)
             return FAIL_USAGE(tool, "epsilon, sigma or a cutoff is negative");
+        model->largest_epsilon = fmax(model->largest_epsilon, row->value[0]);
         if (row->value[0] > 0.0)
             model->largest_sigma = fmax(model->largest_sigma, row->value[1]);
     }

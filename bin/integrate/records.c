@@ -31,6 +31,7 @@ svante_status read_log_row(struct tool *tool, const struct records *records,
         SVANTE_DYNAMICS_VOLUME,      SVANTE_DYNAMICS_COULOMB,
         SVANTE_DYNAMICS_PAIRS,       SVANTE_DYNAMICS_BONDS,
         SVANTE_DYNAMICS_ANGLES,      SVANTE_DYNAMICS_DIHEDRALS};
+    double walls = 0.0;
 
     *row = (struct log_row){{0}};
     for (int n = 0; n < COUNT_OF(figures); n++) {
@@ -40,6 +41,9 @@ svante_status read_log_row(struct tool *tool, const struct records *records,
              svante_dynamics_get_figure(records->dynamics, figures[n], &value));
         row->value[smaller(n, LOG_BONDED)] += value;
     }
+    CALL(tool, svante_dynamics_get_figure(records->dynamics,
+                                          SVANTE_DYNAMICS_WALLS, &walls));
+    row->value[LOG_VDW] += walls;
     row->value[LOG_PRESSURE] *= records->model->charges->units.pressure;
     return SVANTE_OK;
 }
@@ -91,6 +95,13 @@ svante_status records_open(struct tool *tool, struct records *records,
                 "%s has a frame every %" PRId64
                 " steps, which DCD cannot change; name another trajectory",
                 given->trajectory, records->dcd.interval);
+        records->wraps = given->positions == POSITIONS_WRAPPED;
+        if (kept && same_path(given->trajectory, kept->trajectory) &&
+            records->wraps != (kept->positions == POSITIONS_WRAPPED))
+            return FAIL_USAGE(
+                tool,
+                "%s has %swrapped positions so far; name another trajectory",
+                given->trajectory, records->wraps ? "un" : "");
         records->interval[RECORD_TRAJECTORY] = interval;
         ALLOCATE(&tool->message, records->position, 3 * atoms);
         if (!records->is_dcd)
@@ -183,6 +194,9 @@ static svante_status write_frame(struct tool *tool, struct records *records)
                                          &frame->periodic));
     CALL(tool,
          read_doubles(records->particles, SVANTE_POSITION, records->position));
+    if (records->wraps)
+        wrap_positions(records->model->data->count[DATA_ATOMS],
+                       records->position, frame->lattice, frame->periodic);
     TRY(journal_begin(trajectory, &stream));
     if (!records->is_dcd) {
         xyz_write(stream, frame, keys, columns);

@@ -45,7 +45,7 @@ struct records {
     svante_dynamics *dynamics;
     struct journal journals[RECORD_KINDS];
     int64_t interval[RECORD_KINDS]; /* 0 if there is no such record */
-    bool is_dcd;
+    bool is_dcd, wraps;
     struct xyz_frame frame;
     double *position;
 
@@ -82,5 +82,9 @@ svante_status records_end(struct tool *tool, struct records *records,
 svante_status records_mark(struct records *records);
 svante_status records_archive(struct archive *archive, struct records *records);
 void records_close(struct records *records);
+
+/* wrap.c: into the cell that the vectors span from the origin. */
+void wrap_positions(int64_t count, double *position, const double lattice[9],
+                    unsigned periodic);
 
 #endif

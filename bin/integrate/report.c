@@ -75,6 +75,8 @@ static void print_json(const struct tool *tool, const struct run *run)
     json_text(&json, "device", tool->device);
     json_text(&json, "units", model->charges->units.name);
     json_number(&json, "constraints", (double)model->constraints);
+    json_number(&json, "walls", model->wall_count);
+    json_number(&json, "frozen", (double)model->frozen_atoms);
     json_numbers(&json, "special_lj", model->special_lj, 3);
     json_numbers(&json, "special_coul", model->special_coulomb, 3);
     for (int n = 0; n < LOG_COLUMNS; n++)
@@ -125,6 +127,44 @@ static void print_model(FILE *stream, const struct model *model)
                   model->constraints, model->waters);
 }
 
+static void print_wall(FILE *stream, const struct model_wall *wall, int number)
+{
+    const double *at = wall->point, *way = wall->direction;
+    char label[24];
+
+    (void)snprintf(label, sizeof label, "wall %d", number);
+    if (wall->shape == SVANTE_WALL_PLANE)
+        print_row(stream, label, "a plane through %g %g %g, facing %g %g %g",
+                  at[0], at[1], at[2], way[0], way[1], way[2]);
+    else if (wall->shape == SVANTE_WALL_CYLINDER)
+        print_row(stream, label,
+                  "a cylinder of radius %g about %g %g %g, along %g %g %g",
+                  wall->radius, at[0], at[1], at[2], way[0], way[1], way[2]);
+    else
+        print_row(stream, label, "a sphere of radius %g about %g %g %g",
+                  wall->radius, at[0], at[1], at[2]);
+}
+
+static void print_surroundings(FILE *stream, const struct run *run)
+{
+    const struct model *model = &run->model;
+    const struct units *units = &model->charges->units;
+    const double *field = run->options.steps.field;
+
+    for (int n = 0; n < model->wall_count; n++)
+        print_wall(stream, model->walls + n, n + 1);
+    if (model->wall_count > 0)
+        print_row(stream, "walls", "WCA with epsilon %g%s and sigma %g%s",
+                  model->wall_epsilon, units->energy, model->wall_sigma,
+                  units->length);
+    if (model->frozen_type_count > 0)
+        print_row(stream, "frozen", "%" PRId64 " of the particles",
+                  model->frozen_atoms);
+    if (has_field(&run->options.steps))
+        print_row(stream, "field", "%g %g %g%s", field[0], field[1], field[2],
+                  has_reduced_units(model) ? "" : " V/Å");
+}
+
 static void print_summary(FILE *stream, const struct tool *tool,
                           const struct run *run)
 {
@@ -133,6 +173,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
                  per_day = simulated_per_day(run, per_step);
 
     print_model(stream, &run->model);
+    print_surroundings(stream, run);
     print_row(stream, "device", "%s", tool->device);
     if (run->solver)
         print_plan(stream, &run->plan, units);

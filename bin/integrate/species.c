@@ -1,5 +1,8 @@
-/* The atoms' masses and charges. A flag's come before the file's. */
+/* The atoms' masses and charges, and which are frozen. A flag's values come
+ * before the file's. */
 #include "integrate/model.h"
+
+#include <string.h>
 
 svante_status read_species_flag(struct tool *tool, const struct model *model,
                                 int index, struct data_row *row)
@@ -52,6 +55,47 @@ static svante_status apply_flags(struct tool *tool, struct model *model)
     return SVANTE_OK;
 }
 
+/* Sets the entries of the types that one --freeze names. */
+static svante_status mark_frozen(struct tool *tool, struct model *model,
+                                 const char *text)
+{
+    const struct data_file *data = model->data;
+
+    for (size_t length = 0;; text += length + 1) {
+        char word[sizeof(struct type_name) + 1];
+        int64_t chosen = 0;
+
+        length = strcspn(text, ",");
+        (void)snprintf(word, sizeof word, "%.*s", (int)length, text);
+        TRY(find_type(tool, data, DATA_ATOMS, "--freeze", word, &chosen));
+        for (int64_t type = 1; type <= data->type_count[DATA_ATOMS]; type++)
+            if (chosen == EVERY_TYPE || chosen == type)
+                model->frozen_types[type] = type;
+        if (!text[length])
+            return SVANTE_OK;
+    }
+}
+
+/* The types are marked each in its own place, and then moved together. */
+static svante_status choose_frozen(struct tool *tool, struct model *model)
+{
+    struct data_file *data = model->data;
+
+    ALLOCATE(data->message, model->frozen_types,
+             data->type_count[DATA_ATOMS] + 1);
+    for (int n = 0; flag_text(&model->options->frozen, n); n++)
+        TRY(mark_frozen(tool, model, flag_text(&model->options->frozen, n)));
+    for (int64_t i = 0; i < data->count[DATA_ATOMS]; i++)
+        if (model->frozen_types[data->atoms[i].type]) {
+            memset(data->atoms[i].velocity, 0, sizeof data->atoms->velocity);
+            model->frozen_atoms++;
+        }
+    for (int64_t type = 1; type <= data->type_count[DATA_ATOMS]; type++)
+        if (model->frozen_types[type])
+            model->frozen_types[model->frozen_type_count++] = type;
+    return SVANTE_OK;
+}
+
 svante_status settle_species(struct tool *tool, struct model *model)
 {
     const struct data_file *data = model->data;
@@ -86,5 +130,5 @@ svante_status settle_species(struct tool *tool, struct model *model)
     /* A data file needs one even for a type that no atom has. */
     for (int64_t type = 1; type <= data->type_count[DATA_ATOMS]; type++)
         types[type].mass = real_or(types[type].mass, 1.0);
-    return SVANTE_OK;
+    return choose_frozen(tool, model);
 }
