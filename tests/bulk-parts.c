@@ -194,7 +194,7 @@ static void long_range(svante_context *context)
     }
 }
 
-static void check_probes(const struct setup *setup, svante_particles *probes,
+static void check_points(const struct setup *setup, svante_particles *probes,
                          const struct results *exact, int64_t first,
                          double accuracy)
 {
@@ -231,9 +231,9 @@ static void probes(svante_context *context)
         MUST(svante_coulomb_set_method(
             setup.solver, k / 2 ? SVANTE_COULOMB_P3M : SVANTE_COULOMB_EWALD));
         write_doubles(points, SVANTE_POSITION, system.position + COUNT);
-        check_probes(&setup, points, &exact, COUNT, accuracy);
+        check_points(&setup, points, &exact, COUNT, accuracy);
         MUST(svante_coulomb_tune(setup.solver));
-        check_probes(&setup, points, &exact, COUNT, accuracy);
+        check_points(&setup, points, &exact, COUNT, accuracy);
         write_doubles(points, SVANTE_POSITION, system.position + COUNT - 1);
         tap_refused(
             context,
@@ -265,7 +265,7 @@ static void many_probes(svante_context *context)
 
     struct setup setup = setup_new(context, &system, 1e-11);
 
-    check_probes(&setup, points, &exact, 60, 1e-12);
+    check_points(&setup, points, &exact, 60, 1e-12);
     svante_particles_destroy(points);
     setup_free(&setup);
     results_free(&exact);

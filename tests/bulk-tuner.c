@@ -208,12 +208,6 @@ static void moving_crystal(svante_context *context)
     }
 }
 
-static bool same_bits(const struct results *a, const struct results *b)
-{
-    return rms(a->force, b->force, a->count, 3) == 0.0 &&
-           a->energy == b->energy && rms(a->virial, b->virial, 1, 9) == 0.0;
-}
-
 static void saved_plans(svante_context *context)
 {
     struct system system = bulk_lattice((const int64_t[3]){16, 16, 20}, 0.5, 3);

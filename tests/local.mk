@@ -2,6 +2,8 @@ noinst_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DDATA_FOLDER='"$(abs_srcdir)/tests/data"'
 tests_libsupport_la_SOURCES = \
+	tests/support/any_system.c \
+	tests/support/any_system.h \
 	tests/support/batch.c \
 	tests/support/batch.h \
 	tests/support/bulk_system.c \
@@ -36,6 +38,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/references.c \
 	tests/support/references.h \
 	tests/support/slab_sum.c \
+	tests/support/sweep.c \
+	tests/support/sweep.h \
 	tests/support/system.c \
 	tests/support/system.h \
 	tests/support/tap.c \

@@ -303,7 +303,9 @@ static void many_tiles(svante_context *context)
         for (int digits = 5; digits <= 9; digits += 4) {
             struct system system = lattice_system(sites[i], 0.5, i < 3, 18);
             struct setup setup =
-                setup_new(context, &system, pow(10.0, -digits));
+                setup_for(context, &system,
+                          i < 3 ? SVANTE_COULOMB_MMM1D : SVANTE_COULOMB_DIRECT,
+                          pow(10.0, -digits));
             struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
 
             tap_at_most(
@@ -328,7 +330,8 @@ static void large_crystal(svante_context *context)
 
     for (int digits = 6; digits <= 12; digits += 3) {
         const double accuracy = 4 * pow(10.0, -digits);
-        struct setup setup = setup_new(context, &system, accuracy);
+        struct setup setup =
+            setup_for(context, &system, SVANTE_COULOMB_MMM1D, accuracy);
         struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
         const double estimate =
             solver_figure(setup.solver, SVANTE_COULOMB_ESTIMATED_ERROR);

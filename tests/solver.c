@@ -9,11 +9,8 @@
 static void move_to(const struct setup *setup, struct system system,
                     const char *name)
 {
-    struct results exact = exact_results(&system);
-
     store_system(setup->particles, &system);
-    check_contract(setup, &system, &exact, ACCURACY, name);
-    results_free(&exact);
+    check_exactly(setup, &system, ACCURACY, name);
     system_free(&system);
 }
 
@@ -54,7 +51,8 @@ static void charges_separate(svante_context *context)
 {
     struct system system =
         lattice_system((const int64_t[]){12, 12, 48}, 0.5, true, 1);
-    struct setup setup = setup_new(context, &system, ACCURACY);
+    struct setup setup =
+        setup_for(context, &system, SVANTE_COULOMB_MMM1D, ACCURACY);
     const int64_t count = system.count;
     const char *plan = NULL;
 
@@ -158,29 +156,11 @@ static void adding(svante_context *context)
     system_free(&pair);
 }
 
-static void check_probes(svante_context *context, const struct setup *setup,
-                         const struct system *system, struct system points,
-                         const char *name)
+static void probe_at(svante_context *context, const struct setup *setup,
+                     const struct system *system, struct system points,
+                     const char *name)
 {
-    svante_particles *probes = NULL;
-
-    MUST(svante_particles_create(context, points.count, &probes));
-    write_doubles(probes, SVANTE_POSITION, points.position);
-    MUST(svante_coulomb_probe(setup->solver, probes,
-                              SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_FIELD));
-
-    struct results got = read_results(probes);
-    struct results exact = exact_at_probes(system, &points);
-
-    tap_at_most(rms(got.field, exact.field, points.count, 3) /
-                    rms(exact.field, NULL, points.count, 3),
-                10 * ACCURACY, "field %s", name);
-    tap_at_most(rms(got.potential, exact.potential, points.count, 1) /
-                    rms(exact.potential, NULL, points.count, 1),
-                10 * ACCURACY, "potential %s", name);
-    results_free(&exact);
-    results_free(&got);
-    svante_particles_destroy(probes);
+    check_probes(context, setup, system, &points, ACCURACY, name);
     system_free(&points);
 }
 
@@ -194,13 +174,13 @@ static void probes(svante_context *context)
 
         for (int64_t i = 0; i < distant.count; i++)
             distant.position[i][0] += 1e6;
-        check_probes(context, &setup, &system,
-                     random_system(1, 9.0, 28.0, false, 2), "before any plan");
+        probe_at(context, &setup, &system,
+                 random_system(1, 9.0, 28.0, false, 2), "before any plan");
         MUST(svante_coulomb_tune(setup.solver));
-        check_probes(context, &setup, &system,
-                     random_system(300, 40.0, 90.0, false, 3), "in and around");
-        check_probes(context, &setup, &system, distant,
-                     "far away, where the charges cancel");
+        probe_at(context, &setup, &system,
+                 random_system(300, 40.0, 90.0, false, 3), "in and around");
+        probe_at(context, &setup, &system, distant,
+                 "far away, where the charges cancel");
         setup_free(&setup);
         system_free(&system);
     }
@@ -302,10 +282,6 @@ static void refusals(svante_context *context)
     store_system(setup.particles, &system);
     tap_refused(context, svante_coulomb_compute(solver, 0), SVANTE_ERROR_DATA,
                 "overflows");
-    MUST(svante_particles_set_cell(
-        setup.particles, (const double[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}, 3));
-    tap_refused(context, svante_coulomb_compute(solver, 0),
-                SVANTE_ERROR_UNSUPPORTED, "no method for a slab");
     setup_free(&setup);
     system_free(&system);
 }

@@ -154,23 +154,13 @@ static void absolute_accuracy(svante_context *context)
     setup_free(&setup);
 }
 
-static bool same_bits(const struct results *a, const struct results *b)
-{
-    bool same = a->energy == b->energy && a->virial[0] == b->virial[0];
-
-    for (int64_t i = 0; i < a->count; i++)
-        for (int k = 0; k < 3; k++)
-            same &= a->force[i][k] == b->force[i][k] &&
-                    a->potential[i] == b->potential[i];
-    return same;
-}
-
 static void saved_plans_repeat(svante_context *context)
 {
     struct system large = random_system(3000, 9.0, PERIOD, true, 2);
 
     for (int digits = 4; digits <= 8; digits += 4) {
-        struct setup tuned = setup_new(context, &large, pow(10.0, -digits));
+        struct setup tuned = setup_for(context, &large, SVANTE_COULOMB_MMM1D,
+                                       pow(10.0, -digits));
         struct setup loaded = {.particles = tuned.particles};
         struct results first = compute_results(&tuned, SVANTE_OUTPUT_ALL);
         const char *text = NULL, *again = NULL;

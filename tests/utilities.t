@@ -89,7 +89,6 @@ refused "forces $wide --accuracy -1", 2, 'not a positive number';
 refused "forces $wide --accuracy 1e-15", 2, 'the best is 1e-12';
 refused "forces $wide --accuracy 1e-10 --precision mixed", 1, 'out of reach in mixed precision';
 refused "forces $wide --method direct", 2, 'wire-wide.xyz:2: the direct sum is for a cell with no periodic axis';
-refused "forces $wide --pbc xy", 2, 'no method for a slab; --pbc sets';
 refused "forces $wide --units real --prefactor 2", 2, 'not both';
 refused "forces $wide --device cuda:99", 1, '';
 refused "forces $wide --json -o -", 2, 'both want standard output';

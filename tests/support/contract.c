@@ -135,3 +135,13 @@ void check_contract(const struct setup *setup, const struct system *system,
     results_free(&all);
     results_free(&forces);
 }
+
+void check_method(svante_context *context, const struct system *system,
+                  const struct results *exact, svante_coulomb_method method,
+                  double accuracy, const char *name)
+{
+    struct setup setup = setup_for(context, system, method, accuracy);
+
+    check_contract(&setup, system, exact, accuracy, name);
+    setup_free(&setup);
+}

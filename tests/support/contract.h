@@ -27,4 +27,9 @@ void check_contract(const struct setup *setup, const struct system *system,
                     const struct results *exact, double accuracy,
                     const char *name);
 
+/* The same with a solver of its own. */
+void check_method(svante_context *context, const struct system *system,
+                  const struct results *exact, svante_coulomb_method method,
+                  double accuracy, const char *name);
+
 #endif

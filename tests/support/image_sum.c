@@ -98,3 +98,39 @@ double sampled_force_error(const struct system *system, double (*force)[3],
     free(got);
     return error;
 }
+
+void check_exactly(const struct setup *setup, const struct system *system,
+                   double accuracy, const char *name)
+{
+    struct results exact = exact_results(system);
+
+    check_contract(setup, system, &exact, accuracy, name);
+    results_free(&exact);
+}
+
+void check_probes(svante_context *context, const struct setup *setup,
+                  const struct system *system, const struct system *points,
+                  double accuracy, const char *name)
+{
+    const int64_t count = points->count;
+    svante_particles *probes = NULL;
+
+    MUST(svante_particles_create(context, count, &probes));
+    write_doubles(probes, SVANTE_POSITION, points->position);
+
+    const svante_status status = svante_coulomb_probe(
+        setup->solver, probes, SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_FIELD);
+    const char *failure = status == SVANTE_OK ? "" : tap_last_message();
+    struct results got = read_results(probes),
+                   exact = exact_at_probes(system, points);
+
+    tap_at_most(rms(got.field, exact.field, count, 3) /
+                    rms(exact.field, NULL, count, 3),
+                10 * accuracy, "field %s%s", name, failure);
+    tap_at_most(rms(got.potential, exact.potential, count, 1) /
+                    rms(exact.potential, NULL, count, 1),
+                10 * accuracy, "potential %s", name);
+    results_free(&exact);
+    results_free(&got);
+    svante_particles_destroy(probes);
+}

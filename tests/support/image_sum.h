@@ -17,4 +17,13 @@ struct results exact_at_probes(const struct system *system,
 double sampled_force_error(const struct system *system, double (*force)[3],
                            int64_t samples);
 
+/* check_contract against these sums. */
+void check_exactly(const struct setup *setup, const struct system *system,
+                   double accuracy, const char *name);
+
+/* The potentials and fields of a solver at points, against the contract. */
+void check_probes(svante_context *context, const struct setup *setup,
+                  const struct system *system, const struct system *points,
+                  double accuracy, const char *name);
+
 #endif

@@ -115,6 +115,23 @@ void results_free(struct results *results)
     free(results->potential);
 }
 
+static bool same_values(const void *a, const void *b, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        if (((const double *)a)[k] != ((const double *)b)[k])
+            return false;
+    return true;
+}
+
+bool same_bits(const struct results *a, const struct results *b)
+{
+    return a->energy == b->energy && same_values(a->virial, b->virial, 9) &&
+           same_values(a->force, b->force, 3 * a->count) &&
+           same_values(a->field, b->field, 3 * a->count) &&
+           same_values(a->torque, b->torque, 3 * a->count) &&
+           same_values(a->potential, b->potential, a->count);
+}
+
 void write_doubles(svante_particles *particles, svante_property property,
                    const void *from)
 {
@@ -159,6 +176,15 @@ struct setup setup_new(svante_context *context, const struct system *system,
     MUST(svante_coulomb_set_accuracy(setup.solver, accuracy, 0.0));
     if (system->dipole && has_charges(system))
         MUST(svante_coulomb_set_sources(setup.solver, SVANTE_SOURCES_BOTH));
+    return setup;
+}
+
+struct setup setup_for(svante_context *context, const struct system *system,
+                       svante_coulomb_method method, double accuracy)
+{
+    const struct setup setup = setup_new(context, system, accuracy);
+
+    MUST(svante_coulomb_set_method(setup.solver, method));
     return setup;
 }
 

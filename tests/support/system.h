@@ -45,6 +45,7 @@ struct results {
 
 struct results results_new(int64_t count);
 void results_free(struct results *results);
+bool same_bits(const struct results *a, const struct results *b);
 
 /* A store with its solver. */
 struct setup {
@@ -55,6 +56,8 @@ struct setup {
 /* Dipoles meet the charges, if there are any. */
 struct setup setup_new(svante_context *context, const struct system *system,
                        double accuracy);
+struct setup setup_for(svante_context *context, const struct system *system,
+                       svante_coulomb_method method, double accuracy);
 void setup_free(struct setup *setup);
 void store_system(svante_particles *particles, const struct system *system);
 
