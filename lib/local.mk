@@ -120,6 +120,7 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/bulk_cost.c \
 	lib/coulomb/bulk_cost.h \
 	lib/coulomb/bulk_cpu.c \
+	lib/coulomb/bulk_errors.c \
 	lib/coulomb/bulk_gauge.c \
 	lib/coulomb/bulk_gauge.h \
 	lib/coulomb/bulk_math.h \
@@ -130,10 +131,15 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/bulk_propose.h \
 	lib/coulomb/bulk_settle.c \
 	lib/coulomb/bulk_settle.h \
+	lib/coulomb/bulk_shape.c \
+	lib/coulomb/bulk_shape.h \
 	lib/coulomb/bulk_sum.c \
 	lib/coulomb/bulk_sum.h \
 	lib/coulomb/bulk_tuner.c \
 	lib/coulomb/bulk_verdict_math.h \
+	lib/coulomb/choice.c \
+	lib/coulomb/choice.h \
+	lib/coulomb/contest.c \
 	lib/coulomb/compute.c \
 	lib/coulomb/design.c \
 	lib/coulomb/design.h \
@@ -146,6 +152,11 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/ewald_cpu.c \
 	lib/coulomb/ewald_kernel.h \
 	lib/coulomb/ewald_math.h \
+	lib/coulomb/extent.c \
+	lib/coulomb/extent.h \
+	lib/coulomb/green.c \
+	lib/coulomb/green.h \
+	lib/coulomb/green_math.h \
 	lib/coulomb/images_math.h \
 	lib/coulomb/interaction_math.h \
 	lib/coulomb/measure.c \
@@ -172,11 +183,18 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/solver_archive.c \
 	lib/coulomb/splitting.c \
 	lib/coulomb/splitting.h \
+	lib/coulomb/strays.h \
+	lib/coulomb/strays_cpu.c \
+	lib/coulomb/strays_math.h \
+	lib/coulomb/truncation.c \
+	lib/coulomb/truncation.h \
 	lib/coulomb/tuner.c \
 	lib/coulomb/tuning.h \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
+	lib/dipolar/multipole.h \
+	lib/dipolar/multipole_math.h \
 	lib/kinetics/border_math.h \
 	lib/kinetics/cell_math.h \
 	lib/kinetics/classify.c \
@@ -469,6 +487,7 @@ cuda_sources = \
 	lib/coulomb/bulk_cuda.cu \
 	lib/coulomb/ewald_cuda.cu \
 	lib/coulomb/modes_cuda.cu \
+	lib/coulomb/strays_cuda.cu \
 	lib/mesh/fft_cuda.cu \
 	lib/mesh/mesh_cuda.cu \
 	lib/ode/device_cuda.cu \

@@ -1,7 +1,7 @@
 /* The batch call: its checks, its memory and its messages. */
 #include "coulomb/batch.h"
 
-#include "coulomb/solver.h"
+#include "coulomb/choice.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -71,6 +71,10 @@ static svante_status check_settings(svante_coulomb *solver)
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         fixed |= is_fixed(solver, i);
     TRY(store_check_positions(solver->particles, "particles"));
+    if (solver_sources(solver) != SVANTE_SOURCES_CHARGES)
+        return FAIL(
+            message, SVANTE_ERROR_UNSUPPORTED,
+            "a batch sums charges alone, but the particles have dipoles");
     if (solver->exclusions.count > 0 || solver->part != SVANTE_COULOMB_WHOLE)
         return FAIL(
             message, SVANTE_ERROR_UNSUPPORTED,

@@ -82,7 +82,7 @@ SHARED int plan_structure(const struct batch_job *job, int64_t number)
     struct structure_plan plan = ALL_ZERO;
     struct structure_charges charges = {
         (double)(job->first[number + 1] - job->first[number]), 0.0, 0.0, 0.0};
-    struct lattice lattice = lattice_of(cell);
+    struct lattice lattice = lattice_of(cell, true);
 
     const double tighter = job->again ? job->plans[number].tighter : HUGE_VAL;
 
@@ -211,7 +211,7 @@ SHARED int finish_structure(const struct batch_job *job, int64_t number,
 
     for (int k = 0; k < SYMMETRIC; k++)
         virial[k] = plan->virial[k] + totals[k];
-    set_trace(virial, totals[STRUCTURE_ENERGY]);
+    set_trace(virial, 0, totals[STRUCTURE_ENERGY]);
     result->energy = unit * totals[STRUCTURE_ENERGY];
     tensor_from_frame(plan->lattice.axis, virial, unit, result->virial);
     if (!isfinite(result->energy + totals[STRUCTURE_SIZE]))

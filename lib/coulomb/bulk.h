@@ -1,11 +1,12 @@
-/* The first and last steps of a sum in a cell that is periodic along all three
- * vectors, by Ewald or by P3M. In between, lengths are in units of the cutoff
- * and charges in those of the survey. */
+/* The first and last steps of a sum by Ewald or by P3M. Any cell is summed as
+ * one in bulk, with its open axes padded (truncation.h). In between, lengths
+ * are in units of the cutoff and charges in those of the survey. */
 #ifndef SVANTE_COULOMB_BULK_H
 #define SVANTE_COULOMB_BULK_H
 
 #include "coulomb/evaluation.h"
 #include "coulomb/modes.h"
+#include "coulomb/strays.h"
 
 struct charge_survey {
     double sum, sum_abs, sum_sq, largest;
@@ -58,6 +59,7 @@ struct bulk_control {
     struct alarms alarms;
     double self[SELF_TERMS];
     double wave_virial[SYMMETRIC];
+    struct stray_control strays;
     struct delivery delivery;
 };
 
@@ -70,6 +72,7 @@ struct bulk_reports {
         double value[FORCE_TOTALS];
     } __attribute__((aligned(16))) totals[MAX_SUM_BLOCKS];
     volatile int outgrown; /* an enqueued sum came near the limit, or beyond */
+    volatile int left_hull;
 };
 
 /* What a plan expects of its error; plan.h describes each. */
@@ -86,16 +89,19 @@ struct bulk_job {
     struct contract contract;
     struct expectation expected;
     double per_cutoff;
-    double sharpness, spread; /* of the splitting */
-    double field_floor;       /* the contract's, for an rms charge of 1 */
-    double gradient[3][3];    /* what each row of far adds to the field */
-    double potential_floor;   /* likewise */
-    double density;           /* of the sources */
-    double position_error;    /* rms, from rounding */
-    double mesh_noise;     /* the rounding of a field, for a potential of 1 */
-    double crowd_expected; /* neighbours of a random point */
-    int32_t crowd_layers;  /* each way along a column, that count for that */
-    int32_t points[3];     /* of the mesh, if its self force is removed */
+    double sharpness;
+    double spread; /* minus the potential of the wave 0, for a unit charge */
+    double field_floor;     /* the contract's, for an rms charge of 1 */
+    double gradient[3][3];  /* what each row of far adds to the field */
+    double potential_floor; /* likewise */
+    double density;         /* of the sources */
+    double position_error;  /* rms, from rounding */
+    double mesh_noise;      /* the rounding of a field, for a potential of 1 */
+    double crowd_expected;  /* neighbours of a random point */
+    double hull_middle[3];  /* as fractions */
+    int32_t strays_tolerated, stray_capacity;
+    int32_t crowd_layers; /* each way along a column, that count for that */
+    int32_t points[3];    /* of the mesh, if its self force is removed */
     int32_t order;
     int32_t long_range; /* no pairs are summed */
     void *far;          /* what the waves give */

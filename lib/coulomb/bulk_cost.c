@@ -1,6 +1,6 @@
 #include "coulomb/bulk_cost.h"
 
-#include "coulomb/bulk_sum.h"
+#include "coulomb/green.h"
 
 /* Seconds, for mixed and then double precision. */
 struct prices {
@@ -13,6 +13,7 @@ struct prices {
     double mesh_point[2], mesh;
     double wave, ewald;    /* a wave against an atom; and a sum's fixed cost */
     double lone_candidate; /* of a scattered target */
+    double stray_pair;
 };
 
 static const struct prices cpu_prices = {
@@ -26,7 +27,8 @@ static const struct prices cpu_prices = {
     .mesh = 2e-5,
     .wave = 1.2e-9,
     .ewald = 5e-6,
-    .lone_candidate = 1.2e-8};
+    .lone_candidate = 1.2e-8,
+    .stray_pair = 1.5e-8};
 
 static const struct prices gpu_prices = {
     .cluster = 16,
@@ -39,7 +41,8 @@ static const struct prices gpu_prices = {
     .mesh = 5e-5,
     .wave = 3e-12,
     .ewald = 5e-5,
-    .lone_candidate = 1e-10};
+    .lone_candidate = 1e-10,
+    .stray_pair = 3e-11};
 
 /* So few targets leave most of a GPU idle. */
 #define TARGETS_TO_FILL_GPU 2048
@@ -68,9 +71,12 @@ static double candidates(const struct workload *workload, double cutoff,
 
 static double runs(const struct workload *workload, double cutoff)
 {
-    const double *height = workload->lattice.height;
     const double width = column_width(workload, cutoff);
+    double height[3];
 
+    for (int i = 0; i < 3; i++)
+        height[i] = workload->lattice.height[i] +
+                    (i < workload->lattice.open ? 2 * cutoff : 0.0);
     return (2 * cutoff / fmin(width, height[0]) + 2) *
            (2 * cutoff / fmin(width, height[1]) + 2) *
            (2 * cutoff / height[2] + 1);
@@ -79,8 +85,18 @@ static double runs(const struct workload *workload, double cutoff)
 static double waves(const struct workload *workload,
                     const svante_coulomb_plan *plan)
 {
-    return waves_visited(&workload->lattice,
-                         plan->value[SVANTE_EWALD_WAVE_CUTOFF], 0.5);
+    const struct lattice lattice = plan_lattice(plan, &workload->lattice);
+
+    return waves_visited(&lattice, plan->value[SVANTE_EWALD_WAVE_CUTOFF], 0.5);
+}
+
+/* For each of the particles. */
+static double stray_cost(const struct workload *workload)
+{
+    return workload->extent.strays > 0
+               ? 2 * workload->extent.strays * prices_of(workload)->stray_pair *
+                     green_price(&workload->lattice, workload->replicas)
+               : 0.0;
 }
 
 double plan_cost(const struct workload *workload,
@@ -99,7 +115,8 @@ double plan_cost(const struct workload *workload,
     const double pairs =
         candidates(workload, cutoff, side) *
             (prices->candidate[wide] + terms * prices->term[wide]) +
-        runs(workload, cutoff) * prices->run + prices->atom[wide];
+        runs(workload, cutoff) * prices->run + prices->atom[wide] +
+        stray_cost(workload);
 
     if (plan->method->id == SVANTE_COULOMB_EWALD)
         return prices->ewald + workload->count * pairs +
@@ -114,8 +131,7 @@ double plan_cost(const struct workload *workload,
         square(order) *
         (prices->stencil[wide][0] + order * prices->stencil[wide][1]) *
         (order > 8 && !wide ? 2 : 1);
-    const double points = value[SVANTE_P3M_MESH_A] * value[SVANTE_P3M_MESH_B] *
-                          value[SVANTE_P3M_MESH_C];
+    const double points = mesh_points(plan);
 
     return prices->mesh + workload->count * pairs +
            passes *

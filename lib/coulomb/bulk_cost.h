@@ -3,13 +3,18 @@
 #ifndef SVANTE_COULOMB_BULK_COST_H
 #define SVANTE_COULOMB_BULK_COST_H
 
-#include "coulomb/plan.h"
+#include "coulomb/bulk_shape.h"
 #include "pairs/profile.h"
 
 struct workload {
-    struct lattice lattice;
+    struct lattice lattice; /* its open axes as the particles fill them */
     struct profile profile;
+    struct extent extent;
+    double margin[3]; /* that a hull adds to the extent's widths */
     double count;
+    unsigned periodic;
+    svante_sources sources;
+    int replicas;
     bool on_gpu;
 };
 

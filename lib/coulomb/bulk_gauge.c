@@ -1,6 +1,6 @@
 #include "coulomb/bulk_gauge.h"
 
-#include "coulomb/bulk_sum.h"
+#include "coulomb/bulk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +33,14 @@
 #define VIRIAL_MARGIN 1.5
 #define VIRIAL_ARM 3.0
 
+/* Along an open axis, the mesh's forces have this share of the width as theirs.
+ */
+#define OPEN_ARM 0.2
+
+/* A hull follows the particles until its cell is this many times as large as
+ * the one that was tuned. */
+#define MOST_GROWTH 1.8
+
 /* The virial's reference is made this much tighter than a plan, and serves
  * while it is still that much tighter. */
 #define TIGHTER 100.0
@@ -43,7 +51,8 @@ svante_status start_gauge(struct gauge *gauge)
     svante_coulomb *solver = gauge->solver;
     const struct sample *sample = gauge->sample;
 
-    TRY(bulk_new_proposer(solver, &gauge->proposer));
+    bulk_heed_hull(solver);
+    TRY(bulk_new_proposer(solver, &sample->extent, &gauge->proposer));
 
     struct proposer *proposer = gauge->proposer;
     const double *fixed = solver->fixed;
@@ -108,7 +117,9 @@ static svante_status add_virial_error(struct gauge *gauge,
     const double force_error = fmin(
         measured->force, MOST_TRUNCATION * measured->report.modelled_error *
                              measured->report.force_scale);
-    const double by_chance = VIRIAL_ARM * bulk_cutoff(plan) * force_error *
+    const double by_chance = (VIRIAL_ARM * bulk_cutoff(plan) +
+                              OPEN_ARM * most_of(sample->extent.width)) *
+                             force_error *
                              sqrt(gauge->proposer->workload.count);
 
     measured->potential =
@@ -195,7 +206,7 @@ static svante_status with_gauge(svante_coulomb *solver,
                                 double *result)
 {
     struct gauge gauge = {.solver = solver};
-    svante_status status = draw_sample(solver, &gauge.sample);
+    svante_status status = draw_sample(solver, &p3m_method, &gauge.sample);
 
     backend_begin_step(&solver->context->backend, "measuring", 0.0, 1.0);
     if (status == SVANTE_OK)
@@ -207,12 +218,43 @@ static svante_status with_gauge(svante_coulomb *solver,
     return status;
 }
 
+/* A mesh keeps its spacing. Returns whether the plan may still be a good one.
+ */
+static bool move_hull(const struct proposer *proposer,
+                      svante_coulomb_plan *plan)
+{
+    const struct workload *workload = &proposer->workload;
+    const svante_coulomb_plan before = *plan;
+
+    fit_hull(workload, &proposer->given, plan);
+    for (int i = 0; i < workload->lattice.open && has_mesh(plan); i++) {
+        const int side = mesh_side_of_axis(plan, i);
+        const double spacing =
+            before.value[BULK_LENGTH + i] / before.value[side];
+        const double needed = plan->value[BULK_LENGTH + i] / spacing;
+
+        if (is_free(proposer, side))
+            plan->value[side] = mesh_good_side(needed);
+        if (needed > plan->value[side])
+            return false;
+        plan->value[BULK_LENGTH + i] = spacing * plan->value[side];
+    }
+    return !bulk_limit(plan, &workload->lattice) &&
+           plan_lattice(plan, &workload->lattice).volume <
+               MOST_GROWTH * pow(plan->period, 3);
+}
+
 /* Gives the part of the allowed error that the plan in use takes. */
 static svante_status recalibrate(struct gauge *gauge, double *usage)
 {
     svante_coulomb_plan plan = gauge->solver->plan;
     struct report report;
 
+    *usage = HUGE_VAL;
+    if (gauge->sample->count > 0 &&
+        !plan_holds(&plan, &gauge->sample->extent) &&
+        !move_hull(gauge->proposer, &plan))
+        return SVANTE_OK;
     TRY(calibrate_plan(gauge, &plan, &report, usage));
     *usage /= report.allowed_error;
     if (*usage <= MOST_USAGE)

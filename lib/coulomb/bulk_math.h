@@ -215,36 +215,84 @@ SHARED double field_noise(const struct bulk_job *job, bool wide, double near_sq,
            square(job->mesh_noise * far_potential);
 }
 
-/* Gives the field and the potential in sum. */
+/* What the waves' force adds along the open axes, where they have no strain. */
+HOT void add_far_virial(const struct bulk_job *job, struct atom64 atom,
+                        const double force[3], const double dipole[3],
+                        const double field[3], double *virial)
+{
+    double arm[3];
+
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        arm[i] = (fraction_of(atom.word[i]) - job->hull_middle[i]) *
+                 job->lattice.length[i];
+    add_open_virial(virial, job->lattice.open, arm, force, dipole, field);
+}
+
+/* Adds to the pairs' sums what the waves give. */
+HOT void add_far(const struct bulk_job *job, struct atom64 atom,
+                 struct conclusion kind, double far[MESH_ROWS],
+                 double sum[NEAR_ROWS], double *virial)
+{
+    const double none[3] = {0.0, 0.0, 0.0};
+    double force[3];
+
+    if (job->order > 0 && job->near.own)
+        remove_self_force(job, atom, far);
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        const double field = dot3(job->gradient[a], far);
+
+        sum[a] += field;
+        force[a] = atom.charge * field;
+    }
+    if (!kind.potentials)
+        return;
+    sum[POTENTIAL_ROW] +=
+        far[MESH_VALUE] - job->spread * job->control->charges.sum -
+        (job->long_range ? M_2_SQRTPI * job->sharpness * atom.charge : 0.0);
+    if (job->lattice.open)
+        add_far_virial(job, atom, force, none, none, virial);
+}
+
+HOT void add_cluster_virial(const struct bulk_job *job, int64_t slot,
+                            double *virial)
+{
+    UNROLL
+    for (int k = 0; k < SYMMETRIC; k++)
+        if (slot % CLUSTER == 0 && !job->long_range)
+            virial[k] += job->near.virials[slot / CLUSTER * SYMMETRIC + k];
+}
+
+/* Gives the field and the potential in sum. A stray has both in far. */
 HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
                        struct atom64 atom, struct conclusion kind,
                        double *totals, double sum[NEAR_ROWS])
 {
     const struct near_job *near = &job->near;
+    const bool stray = is_stray(&job->lattice, atom);
     double far[MESH_ROWS];
 
     load_rows(job->far, kind.wide, slot, far);
     UNROLL
     for (int row = 0; row < NEAR_ROWS; row++)
-        sum[row] = !job->long_range && (row < 3 || kind.potentials)
+        sum[row] = stray ? far[row]
+                   : !job->long_range && (row < 3 || kind.potentials)
                        ? near_sum(near, row, slot)
                        : 0.0;
+    if (stray && near->own)
+        atom.charge =
+            job->charge[near->targets.order[slot]] * job->control->per_charge;
 
     const double weight = near->own ? square(atom.charge) : 1.0;
     const double near_potential = sum[POTENTIAL_ROW];
     double near_sq = dot3(sum, sum);
 
-    totals[TOTAL_CROWD] += weight * crowd_around(job, atom);
-    if (job->order > 0 && near->own)
-        remove_self_force(job, atom, far);
-    UNROLL
-    for (int a = 0; a < 3; a++)
-        sum[a] += dot3(job->gradient[a], far);
-    if (kind.potentials)
-        sum[POTENTIAL_ROW] +=
-            far[MESH_VALUE] - job->spread * job->control->charges.sum -
-            (job->long_range ? M_2_SQRTPI * job->sharpness * atom.charge : 0.0);
-    if (kind.partners) {
+    if (!stray) {
+        totals[TOTAL_CROWD] += weight * crowd_around(job, atom);
+        add_far(job, atom, kind, far, sum, totals + TOTAL_VIRIAL);
+    }
+    if (kind.partners && !stray) {
         const int32_t index = near->targets.order[slot];
         const double removed_sq =
             remove_partners(job, near->own ? index : near->target_source[index],
@@ -254,8 +302,9 @@ HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
     }
     totals[TOTAL_FIELD_SQ] += dot3(sum, sum);
     totals[TOTAL_FORCE_SQ] += weight * dot3(sum, sum);
-    totals[TOTAL_NOISE] +=
-        weight * field_noise(job, kind.wide, near_sq, far[MESH_VALUE]);
+    if (!stray)
+        totals[TOTAL_NOISE] +=
+            weight * field_noise(job, kind.wide, near_sq, far[MESH_VALUE]);
     if (kind.potentials) {
         totals[TOTAL_POTENTIAL_SQ] += square(sum[POTENTIAL_ROW]);
         totals[TOTAL_POTENTIAL_NOISE] +=
@@ -264,11 +313,7 @@ HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
             square(job->position_error) * near_sq;
         totals[TOTAL_ENERGY] += atom.charge * sum[POTENTIAL_ROW];
         totals[TOTAL_ENERGY_ABS] += fabs(atom.charge * sum[POTENTIAL_ROW]);
-        UNROLL
-        for (int k = 0; k < SYMMETRIC; k++)
-            if (slot % CLUSTER == 0 && !job->long_range)
-                totals[TOTAL_VIRIAL + k] +=
-                    near->virials[slot / CLUSTER * SYMMETRIC + k];
+        add_cluster_virial(job, slot, totals + TOTAL_VIRIAL);
     }
 }
 
@@ -296,8 +341,10 @@ HOT void set_force(const struct bulk_job *job, int32_t i, bool wide,
         bulk_potential_unit(job) * per_cutoff(job) * job->charge[i];
     double unused[ALL_TOTALS] = {0.0}, sum[NEAR_ROWS];
 
-    conclude_atom(job, slot, source_atom(job, kind, i), kind, unused, sum);
-    if (partners)
+    const struct atom64 atom = source_atom(job, kind, i);
+
+    conclude_atom(job, slot, atom, kind, unused, sum);
+    if (partners && !is_stray(&job->lattice, atom))
         (void)remove_partners(job, i, kind, sum, NULL);
     UNROLL
     for (int a = 0; a < 3; a++)

@@ -2,6 +2,7 @@
  * to go. */
 #include "coulomb/bulk_method.h"
 
+#include "core/growing.h"
 #include "coulomb/bulk_sum.h"
 
 #include <stdlib.h>
@@ -13,9 +14,16 @@
 /* A plan follows its cell while the mesh stays this near to its design. */
 #define RATIO_TOLERANCE 1.2
 
+/* A hull's margin is a share of the particles' width and of so many spacings.
+ * The larger share is for particles that are known to move. */
+#define MARGIN_SPACINGS 12.0
+#define STEADY_MARGIN 0.01
+#define MOVING_MARGIN 0.15
+
 struct bulk_engine {
+    bool has_cell;
     struct cell cell;
-    struct lattice lattice; /* of that cell, if it is periodic */
+    struct lattice lattice; /* of that cell */
     struct bulk_sum *planned, *tightest;
     svante_coulomb_plan tightest_plan;
     int64_t tightest_count, tightest_targets;
@@ -33,28 +41,44 @@ static svante_status start_engine(svante_coulomb *solver)
 
     struct bulk_engine *engine = solver->bulk;
 
-    if (engine->cell.periodic &&
-        same_bytes(engine->cell.vector, cell->vector, sizeof cell->vector))
+    if (engine->has_cell && same_cell(&engine->cell, cell))
         return SVANTE_OK;
-    engine->cell.periodic = 0;
+    engine->has_cell = false;
     engine->tightest_plan.method = NULL;
     TRY(cell_lattice(cell, &engine->lattice, message));
     engine->cell = *cell;
+    engine->has_cell = true;
     return SVANTE_OK;
 }
 
-static struct workload uniform_workload(const svante_coulomb *solver)
+static struct workload uniform_workload(const svante_coulomb *solver,
+                                        const struct extent *extent)
 {
-    const struct lattice *lattice = &solver->bulk->lattice;
-    const double count = (double)larger(solver->particles->count, 1);
+    const struct extent nothing = {.spacing =
+                                       least_of(solver->bulk->lattice.length)};
+    const double share =
+        solver->extent_varies || solver->particles->positions_from_device
+            ? MOVING_MARGIN
+            : STEADY_MARGIN;
+    struct workload workload = {
+        .extent = extent->spacing > 0.0 ? *extent : nothing,
+        .count = (double)larger(solver->particles->count, 1),
+        .periodic = solver->bulk->cell.periodic,
+        .sources = solver_sources(solver),
+        .replicas = solver_replicas(solver),
+        .on_gpu = solver->context->backend.module != NULL};
 
-    return (struct workload){*lattice,
-                             {.density = count / lattice->volume},
-                             count,
-                             solver->context->backend.module != NULL};
+    workload.lattice = filled_lattice(&solver->bulk->lattice, &workload.extent);
+    workload.profile = uniform_profile(&workload.lattice, workload.count);
+    for (int i = 0; i < 3; i++)
+        workload.margin[i] =
+            share * (workload.extent.width[i] +
+                     MARGIN_SPACINGS * workload.extent.spacing);
+    return workload;
 }
 
 svante_status bulk_new_proposer(svante_coulomb *solver,
+                                const struct extent *extent,
                                 struct proposer **proposer)
 {
     TRY(start_engine(solver));
@@ -63,37 +87,72 @@ svante_status bulk_new_proposer(svante_coulomb *solver,
 
     if (!made)
         return FAIL_HOST_MEMORY(&solver->context->message, sizeof *made);
-    made->workload = uniform_workload(solver);
+    made->workload = uniform_workload(solver, extent);
     made->charge_rms = 1.0;
     made->given = free_choices(SVANTE_PRECISION_DOUBLE);
     *proposer = made;
     return SVANTE_OK;
 }
 
+/* Of the sources and any probes together. */
+static svante_status find_joint_extent(svante_coulomb *solver,
+                                       const struct request *request,
+                                       struct extent *extent)
+{
+    struct backend *backend = &solver->context->backend;
+    const svante_particles *particles = solver->particles;
+    const int64_t count = particles->count, probes = request->probe_count;
+    double *position = NULL;
+
+    ALLOCATE(backend->message, position, 3 * (count + probes));
+
+    svante_status status = backend->ops->copy(
+        backend, position, particles->values[SVANTE_POSITION].data,
+        3 * (size_t)count * sizeof *position);
+
+    if (status == SVANTE_OK && probes > 0)
+        status = backend->ops->copy(backend, position + 3 * count,
+                                    request->probe_position,
+                                    3 * (size_t)probes * sizeof *position);
+    if (status == SVANTE_OK)
+        status =
+            find_extent(&solver->bulk->lattice, solver_replicas(solver), count,
+                        count + probes, position, extent, backend->message);
+    free(position);
+    return status;
+}
+
 /* Ewald for a few targets, and for many whatever is cheapest. */
-static svante_status plan_tightest(svante_coulomb *solver, int64_t targets)
+static svante_status plan_tightest(svante_coulomb *solver,
+                                   const struct request *request,
+                                   int64_t targets)
 {
     struct bulk_engine *engine = solver->bulk;
+    svante_coulomb_plan *plan = &engine->tightest_plan;
     struct message *message = &solver->context->message;
-    const struct workload workload = uniform_workload(solver);
     struct proposer *proposer = NULL;
+    struct extent extent = {0};
 
-    if (engine->tightest_plan.method &&
+    if (engine->lattice.open)
+        TRY(find_joint_extent(solver, request, &extent));
+    if (plan->method && plan_sources(plan) == solver_sources(solver) &&
+        plan_holds(plan, &extent) &&
         engine->tightest_count == solver->particles->count &&
         engine->tightest_targets == targets)
         return SVANTE_OK;
     engine->tightest_count = solver->particles->count;
     engine->tightest_targets = targets;
-    engine->tightest_plan.method = NULL;
-    if (targets <= MAX_SAMPLE)
-        return propose_yardstick(&workload, (double)targets, 0.0,
-                                 &engine->tightest_plan, message);
-    TRY(bulk_new_proposer(solver, &proposer));
+    plan->method = NULL;
+    TRY(bulk_new_proposer(solver, &extent, &proposer));
 
-    const svante_status status = propose_reference(
-        proposer, SVANTE_PRECISION_DOUBLE,
-        TIGHTEST_ERROR * pow(workload.profile.density, 2.0 / 3),
-        &engine->tightest_plan, message);
+    const struct workload *workload = &proposer->workload;
+    const svante_status status =
+        targets <= MAX_SAMPLE
+            ? propose_yardstick(workload, (double)targets, 0.0, plan, message)
+            : propose_reference(proposer, SVANTE_PRECISION_DOUBLE,
+                                TIGHTEST_ERROR *
+                                    pow(workload->profile.density, 2.0 / 3),
+                                plan, message);
 
     free(proposer);
     return status;
@@ -115,6 +174,7 @@ static svante_status run_in(struct bulk_sum **sum, svante_coulomb *solver,
     order.plan = *plan;
     memset(order.plan.figure, 0, sizeof order.plan.figure);
     order.request = *request;
+    order.request.extent = NULL;
     order.contract = solver->contract;
     order.position = particles->values[SVANTE_POSITION].data;
     order.charge = particles->values[SVANTE_CHARGE].data;
@@ -129,7 +189,7 @@ static svante_status run_yardstick(svante_coulomb *solver,
                                    const struct request *request,
                                    struct report *report)
 {
-    const struct workload workload = uniform_workload(solver);
+    const struct workload workload = uniform_workload(solver, request->extent);
     struct bulk_sum *sum = NULL;
     svante_coulomb_plan plan;
 
@@ -152,7 +212,10 @@ static svante_status evaluate(svante_coulomb *solver,
     const int64_t targets =
         request->targets == TARGET_PARTICLES ? count : request->probe_count;
 
-    if (count == 0 || targets == 0) {
+    /* A lone particle in empty space feels nothing, and so has no scale. */
+    if (count == 0 || targets == 0 ||
+        (count == 1 && !solver->particles->cell.periodic &&
+         request->targets != TARGET_PROBES && !request->verdict)) {
         *report = empty_report();
         return SVANTE_OK;
     }
@@ -162,18 +225,23 @@ static svante_status evaluate(svante_coulomb *solver,
         return run_in(&solver->bulk->planned, solver, plan, request, report);
     if (request->targets == TARGET_SAMPLE)
         return run_yardstick(solver, request, report);
-    TRY(plan_tightest(solver, targets));
+    TRY(plan_tightest(solver, request, targets));
     return run_in(&solver->bulk->tightest, solver, &solver->bulk->tightest_plan,
                   request, report);
 }
 
-/* Its lengths stretch with the cell, unless the caller relies on them. */
+/* In bulk its lengths stretch with the cell, unless the caller relies on them.
+ */
 static const char *adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
 {
     static const int lengths[] = {SVANTE_COULOMB_CUTOFF, SVANTE_COULOMB_ALPHA,
                                   SVANTE_EWALD_WAVE_CUTOFF};
-    bool stretches = solver->part == SVANTE_COULOMB_WHOLE;
-    int32_t points[3];
+    const unsigned periodic = solver->particles->cell.periodic;
+    bool stretches =
+        solver->part == SVANTE_COULOMB_WHOLE && periodic == ALL_PERIODIC;
+
+    if (plan->value[BULK_OPEN] != (ALL_PERIODIC ^ periodic))
+        return "it is for other periodic axes";
 
     if (start_engine(solver) != SVANTE_OK)
         return "the cell is out of range";
@@ -191,15 +259,31 @@ static const char *adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
     if (solver->part != SVANTE_COULOMB_WHOLE &&
         plan->value[SVANTE_COULOMB_ALPHA] == 0.0)
         return "its splitting is not a Gaussian";
-    plan_mesh(plan, points);
 
-    const double drift = bulk_cutoff(plan) /
-                         effective_spacing(lattice, points) /
+    const double drift = bulk_cutoff(plan) / plan_spacing(plan, lattice) /
                          plan->value[P3M_RATIO];
 
     return drift < RATIO_TOLERANCE && drift * RATIO_TOLERANCE > 1.0
                ? NULL
                : "the cell is too unlike the one that it was tuned on";
+}
+
+static svante_status check_hull(const svante_coulomb_plan *plan,
+                                struct message *message)
+{
+    const int open = __builtin_popcount((unsigned)plan->value[BULK_OPEN]);
+
+    for (int i = 0; i < 3; i++) {
+        const double length = plan->value[BULK_LENGTH + i];
+
+        if (i < open
+                ? !(length > length_around(plan, 0.0) && length <= LONGEST_EDGE)
+                : length != 0.0)
+            return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                        "%s does not suit the open axes and the cutoff",
+                        parameter_infos[BULK_LENGTH + i].key);
+    }
+    return SVANTE_OK;
 }
 
 static svante_status check(const svante_coulomb_plan *plan,
@@ -211,6 +295,7 @@ static svante_status check(const svante_coulomb_plan *plan,
     if (!(plan->period >= SHORTEST_EDGE && plan->period <= LONGEST_EDGE))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "the period is out of range");
+    TRY(check_hull(plan, message));
     if (gaussian != (value[SVANTE_COULOMB_ALPHA] > 0.0) ||
         gaussian != (value[P3M_DEGREE] == 0.0))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
@@ -237,16 +322,34 @@ svante_status bulk_read_sketch(svante_coulomb *solver,
     struct backend *backend = &solver->context->backend;
 
     *sketch = (struct charge_sketch){{0}};
-    if (solver->particles->count == 0)
+    if (solver->particles->count == 0 || !solver->bulk->planned)
         return SVANTE_OK;
     return backend->ops->copy(backend, sketch,
                               &solver->bulk->planned->job.control->sketch,
                               sizeof *sketch);
 }
 
+static struct bulk_sum *planned_sum(const svante_coulomb *solver)
+{
+    return solver->bulk ? solver->bulk->planned : NULL;
+}
+
+void bulk_heed_hull(svante_coulomb *solver)
+{
+    struct bulk_sum *sum = planned_sum(solver);
+
+    if (!sum || !sum->reports->left_hull)
+        return;
+    sum->reports->left_hull = 0;
+    solver->extent_varies = true;
+    solver->measured_revision = -1;
+}
+
 static bool was_outgrown(svante_coulomb *solver)
 {
-    struct bulk_sum *sum = solver->bulk ? solver->bulk->planned : NULL;
+    struct bulk_sum *sum = planned_sum(solver);
+
+    bulk_heed_hull(solver);
 
     if (!sum || !sum->reports->outgrown)
         return false;
@@ -264,16 +367,20 @@ static void release(svante_coulomb *solver)
     solver->bulk = NULL;
 }
 
-#define BULK_METHOD                                                  \
-    .periodic_axes = 3, .search = bulk_search,                       \
-    .recalibrate = bulk_recalibrate, .adapt = adapt, .check = check, \
-    .evaluate = evaluate, .fetch_report = fetch_report,              \
+#define BULK_METHOD                                                        \
+    .periodic_axes = ANY_AXES, .for_charges = true, .search = bulk_search, \
+    .recalibrate = bulk_recalibrate, .adapt = adapt, .check = check,       \
+    .evaluate = evaluate, .fetch_report = fetch_report,                    \
     .was_outgrown = was_outgrown, .release = release
 
 const struct method ewald_method = {.id = SVANTE_COULOMB_EWALD,
+                                    .kind = SVANTE_COULOMB_EWALD,
                                     .key = "ewald",
                                     .name = "the Ewald sum",
                                     BULK_METHOD};
 
-const struct method p3m_method = {
-    .id = SVANTE_COULOMB_P3M, .key = "p3m", .name = "P3M", BULK_METHOD};
+const struct method p3m_method = {.id = SVANTE_COULOMB_P3M,
+                                  .kind = SVANTE_COULOMB_P3M,
+                                  .key = "p3m",
+                                  .name = "P3M",
+                                  BULK_METHOD};

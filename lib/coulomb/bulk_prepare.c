@@ -3,66 +3,15 @@
 
 #include <string.h>
 
-/* These two keep the runs of a search within 32 bits. */
+/* This keeps the runs of a search within 32 bits. */
 #define MOST_COLUMNS_PER_CUTOFF 8
-#define MOST_SPACINGS_PER_CUTOFF 1000
 
 /* Adding forces ahead of the verdict saves a step, but scatters the writes. */
 #define MOST_ADDED_AHEAD 200000
 
-/* Rounding, in machine epsilons: one to two times what the tests' systems show.
- */
-#define POSITION_ROUNDING 0.25
-#define MESH_ROUNDING 0.7
-
-double bulk_cutoff(const svante_coulomb_plan *plan)
-{
-    return fmin(plan_value(plan, SVANTE_COULOMB_CUTOFF),
-                MAX_SHARPNESS / plan_value(plan, SVANTE_COULOMB_ALPHA));
-}
-
-static bool has_mesh(const svante_coulomb_plan *plan)
-{
-    return plan->method->id == SVANTE_COULOMB_P3M;
-}
-
-/* Stretching the cell leaves these products of a plan's values as they are. */
-static double sharpness_of(const svante_coulomb_plan *plan)
-{
-    return fmin(plan->value[SVANTE_COULOMB_ALPHA] *
-                    plan->value[SVANTE_COULOMB_CUTOFF],
-                MAX_SHARPNESS);
-}
-
-static struct wave_set waves_of(const svante_coulomb_plan *plan,
-                                const struct lattice *in_cutoffs)
-{
-    return wave_set_of(in_cutoffs, sharpness_of(plan),
-                       plan_value(plan, SVANTE_EWALD_WAVE_CUTOFF) *
-                           bulk_cutoff(plan));
-}
-
-const char *bulk_limit(const svante_coulomb_plan *plan,
-                       const struct lattice *lattice)
-{
-    const struct lattice in_cutoffs =
-        lattice_in_unit(*lattice, bulk_cutoff(plan));
-
-    if (!near_can_reach(&in_cutoffs, 1.0))
-        return "the cutoff reaches more than 250 images of the cell each way";
-    if (!(most_of(in_cutoffs.length) < 1e6))
-        return "the cell is more than a million cutoffs long";
-    if (plan->value[SVANTE_COULOMB_ALPHA] > 0.0 && !(sharpness_of(plan) > 1e-3))
-        return "alpha is below a thousandth of the inverse cutoff";
-    for (int i = 0; i < 3; i++)
-        if (plan->value[SVANTE_P3M_MESH_A + i] >
-            MOST_SPACINGS_PER_CUTOFF * in_cutoffs.length[i])
-            return "the cutoff is more than a thousand mesh spacings";
-    if (!has_mesh(plan) &&
-        !(waves_of(plan, &in_cutoffs).segments <= MAX_SEGMENTS))
-        return "the Ewald sum would need more than 64 million waves";
-    return NULL;
-}
+/* Strays meet the sources in about so many parts in all. */
+#define STRAY_PARTS 1024
+#define FEWEST_IN_A_PART 512
 
 static bool same_scheme(const struct bulk_tables *a,
                         const struct bulk_tables *b)
@@ -80,7 +29,7 @@ static void make_tables(struct bulk_sum *sum)
     const svante_coulomb_plan *plan = &sum->order.plan;
     const double *value = plan->value;
     const struct bulk_tables wanted = {
-        .scheme = {.splitting = {.sharpness = sharpness_of(plan),
+        .scheme = {.splitting = {.sharpness = bulk_sharpness(plan),
                                  .degree = (int)value[P3M_DEGREE]},
                    .window = {(int32_t)value[SVANTE_P3M_ORDER],
                               value[P3M_BETA]},
@@ -135,6 +84,10 @@ static svante_status prepare_sorts(struct backend *backend,
     sum->sources = (struct sort_job){
         .to = {.count = (int32_t)order->count, .wide = sum->tables.wide},
         .lattice = *lattice,
+        .hull = hull_around(lattice, order->plan.value + BULK_MIDDLE,
+                            length_around(&order->plan, 0.0) / 2),
+        .strays = {.count = &control->strays.arrived[STRAY_SOURCES],
+                   .capacity = sum->job.stray_capacity},
         .position = order->position,
         .charge = order->charge,
         .per_charge = &control->per_charge,
@@ -149,6 +102,7 @@ static svante_status prepare_sorts(struct backend *backend,
     sum->probes.to.count = (int32_t)order->request.probe_count;
     sum->probes.position = order->request.probe_position;
     sum->probes.charge = NULL;
+    sum->probes.strays.count = &control->strays.arrived[STRAY_TARGETS];
     return sort_reserve(backend, sum->bins_ops, &sum->probe_memory,
                         &sum->probes);
 }
@@ -198,17 +152,26 @@ static svante_status prepare_pairs(struct backend *backend,
 static svante_status prepare_ewald(struct backend *backend,
                                    struct bulk_sum *sum)
 {
+    const struct lattice *lattice = &sum->job.lattice;
     struct ewald_job *ewald = &sum->ewald;
+    int32_t highest[3];
 
     mesh_release(backend, &sum->mesh);
     *ewald = (struct ewald_job){
-        .waves = waves_of(&sum->order.plan, &sum->job.lattice),
+        .waves = plan_waves(&sum->order.plan, &sum->job.lattice),
         .sources = sum->job.near.sources,
         .targets = sum->job.near.targets,
         .source_parts = 1,
         .to = sum->job.far,
         .virial = sum->job.control->wave_virial,
         .scratch = sum->job.scratch};
+    for (int i = 0; i < 3; i++)
+        highest[i] = (int32_t)(sqrt(ewald->waves.limit_sq) *
+                               lattice->length[i] / (2 * M_PI)) +
+                     1;
+    TRY(truncation_upload(backend, lattice, highest, true,
+                          &sum->memory[BULK_TRUNCATION],
+                          &ewald->waves.truncation));
     if (sum->ewald_ops->source_parts)
         ewald->source_parts = sum->ewald_ops->source_parts(backend, ewald);
     TRY(buffer_reserve(backend, &sum->memory[BULK_BLOCKS],
@@ -272,7 +235,9 @@ static svante_status prepare_influence(struct backend *backend,
 {
     const int bits = sum->tables.wide ? DBL_MANT_DIG - 5 : FLT_MANT_DIG + 2;
     struct lattice shape = {.volume =
-                                round_to_bits(sum->job.lattice.volume, bits)};
+                                round_to_bits(sum->job.lattice.volume, bits),
+                            .open = sum->job.lattice.open};
+    const int32_t *points = sum->modes.shape.points;
 
     for (int k = 0; k < 9; k++)
         shape.inverse[k / 3][k % 3] =
@@ -282,6 +247,11 @@ static svante_status prepare_influence(struct backend *backend,
         return SVANTE_OK;
     sum->has_influence = false;
     sum->modes.lattice = shape;
+    TRY(truncation_upload(
+        backend, &sum->job.lattice,
+        (const int32_t[3]){points[0] / 2, points[1] / 2, points[2] / 2},
+        sum->tables.wide, &sum->memory[BULK_TRUNCATION],
+        &sum->modes.truncation));
 
     struct modes_job octant = sum->modes;
 
@@ -310,58 +280,76 @@ static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
         TRY(prepare_rows(backend, sum, 2 * M_PI * 1.25 * sum->tables.ratio));
     TRY(prepare_influence(backend, sum));
     sum->job.expected.integral = mesh_integral(&sum->tables.model, 1 / spacing);
-    sum->job.mesh_noise = MESH_ROUNDING *
-                          (sum->tables.wide ? DBL_EPSILON : FLT_EPSILON) /
-                          spacing;
+
     sum->job.order = modes->ik ? 0 : modes->window.order;
     memcpy(sum->job.points, points, sizeof points);
     return SVANTE_OK;
 }
 
-static void describe_errors(struct bulk_job *job)
+static svante_status prepare_strays(struct backend *backend,
+                                    struct bulk_sum *sum)
 {
-    const struct lattice *lattice = &job->lattice;
-    const struct sorted *sources = &job->near.sources;
-    const int32_t *bins = sources->bins;
-    const double widest =
-        fmax(lattice->length[0] / bins[0], lattice->length[1] / bins[1]);
+    const struct bulk_order *order = &sum->order;
+    const struct bulk_job *job = &sum->job;
+    struct buffer *memory = sum->memory;
+    const size_t capacity = (size_t)job->stray_capacity;
+    const int64_t parts =
+        smaller(divide_up(STRAY_PARTS, larger(job->strays_tolerated, 4)),
+                divide_up(order->count, FEWEST_IN_A_PART));
+    struct green green;
 
-    job->expected.integral =
-        (job->expected.integral + cutoff_integral(job->sharpness)) /
-        lattice->volume;
-    job->density = sources->count / lattice->volume;
-    job->potential_floor = POTENTIAL_FLOOR / cbrt(lattice->volume);
-    job->field_floor = least_field(lattice, sources->count);
-    job->position_error = hypot(
-        POSITION_ROUNDING * (sources->wide ? DBL_EPSILON : FLT_EPSILON) *
-            fmin(widest, 2.0),
-        0.4 * most_of(lattice->length) * (sources->wide ? 0x1p-62 : 0x1p-32));
-    job->crowd_layers =
-        (int32_t)fmin(round(0.5 * bins[2] / lattice->height[2]), bins[2]);
-    job->crowd_expected = (double)sources->count / sources->bin_count *
-                          fmin(2 * job->crowd_layers + 1, bins[2]);
+    tabulate_green(&job->lattice, -1, &green);
+    TRY(buffer_upload(backend, &memory[BULK_GREEN], &green, sizeof green));
+    TRY(buffer_reserve(backend, &memory[BULK_RANKED_STRAYS],
+                       capacity * sizeof(int32_t)));
+    TRY(buffer_reserve(backend, &memory[BULK_STRAY_SUMS],
+                       capacity * (size_t)parts * STRAY_SUMS * sizeof(double)));
+    sum->strays = (struct strays_job){
+        .near = job->near,
+        .lattice = job->lattice,
+        .green = memory[BULK_GREEN].data,
+        .source_position = order->position,
+        .target_position =
+            job->near.own ? order->position : order->request.probe_position,
+        .charge = order->charge,
+        .per_charge = &job->control->per_charge,
+        .per_cutoff = job->per_cutoff,
+        .spread = job->spread,
+        .list = {sum->sources.strays.index, sum->probes.strays.index},
+        .capacity = job->stray_capacity,
+        .tolerated = job->strays_tolerated,
+        .parts = (int32_t)parts,
+        .ranked = memory[BULK_RANKED_STRAYS].data,
+        .partial = memory[BULK_STRAY_SUMS].data,
+        .far = job->far,
+        .control = &job->control->strays,
+        .verdict = order->request.verdict,
+        .scratch = job->scratch};
+    return SVANTE_OK;
 }
 
 svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
-                               const struct lattice *lattice)
+                               const struct lattice *of_cell)
 {
     const struct bulk_order *order = &sum->order;
     const svante_coulomb_plan *plan = &order->plan;
-    const char *limit = bulk_limit(plan, lattice);
+    const struct lattice lattice = plan_lattice(plan, of_cell);
+    const char *limit = bulk_limit(plan, of_cell);
     struct bulk_job *job = &sum->job;
 
     if (limit)
         return FAIL(backend->message, SVANTE_ERROR_UNSUPPORTED, "%s", limit);
+    TRY(check_lattice_range(&lattice, backend->message));
     make_tables(sum);
     *job = (struct bulk_job){
-        .lattice = lattice_in_unit(*lattice, bulk_cutoff(plan)),
+        .lattice = lattice_in_unit(lattice, bulk_cutoff(plan)),
         .request = order->request,
         .contract = order->contract,
         .expected = {0.0, plan->calibration, plan->value[BULK_CROWDING],
                      plan->value[BULK_POTENTIAL_SHARE],
                      plan->value[BULK_FORCE_SCALE], plan->warning},
         .per_cutoff = 1 / bulk_cutoff(plan),
-        .sharpness = sharpness_of(plan),
+        .sharpness = bulk_sharpness(plan),
         .points = {1, 1, 1},
         .long_range = order->request.long_range,
         .charge = order->charge,
@@ -369,15 +357,27 @@ svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
         .reports = sum->reports,
         .first_fault = backend->fault,
         .scratch = sum->memory[BULK_SCRATCH].data};
-    job->spread = 4 * M_PI * screening_spread(&sum->tables.scheme.splitting) /
-                  job->lattice.volume;
-    TRY(prepare_sorts(backend, sum, lattice));
+    job->spread = lattice.open
+                      ? -truncated_mean(&job->lattice)
+                      : 4 * M_PI *
+                            screening_spread(&sum->tables.scheme.splitting) /
+                            job->lattice.volume;
+    if (lattice.open) {
+        job->strays_tolerated = (int32_t)plan->value[BULK_STRAYS];
+        job->stray_capacity = (int32_t)fmin(
+            stray_capacity(&lattice, -1, job->strays_tolerated),
+            (double)larger(order->count, order->request.probe_count));
+    }
+    TRY(prepare_sorts(backend, sum, &lattice));
     TRY(prepare_pairs(backend, sum));
     TRY(has_mesh(plan) ? prepare_mesh(backend, sum)
                        : prepare_ewald(backend, sum));
     for (int a = 0; a < 3; a++)
         for (int i = 0; i < 3; i++)
             job->gradient[a][i] = -job->points[i] * job->lattice.inverse[i][a];
-    describe_errors(job);
-    return SVANTE_OK;
+    describe_errors(job, &sum->sources.hull,
+                    has_mesh(plan)
+                        ? effective_spacing(&job->lattice, job->points)
+                        : HUGE_VAL);
+    return lattice.open ? prepare_strays(backend, sum) : SVANTE_OK;
 }

@@ -1,10 +1,14 @@
 #include "coulomb/bulk_propose.h"
 
-#include "coulomb/bulk_sum.h"
+#include "mesh/mesh.h"
+#include "particles/cell.h"
 
 #define MESH_GROWTH 1.03
 #define CUTOFF_GROWTH 1.12
 #define ORDERS_TRIED 6
+
+/* Mesh spacings to a cutoff, as a first guess. */
+#define USUAL_RATIO 5
 
 /* Unless it is fixed, a mesh has at most this many points, or so many for each
  * particle. */
@@ -37,6 +41,8 @@ static svante_coulomb_plan first_draft(const struct workload *workload,
 
     plan.period = cbrt(workload->lattice.volume);
     plan.value[BULK_CROWDING] = plan.value[BULK_FORCE_SCALE] = 1.0;
+    plan.value[BULK_SOURCES] = workload->sources - 1;
+    plan.value[BULK_OPEN] = ALL_PERIODIC ^ workload->periodic;
     return plan;
 }
 
@@ -58,6 +64,23 @@ static bool same_kind(const svante_coulomb_plan *a,
 {
     return a->method == b->method && is_gaussian(a) == is_gaussian(b) &&
            a->value[SVANTE_P3M_ORDER] == b->value[SVANTE_P3M_ORDER];
+}
+
+/* Along open axes, drafts of unlike meshes may settle on the same one. */
+static bool is_entered(const struct ranking *ranking,
+                       const svante_coulomb_plan *plan)
+{
+    for (int n = 0; n < ranking->count; n++) {
+        const svante_coulomb_plan *other = &ranking->offer[n].plan;
+
+        if (has_mesh(plan) && ranking->offer[n].meets &&
+            same_bytes(other->value + SVANTE_P3M_MESH_A,
+                       plan->value + SVANTE_P3M_MESH_A,
+                       (SVANTE_P3M_DIFFERENTIATION - SVANTE_P3M_MESH_A + 1) *
+                           sizeof *plan->value))
+            return true;
+    }
+    return false;
 }
 
 static bool ranks_before(const struct offer *a, const struct offer *b)
@@ -104,7 +127,7 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
     const double error = settle_plan(proposer, &plan, ranking->error);
     const char *limit = bulk_limit(&plan, &workload->lattice);
 
-    if (limit || !isfinite(error)) {
+    if (limit || !isfinite(error) || is_entered(ranking, &plan)) {
         ranking->limit = limit ? limit : ranking->limit;
         return;
     }
@@ -190,18 +213,24 @@ static void consider_schemes(struct proposer *proposer,
 static double set_mesh(const struct proposer *proposer, double spacing,
                        svante_coulomb_plan *plan)
 {
-    double points = 1.0;
+    const struct workload *workload = &proposer->workload;
+    struct lattice lattice = workload->lattice;
 
+    plan->value[SVANTE_COULOMB_CUTOFF] =
+        is_free(proposer, SVANTE_COULOMB_CUTOFF)
+            ? USUAL_RATIO * spacing
+            : proposer->given.fixed[SVANTE_COULOMB_CUTOFF];
     for (int i = 0; i < 3; i++) {
-        const int side = SVANTE_P3M_MESH_A + i;
+        const int side = mesh_side_of_axis(plan, i);
 
-        plan->value[side] =
-            is_free(proposer, side)
-                ? mesh_good_side(proposer->workload.lattice.length[i] / spacing)
-                : proposer->given.fixed[side];
-        points *= plan->value[side];
+        if (i < lattice.open)
+            plan->value[BULK_LENGTH + i] = lattice.length[i] = length_around(
+                plan, workload->extent.width[i] + workload->margin[i]);
+        plan->value[side] = is_free(proposer, side)
+                                ? mesh_good_side(lattice.length[i] / spacing)
+                                : proposer->given.fixed[side];
     }
-    return points;
+    return mesh_points(plan);
 }
 
 /* Once a mesh alone costs more than a whole plan, finer ones cannot win. */
@@ -218,7 +247,8 @@ static void consider_meshes(struct proposer *proposer, struct ranking *ranking)
     const struct workload *workload = &proposer->workload;
     const double longest = most_of(workload->lattice.length);
     const double most =
-        fmin(fmax(AMPLE_POINTS, POINTS_PER_PARTICLE * workload->count),
+        fmin(fmax(AMPLE_POINTS, POINTS_PER_PARTICLE * workload->count) *
+                 (double)(1 + workload->lattice.open),
              MAX_MESH_POINTS);
     /* A coarser one has hundreds of particles to a point. */
     const double coarsest =
@@ -313,6 +343,7 @@ svante_status propose_yardstick(const struct workload *workload, double targets,
     svante_coulomb_plan draft =
         first_draft(workload, &ewald_method, SVANTE_PRECISION_DOUBLE);
     double *value = draft.value, least = HUGE_VAL, cutoff = 0.0;
+    const struct choices given = free_choices(SVANTE_PRECISION_DOUBLE);
     const char *limit = NULL;
 
     while ((cutoff = next_cutoff(workload, cutoff)) > 0.0) {
@@ -322,6 +353,7 @@ svante_status propose_yardstick(const struct workload *workload, double targets,
         value[SVANTE_COULOMB_CUTOFF] = cutoff;
         value[SVANTE_COULOMB_ALPHA] = sqrt(sharpness_sq) / cutoff;
         value[SVANTE_EWALD_WAVE_CUTOFF] = 2 * sharpness_sq / cutoff;
+        fit_hull(workload, &given, &draft);
         limit = bulk_limit(&draft, &workload->lattice);
         if (!limit && sample_cost(workload, &draft, targets) < least) {
             least = sample_cost(workload, &draft, targets);

@@ -1,6 +1,7 @@
 #include "coulomb/bulk_settle.h"
 
-#include "coulomb/bulk_sum.h"
+#include "coulomb/design.h"
+#include "mesh/mesh.h"
 
 /* Q is known on a geometric grid of ratios. */
 #define LEAST_RATIO 0.25
@@ -11,6 +12,16 @@
 
 /* The part of the error that each half of a Gaussian's sum may have. */
 #define HALF_SHARE 0.7
+
+/* A cutoff sets the open lengths, which set the spacing, and that the cutoff.
+ * They have settled once a length has no more than this to spare. */
+#define LENGTH_SLACK 1.006
+#define MOST_PASSES 6
+
+/* The range in which a spacing follows its length, with no change of the side.
+ */
+#define FINEST_SPACING 0.9
+#define COARSEST_SPACING 1.03
 
 /* Designs a plan's scheme for this sharpness, if a Gaussian, and ratio. */
 static double design_for(const svante_coulomb_plan *plan, double sharpness,
@@ -45,15 +56,6 @@ static double least_integral(struct proposer *proposer,
                 plan, 1.0, LEAST_RATIO * pow(RATIO_GROWTH, n), &unused));
     return exp(known[below] +
                (place - below) * (known[below + 1] - known[below]));
-}
-
-static double spacing_of(const struct proposer *proposer,
-                         const svante_coulomb_plan *plan)
-{
-    int32_t points[3];
-
-    plan_mesh(plan, points);
-    return effective_spacing(&proposer->workload.lattice, points);
 }
 
 /* A plan while its lengths are sought. */
@@ -98,7 +100,7 @@ static struct draft draft_of(struct proposer *proposer,
 {
     return (struct draft){proposer, plan,
                           plan->method->id == SVANTE_COULOMB_P3M
-                              ? spacing_of(proposer, plan)
+                              ? plan_spacing(plan, &proposer->workload.lattice)
                               : 0.0};
 }
 
@@ -175,8 +177,37 @@ static void settle_gaussian(const struct draft *draft, double error)
                remainder_of(error, error_of(draft, PAIRS)));
 }
 
-double settle_plan(struct proposer *proposer, svante_coulomb_plan *plan,
-                   double error)
+bool fit_hull(const struct workload *workload, const struct choices *given,
+              svante_coulomb_plan *plan)
+{
+    const struct extent *extent = &workload->extent;
+    bool changed = false;
+
+    if (workload->lattice.open)
+        plan->value[BULK_STRAYS] =
+            strays_tolerated(&workload->lattice, workload->replicas, extent);
+    for (int i = 0; i < workload->lattice.open; i++) {
+        const int side = mesh_side_of_axis(plan, i);
+        const double needed =
+            length_around(plan, extent->width[i] + workload->margin[i]);
+        double *length = &plan->value[BULK_LENGTH + i];
+        const double growth = sqrt(LENGTH_SLACK) * needed / *length;
+
+        plan->value[BULK_MIDDLE + i] = extent->middle[i];
+        if (needed <= *length && LENGTH_SLACK * needed >= *length)
+            continue;
+        if (has_mesh(plan) && isnan(given->fixed[side]) &&
+            (growth < FINEST_SPACING || growth > COARSEST_SPACING))
+            plan->value[side] =
+                mesh_good_side(fmin(growth * plan->value[side], MAX_MESH_SIDE));
+        *length = sqrt(LENGTH_SLACK) * needed;
+        changed = true;
+    }
+    return changed;
+}
+
+static void settle_lengths(struct proposer *proposer, svante_coulomb_plan *plan,
+                           double error)
 {
     const struct draft draft = draft_of(proposer, plan);
 
@@ -186,7 +217,21 @@ double settle_plan(struct proposer *proposer, svante_coulomb_plan *plan,
         bisect(&draft, SVANTE_COULOMB_CUTOFF,
                LEAST_POLYNOMIAL_RATIO * draft.spacing,
                MAX_DESIGN_RATIO * draft.spacing, BOTH, error);
-    if (plan->method->id == SVANTE_COULOMB_P3M)
+}
+
+double settle_plan(struct proposer *proposer, svante_coulomb_plan *plan,
+                   double error)
+{
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        settle_lengths(proposer, plan, error);
+        if (!fit_hull(&proposer->workload, &proposer->given, plan) ||
+            !has_mesh(plan))
+            break;
+    }
+
+    const struct draft draft = draft_of(proposer, plan);
+
+    if (has_mesh(plan))
         plan->value[P3M_RATIO] = bulk_cutoff(plan) / draft.spacing;
     return error_of(&draft, BOTH);
 }
@@ -197,6 +242,8 @@ void finish_plan(const struct workload *workload, svante_coulomb_plan *plan)
     struct scheme scheme;
 
     plan->value[BULK_COLUMN_WIDTH] = column_width(workload, cutoff);
+    if (workload->lattice.open)
+        plan->period = cbrt(plan_lattice(plan, &workload->lattice).volume);
     if (plan->method->id != SVANTE_COULOMB_P3M)
         return;
     design_for(plan, plan->value[SVANTE_COULOMB_ALPHA] * cutoff,

@@ -32,6 +32,12 @@ double modelled_error(struct proposer *proposer,
 double settle_plan(struct proposer *proposer, svante_coulomb_plan *plan,
                    double error);
 
+/* Puts the hull about the particles, for the plan's cutoff. The free sides of a
+ * mesh follow if its spacing would change much. Returns whether a length did.
+ */
+bool fit_hull(const struct workload *workload, const struct choices *given,
+              svante_coulomb_plan *plan);
+
 /* Fills in the parts that are too slow to work out for every draft. */
 void finish_plan(const struct workload *workload, svante_coulomb_plan *plan);
 

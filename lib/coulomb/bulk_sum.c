@@ -15,6 +15,7 @@ static svante_status start(struct backend *backend, struct bulk_sum *sum)
     FIND_TABLE(backend, sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
     FIND_TABLE(backend, sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
     FIND_TABLE(backend, sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
+    FIND_TABLE(backend, sum->strays_ops, &cpu_strays_ops, "svante_cuda_strays");
     FIND_TABLE(backend, sum->bulk_ops, &cpu_bulk_ops, "svante_cuda_bulk");
     FIND_TABLE(backend, sum->queue_ops, NULL, "svante_cuda_queue");
     if (sum->queue_ops) {
@@ -69,9 +70,11 @@ static svante_status sum_on_mesh(struct backend *backend, struct bulk_sum *sum)
 
     TRY(mesh->ops->spread(backend, &mesh->job, window, &job->near.sources));
     TRY(mesh->ops->forward(backend, mesh->transforms, &mesh->job));
-    TRY(sum->modes_ops->convolve(
-        backend, &sum->modes, mesh->job.waves,
-        job->request.potentials ? job->control->wave_virial : NULL));
+    TRY(sum->modes_ops->convolve(backend, &sum->modes, mesh->job.waves,
+                                 job->request.potentials &&
+                                         job->lattice.open < 2
+                                     ? job->control->wave_virial
+                                     : NULL));
     for (int axis = 0; axis < 3 && sum->modes.ik; axis++) {
         TRY(sum->modes_ops->differentiate(backend, &sum->modes, mesh->job.waves,
                                           axis, spare));
@@ -118,6 +121,8 @@ static svante_status take_steps(struct backend *backend, struct bulk_sum *sum)
         TRY(sum->bins_ops->sort(backend, &sum->probes));
     TRY(sum->job.long_range ? sum_waves(backend, sum)
                             : sum_both_halves(backend, sum));
+    if (sum->job.lattice.open)
+        TRY(sum->strays_ops->sum(backend, &sum->strays));
     return sum->bulk_ops->conclude(backend, &sum->job);
 }
 

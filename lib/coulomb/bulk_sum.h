@@ -1,13 +1,13 @@
-/* One pipeline for a sum in bulk: sort, then pairs and waves side by side, then
- * the verdict. It keeps its tables and memory from one sum to the next. */
+/* One pipeline for a sum in any cell: sort, then pairs and waves side by side,
+ * strays, and the verdict. It keeps its tables and memory from one sum to the
+ * next. */
 #ifndef SVANTE_COULOMB_BULK_SUM_H
 #define SVANTE_COULOMB_BULK_SUM_H
 
 #include "core/queue.h"
 #include "coulomb/bulk.h"
+#include "coulomb/bulk_shape.h"
 #include "coulomb/design.h"
-#include "coulomb/ewald.h"
-#include "coulomb/plan.h"
 
 /* All that a sum depends on, but for the values in the arrays. */
 struct bulk_order {
@@ -42,6 +42,10 @@ enum bulk_buffer {
     BULK_INFLUENCE,
     BULK_SPARE_WAVES,
     BULK_BLOCKS,
+    BULK_TRUNCATION,
+    BULK_GREEN,
+    BULK_RANKED_STRAYS,
+    BULK_STRAY_SUMS,
     BULK_BUFFERS
 };
 
@@ -50,6 +54,7 @@ struct bulk_sum {
     const struct near_ops *near_ops;
     const struct modes_ops *modes_ops;
     const struct ewald_ops *ewald_ops;
+    const struct strays_ops *strays_ops;
     const struct bulk_ops *bulk_ops;
     const struct queue_ops *queue_ops; /* NULL on the CPU */
     struct queue *queue;
@@ -65,6 +70,7 @@ struct bulk_sum {
     struct sort_job sources, probes;
     struct modes_job modes;
     struct ewald_job ewald;
+    struct strays_job strays;
     struct bulk_job job;
 
     struct sort_memory source_memory, probe_memory;
@@ -86,17 +92,8 @@ svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
                            const struct bulk_order *order,
                            struct report *report);
 
-/* A plan's cutoff as the pairs use it. */
-double bulk_cutoff(const svante_coulomb_plan *plan);
-
-/* Why a plan is beyond the limits in this cell, or NULL. */
-const char *bulk_limit(const svante_coulomb_plan *plan,
-                       const struct lattice *lattice);
-
-static inline void plan_mesh(const svante_coulomb_plan *plan, int32_t points[3])
-{
-    for (int i = 0; i < 3; i++)
-        points[i] = (int32_t)plan->value[SVANTE_P3M_MESH_A + i];
-}
+/* Fills in what the verdict needs, once the rest of a job is set. */
+void describe_errors(struct bulk_job *job, const struct hull *hull,
+                     double mesh_spacing);
 
 #endif

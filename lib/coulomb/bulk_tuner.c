@@ -24,7 +24,7 @@
 #define GPU_PATIENCE 5e-6
 #define CPU_PATIENCE 1e-4
 
-struct search {
+struct bulk_search {
     struct tuning *tuning;
     struct gauge gauge;
     double error; /* that the model has to give for a plan to be on aim */
@@ -44,7 +44,7 @@ static bool passes(const struct trial *trial)
 }
 
 /* Measures a plan, and learns from it what to ask of the model. */
-static svante_status run_trial(struct search *search, struct trial *trial)
+static svante_status run_trial(struct bulk_search *search, struct trial *trial)
 {
     struct tuning *tuning = search->tuning;
 
@@ -82,7 +82,7 @@ static bool is_better(const struct trial *trial, const struct trial *than)
                ? trial->worst < than->worst
                : trial->worst > than->worst && trial->worst <= most;
 }
-static svante_status fit_plan(struct search *search, struct trial *trial)
+static svante_status fit_plan(struct bulk_search *search, struct trial *trial)
 {
     struct trial next = *trial;
 
@@ -101,7 +101,7 @@ static svante_status fit_plan(struct search *search, struct trial *trial)
     }
 }
 
-static svante_status try_candidate(struct search *search,
+static svante_status try_candidate(struct bulk_search *search,
                                    const svante_coulomb_plan *proposal)
 {
     struct tuning *tuning = search->tuning;
@@ -132,7 +132,7 @@ static svante_status try_candidate(struct search *search,
 /* A first plan shows how far the model is off, and whether rounding leaves
  * room.
  */
-static svante_status search_in(struct search *search,
+static svante_status search_in(struct bulk_search *search,
                                svante_precision precision)
 {
     struct tuning *tuning = search->tuning;
@@ -163,39 +163,83 @@ static svante_status search_in(struct search *search,
     return SVANTE_OK;
 }
 
-static svante_status search_with(struct search *search)
+/* What to ask of the model, before any plan has been measured. */
+static double first_error(const struct bulk_search *search)
+{
+    const struct contract *contract = &search->tuning->solver->contract;
+    const struct sample *sample = search->tuning->sample;
+    const double scale = force_scale_of(sample),
+                 allowed = allowed_error(contract, scale);
+
+    return scale > 0.0
+               ? AIM * allowed * scale / fabs(contract->prefactor) /
+                     sample->charge_rms
+               : allowed * sample->charge_rms *
+                     pow(search->gauge.proposer->workload.profile.density,
+                         2.0 / 3);
+}
+
+static svante_precision first_precision(const struct tuning *tuning)
+{
+    const svante_coulomb *solver = tuning->solver;
+
+    if (solver->precision != SVANTE_PRECISION_AUTO)
+        return solver->precision;
+    return allowed_error(&solver->contract, force_scale_of(tuning->sample)) >
+                   BEST_MIXED_ACCURACY
+               ? SVANTE_PRECISION_MIXED
+               : SVANTE_PRECISION_DOUBLE;
+}
+
+static svante_status start_search(struct bulk_search *search)
 {
     struct tuning *tuning = search->tuning;
-    svante_coulomb *solver = tuning->solver;
-    const struct sample *sample = tuning->sample;
-    const svante_precision asked = solver->precision;
 
     TRY(start_gauge(&search->gauge));
     TRY(tuning_step(tuning, 0.2));
-    TRY(sum_exactly(solver, &ewald_method, tuning->sample));
+    return sum_exactly(tuning->solver, tuning->sample);
+}
 
-    const double scale = fmax(sample->rms_force, sample->force_floor);
-    const double allowed = allowed_error(&solver->contract, scale);
-    const double first_error =
-        scale > 0.0 ? AIM * allowed * scale / fabs(solver->contract.prefactor) /
-                          sample->charge_rms
-                    : allowed * sample->charge_rms *
-                          pow(search->gauge.proposer->workload.profile.density,
-                              2.0 / 3);
+svante_status bulk_forecast(struct tuning *tuning, svante_precision *precision,
+                            double *seconds)
+{
+    struct bulk_search search = {
+        .tuning = tuning,
+        .gauge = {.solver = tuning->solver, .sample = tuning->sample}};
+    struct proposals proposals;
+    struct message unfit;
+    const svante_status status = start_search(&search);
+    struct proposer *proposer = search.gauge.proposer;
 
-    search->error = first_error;
-    if (asked == SVANTE_PRECISION_MIXED ||
-        (asked == SVANTE_PRECISION_AUTO && allowed > BEST_MIXED_ACCURACY))
+    if (status == SVANTE_OK) {
+        proposer->given.precision = *precision = first_precision(tuning);
+        *seconds = propose_bulk(proposer, first_error(&search), &proposals,
+                                &unfit) == SVANTE_OK
+                       ? plan_cost(&proposer->workload, &proposals.plan[0])
+                       : HUGE_VAL;
+    }
+    free(proposer);
+    return status;
+}
+
+static svante_status search_with(struct bulk_search *search)
+{
+    struct tuning *tuning = search->tuning;
+
+    TRY(start_search(search));
+    search->error = first_error(search);
+    if (first_precision(tuning) == SVANTE_PRECISION_MIXED)
         TRY(search_in(search, SVANTE_PRECISION_MIXED));
-    search->error = first_error;
-    if (!tuning->winner.method && asked != SVANTE_PRECISION_MIXED)
+    search->error = first_error(search);
+    if (!tuning->winner.method &&
+        tuning->solver->precision != SVANTE_PRECISION_MIXED)
         TRY(search_in(search, SVANTE_PRECISION_DOUBLE));
     return SVANTE_OK;
 }
 
 svante_status bulk_search(struct tuning *tuning)
 {
-    struct search search = {
+    struct bulk_search search = {
         .tuning = tuning,
         .gauge = {.solver = tuning->solver, .sample = tuning->sample},
         .least_seconds = HUGE_VAL,

@@ -124,19 +124,26 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
             fmax(job->expected.potential_share, job->near.own ? 0.0 : 0.2),
         sqrt(totals[TOTAL_POTENTIAL_NOISE] / count)};
     const double unit = bulk_potential_unit(job) * control->charge_unit;
+    const int open = (int)job->lattice.open;
     double virial[SYMMETRIC];
 
     if (!job->long_range)
         count_error(report, error, SECONDARY_ALLOWANCE * scale);
     report->potential_scale = scale * fabs(bulk_potential_unit(job));
     report->energy = unit * totals[TOTAL_ENERGY] / 2;
-    for (int k = 0; k < SYMMETRIC; k++)
+    for (int k = 0; k < SYMMETRIC; k++) {
         virial[k] =
-            totals[TOTAL_VIRIAL + k] + control->wave_virial[k] -
-            (k <= ZZ ? job->spread * square(control->charges.sum) / 2 : 0.0);
-    /* The trace of a whole sum is its energy, which is known far better. */
+            totals[TOTAL_VIRIAL + k] + (open ? control->strays.virial[k] : 0.0);
+        if (open < 2 && row_of(k) >= open)
+            virial[k] +=
+                control->wave_virial[k] -
+                (k <= ZZ ? job->spread * square(control->charges.sum) / 2
+                         : 0.0);
+    }
+    /* The trace of a whole sum is its energy, which is known far better. It
+     * also supplies what the periodic axes of a slab or a wire still lack. */
     if (!job->long_range)
-        set_trace(virial, totals[TOTAL_ENERGY] / 2);
+        set_trace(virial, open % 3, totals[TOTAL_ENERGY] / 2);
     tensor_from_frame(job->lattice.axis, virial, unit, report->virial);
 }
 
@@ -159,6 +166,8 @@ SHARED struct fault find_bulk_fault(const struct bulk_job *job,
         fault.subject = position;
         return fault;
     }
+    if (control->alarms.strays > job->stray_capacity)
+        return make_fault(FAULT_OUTGROWN, -1, -1);
     if (control->alarms.clash)
         return clash_fault(control->alarms.clash,
                            job->request.targets == TARGET_PROBES
@@ -183,6 +192,7 @@ SHARED struct report judge_bulk(const struct bulk_job *job,
         judge_potentials(job, totals, charge_rms, field_error, &report);
     report.allowed_error = allowed_error(&job->contract, report.force_scale);
     report.fault = find_bulk_fault(job, totals, &report);
+    report.left_hull = job->control->alarms.strays > job->strays_tolerated;
     report.accepted = report.fault.kind == FAULT_NONE &&
                       report.worst_error <= report.allowed_error;
     return report;
@@ -198,6 +208,8 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     const bool delivered = is_deliverable(&verdict, job->request.unconditional);
 
     job->control->alarms = none;
+    if (verdict.left_hull && job->near.own && !job->request.verdict)
+        job->reports->left_hull = 1;
     if (job->request.verdict) {
         *job->request.verdict = verdict;
         verdict.fault.kind = FAULT_NONE;
@@ -206,8 +218,9 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
         if (!delivered && verdict.fault.kind != FAULT_NOT_FINITE &&
             (verdict.fault.kind == FAULT_NONE || !job->near.sources.wide))
             verdict.fault = make_fault(FAULT_OUTGROWN, -1, -1);
-        if (!delivered ||
-            verdict.worst_error > job->expected.warning * verdict.allowed_error)
+        if (!verdict.left_hull &&
+            (!delivered || verdict.worst_error >
+                               job->expected.warning * verdict.allowed_error))
             job->reports->outgrown = 1;
         job->reports->enqueued = verdict;
     }

@@ -45,8 +45,11 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
 
     TRY(store_check_outputs(particles, outputs));
     TRY(ensure_plan(solver));
-    request.enqueue_only = particles->positions_from_device &&
-                           particles->count > 0 && !has_leapt(solver);
+    request.enqueue_only =
+        particles->positions_from_device &&
+        (particles->count > 1 ||
+         (particles->count > 0 && particles->cell.periodic)) &&
+        !has_leapt(solver);
     TRY(gather_accumulators(particles, outputs, &request.add_to));
     TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
     /* A fault may be mixed precision's own; tuning reports those that are not.
@@ -94,7 +97,7 @@ static bool plan_serves_probes(svante_coulomb *solver,
 {
     if (adapt_plan(solver) || solver->contract.absolute != 0.0)
         return false;
-    if (solver->plan.method->recalibrate)
+    if (is_bulk(solver->plan.method))
         return !request->enqueue_only && !needs_measuring(solver);
     return solver->plan.calibration >= 1.0;
 }
@@ -124,11 +127,13 @@ svante_status svante_coulomb_probe(svante_coulomb *solver,
     if (request.long_range) {
         TRY(ensure_plan(solver));
     } else if (plan_serves_probes(solver, &request)) {
-        TRY(run(solver, method, &solver->plan, &request, &report));
+        TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
         if (request.enqueue_only || report.accepted)
             return SVANTE_OK;
     }
     request.unconditional = true;
+    method = request.long_range ? solver->plan.method
+                                : exact_method(solver, probes->count, false);
     TRY(run(solver, method, request.long_range ? &solver->plan : NULL, &request,
             &report));
     return fault_report(&report.fault, &solver->context->message);
@@ -145,6 +150,10 @@ svante_status svante_coulomb_measure_error(svante_coulomb *solver,
         return FAIL_NULL(&solver->context->message, error);
     TRY(ensure_plan(solver));
     TRY(measure_afresh(solver, &measured));
+    if (measured.report.fault.kind == FAULT_OUTGROWN) {
+        TRY(mend_plan(solver, &measured.report));
+        TRY(measure_afresh(solver, &measured));
+    }
     *error = measured.force_error;
     return SVANTE_OK;
 }

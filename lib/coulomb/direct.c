@@ -19,9 +19,11 @@ static svante_status evaluate(svante_coulomb *solver,
 }
 
 const struct method direct_method = {.id = SVANTE_COULOMB_DIRECT,
+                                     .kind = SVANTE_COULOMB_DIRECT,
                                      .key = "direct",
                                      .name = "the direct sum",
                                      .periodic_axes = 0,
+                                     .for_charges = true,
                                      .search = allpairs_search,
                                      .adapt = allpairs_adapt,
                                      .propose = propose,

@@ -33,8 +33,11 @@ static svante_status retune_on_same_mesh(svante_coulomb *solver)
     double fixed[PUBLIC_PARAMETERS];
 
     memcpy(fixed, solver->fixed, sizeof fixed);
-    for (int i = SVANTE_P3M_MESH_A; i <= SVANTE_P3M_ORDER; i++)
-        solver->fixed[i] = solver->plan.value[i];
+    solver->fixed[SVANTE_P3M_ORDER] = solver->plan.value[SVANTE_P3M_ORDER];
+    for (int i = 0; i < 3; i++)
+        if (solver->particles->cell.periodic >> i & 1)
+            solver->fixed[SVANTE_P3M_MESH_A + i] =
+                solver->plan.value[SVANTE_P3M_MESH_A + i];
 
     const svante_status status = retune(solver, false);
 
@@ -42,15 +45,28 @@ static svante_status retune_on_same_mesh(svante_coulomb *solver)
     return status;
 }
 
-svante_status drive_replace_plan(svante_coulomb *solver)
+static svante_status replace_plan(svante_coulomb *solver,
+                                  const struct report *verdict)
 {
     svante_status status = SVANTE_ERROR_ACCURACY;
 
-    solver->untimed = true;
+    solver->extent_varies |= verdict->left_hull;
+    if (verdict->left_hull)
+        return mend_plan(solver, verdict);
     if (solver->plan.method == &p3m_method)
         status = retune_on_same_mesh(solver);
     if (status == SVANTE_ERROR_ACCURACY || status == SVANTE_ERROR_UNSUPPORTED)
         status = retune(solver, false);
+    return status;
+}
+
+svante_status drive_replace_plan(svante_coulomb *solver,
+                                 const struct report *verdict)
+{
+    solver->untimed = true;
+
+    const svante_status status = replace_plan(solver, verdict);
+
     solver->untimed = false;
     return status;
 }
@@ -94,7 +110,7 @@ static svante_status sum(svante_coulomb *solver, const struct drive *drive)
                                     .per_length = drive->per_length};
     struct report unused;
 
-    if (drive->cell.periodic != ALL_PERIODIC)
+    if (!is_bulk(solver->plan.method))
         return sum_all_pairs(solver, request);
     if (drive->judged && drive->force)
         TRY(backend->ops->zero(backend, drive->force,

@@ -10,7 +10,7 @@ struct drive {
     struct cell cell;         /* in place of the store's */
     const double *per_length; /* that cell's size over the true one; or NULL */
     double *force;            /* set, not added to; or NULL */
-    struct report *verdict;
+    struct report *verdict;   /* in bulk, every sum sets its left_hull */
     bool judged; /* the verdict is set, with the energy and the virial */
 };
 
@@ -18,9 +18,10 @@ struct drive {
 bool drive_has_plan(svante_coulomb *solver, const struct cell *cell);
 
 /* Both tune by time only if there was no plan, since such tuning cannot repeat.
- * The second replaces a plan that its verdicts have outgrown. */
+ * The second replaces a plan that a verdict has outgrown, or moves its hull. */
 svante_status drive_make_plan(svante_coulomb *solver);
-svante_status drive_replace_plan(svante_coulomb *solver);
+svante_status drive_replace_plan(svante_coulomb *solver,
+                                 const struct report *verdict);
 
 /* Only enqueues, and can be recorded once it has run. */
 svante_status drive_sum(svante_coulomb *solver, const struct drive *drive);

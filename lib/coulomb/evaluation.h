@@ -29,6 +29,8 @@ struct accumulators {
     double *force, *potential, *field, *energy, *virial;
 };
 
+struct extent;
+
 struct request {
     int targets;
     int64_t probe_count;
@@ -36,6 +38,7 @@ struct request {
     const int32_t *probe_source; /* of a sample: the particle that each is */
     double tolerance; /* of a sample: the field's error over sum |q| that will
                          do */
+    const struct extent *extent; /* of a sample: that of all the particles */
     struct accumulators add_to;
     bool potentials;    /* with them come the energy and the virial */
     bool unconditional; /* add the results even if the estimate is too high */
@@ -63,8 +66,9 @@ struct charge_sketch {
  * its allowance. */
 struct report {
     struct fault fault;
-    bool accepted; /* no fault, and worst_error <= allowed_error */
-    bool stood_in; /* the tighter sum took over */
+    bool accepted;  /* no fault, and worst_error <= allowed_error */
+    bool stood_in;  /* the tighter sum took over */
+    bool left_hull; /* more particles than the plan tolerates */
     double allowed_error, force_error, worst_error;
     double worst_rounding;     /* the part that no parameter reduces */
     double worst_sensitivity;  /* per unit of error in a pair's force */

@@ -8,6 +8,7 @@
 #define SVANTE_COULOMB_EWALD_H
 
 #include "coulomb/splitting.h"
+#include "coulomb/truncation.h"
 
 #define SEGMENT 16
 #define MAX_SEGMENTS 4e6
@@ -19,6 +20,7 @@ struct wave_set {
     int32_t parts;     /* segments to a row */
     double segments;
     double limit_sq, decay, volume;
+    struct truncation truncation;
 };
 
 struct segment {
@@ -124,20 +126,29 @@ SHARED void weigh_wave(const struct wave_set *set,
                        const struct segment *segment, int32_t n,
                        double factor[2], double virial[SYMMETRIC])
 {
+    int32_t number[3];
     double k[3];
 
     wave_vector(set, segment->first, n, k);
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        number[i] = set->axis[0] == i   ? segment->first[0]
+                    : set->axis[1] == i ? segment->first[1]
+                                        : segment->first[2] + n;
 
+    const struct truncation_factor cut =
+        truncation_at(&set->truncation, number, k);
     const double k_sq = dot3(k, k), inverse = 1 / k_sq;
     const double weight =
         8 * M_PI / set->volume * exp(-set->decay * k_sq) * inverse;
     const double energy = weight * (square(factor[0]) + square(factor[1])) / 2;
 
-    add_dyad(virial, -2 * energy * (inverse + set->decay), k);
+    add_dyad(virial,
+             2 * energy * (cut.slope - cut.value * (inverse + set->decay)), k);
     for (int a = XX; a <= ZZ; a++)
-        virial[a] += energy;
-    factor[0] *= weight;
-    factor[1] *= weight;
+        virial[a] += energy * cut.value;
+    factor[0] *= weight * cut.value;
+    factor[1] *= weight * cut.value;
 }
 
 /* Times exp(-sharpness^2), the most that both halves of the sum can put a field

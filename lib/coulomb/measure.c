@@ -8,18 +8,19 @@ struct sample_arrays {
     int32_t index[MAX_SAMPLE];
 };
 
-static svante_status sum_sample(svante_coulomb *solver,
-                                const struct method *method,
-                                struct sample *sample,
+static svante_status sum_sample(svante_coulomb *solver, struct sample *sample,
                                 struct sample_arrays *arrays)
 {
     struct backend *backend = &solver->context->backend;
+    const struct method *method =
+        exact_method(solver, sample->count, sample->extent.strays > 0);
     const struct request request = {
         .targets = TARGET_SAMPLE,
         .probe_count = sample->count,
         .probe_position = arrays->position[0],
         .probe_source = arrays->index,
         .tolerance = sample->tolerance,
+        .extent = &sample->extent,
         .add_to = {.field = arrays->field[0], .potential = arrays->potential},
         .potentials = true,
         .unconditional = true};
@@ -37,8 +38,7 @@ static svante_status sum_sample(svante_coulomb *solver,
                               sizeof sample->potential);
 }
 
-svante_status sum_exactly(svante_coulomb *solver, const struct method *method,
-                          struct sample *sample)
+svante_status sum_exactly(svante_coulomb *solver, struct sample *sample)
 {
     struct backend *backend = &solver->context->backend;
     struct buffer arrays = {0};
@@ -51,7 +51,7 @@ svante_status sum_exactly(svante_coulomb *solver, const struct method *method,
         buffer_reserve_zeroed(backend, &arrays, sizeof(struct sample_arrays));
 
     if (status == SVANTE_OK)
-        status = sum_sample(solver, method, sample, arrays.data);
+        status = sum_sample(solver, sample, arrays.data);
     buffer_release(backend, &arrays);
     TRY(status);
     for (int k = 0; k < sample->count; k++)
@@ -135,7 +135,7 @@ svante_status measure_plan(svante_coulomb *solver,
     struct buffer on_device = {0};
 
     backend_begin_step(backend, step.task, step.from, middle);
-    TRY(sum_exactly(solver, plan->method, sample));
+    TRY(sum_exactly(solver, sample));
     backend_begin_step(backend, step.task, middle, step.to);
 
     double *on_host = malloc(bytes);
@@ -159,12 +159,13 @@ svante_status measure_afresh(svante_coulomb *solver, struct measurement *result)
 
     backend_begin_step(&solver->context->backend, "measuring", 0.0, 1.0);
 
-    svante_status status = draw_sample(solver, &sample);
+    svante_status status = draw_sample(solver, solver->plan.method, &sample);
 
     if (status == SVANTE_OK)
         status = measure_plan(solver, &solver->plan, sample, result);
     free(sample);
-    if (status != SVANTE_OK || result->report.fault.kind == FAULT_NONE)
+    if (status != SVANTE_OK || result->report.fault.kind == FAULT_NONE ||
+        result->report.fault.kind == FAULT_OUTGROWN)
         return status;
 
     /* The tightest sum tells a fault of the particles from one of the plan. */

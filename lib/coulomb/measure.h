@@ -3,7 +3,8 @@
 #ifndef SVANTE_COULOMB_MEASURE_H
 #define SVANTE_COULOMB_MEASURE_H
 
-#include "coulomb/solver.h"
+#include "coulomb/choice.h"
+#include "coulomb/extent.h"
 #include "pairs/profile.h"
 
 #define MAX_SAMPLE 2048
@@ -19,9 +20,11 @@ struct sample {
 
     /* Of all the particles. */
     double charge_rms, charge_abs;
-    double spacing;         /* the median distance to a neighbour */
-    double force_floor;     /* the contract's, from that */
-    struct profile profile; /* in bulk */
+    double spacing;     /* the median distance to a neighbour */
+    double force_floor; /* the contract's, from that */
+    /* These two are for the pipeline in bulk. */
+    struct profile profile;
+    struct extent extent;
 
     double tolerance; /* as in struct request */
     bool has_exact;
@@ -41,11 +44,17 @@ struct measurement {
 /* Takes the closest pairs, the largest charges, and a share of the rest that
  * favours large charges in crowded places. The caller frees the sample, also
  * after a failure. */
-svante_status draw_sample(svante_coulomb *solver, struct sample **sample);
+svante_status draw_sample(svante_coulomb *solver, const struct method *method,
+                          struct sample **sample);
 
 /* Fills in the sample's exact results, unless it has them. */
-svante_status sum_exactly(svante_coulomb *solver, const struct method *method,
-                          struct sample *sample);
+svante_status sum_exactly(svante_coulomb *solver, struct sample *sample);
+
+/* What relative errors refer to, once it has. */
+static inline double force_scale_of(const struct sample *sample)
+{
+    return fmax(sample->rms_force, sample->force_floor);
+}
 
 svante_status measure_plan(svante_coulomb *solver,
                            const svante_coulomb_plan *plan,

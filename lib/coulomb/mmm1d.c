@@ -191,9 +191,11 @@ static svante_status evaluate(svante_coulomb *solver,
 }
 
 const struct method mmm1d_method = {.id = SVANTE_COULOMB_MMM1D,
+                                    .kind = SVANTE_COULOMB_MMM1D,
                                     .key = "mmm1d",
                                     .name = "MMM1D",
                                     .periodic_axes = 1,
+                                    .for_charges = true,
                                     .search = allpairs_search,
                                     .adapt = allpairs_adapt,
                                     .propose = propose,

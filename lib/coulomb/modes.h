@@ -4,6 +4,7 @@
 #define SVANTE_COULOMB_MODES_H
 
 #include "coulomb/splitting.h"
+#include "coulomb/truncation.h"
 #include "mesh/mesh.h"
 
 /* Aliases each way that are weighed one by one. */
@@ -28,6 +29,7 @@ struct modes_job {
     struct mesh_shape shape;
     struct window window;
     struct screening screening;
+    struct truncation truncation;
     int32_t ik;
     int32_t mirrored; /* one octant stands for all */
     int32_t reach[3]; /* aliases -reach to reach - 1 may count, */

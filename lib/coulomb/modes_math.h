@@ -280,6 +280,7 @@ SHARED void set_influence(const struct modes_job *job, int64_t count,
     ik_derivative(job, &mode, derivative, dropped);
     if (mode.k_sq > 0.0)
         influence = influence_scale(job, &mode, derivative) *
+                    truncation_at(&job->truncation, mode.number, mode.k).value *
                     (alias_aim(job, mode.k, mode.k_sq, derivative, &unused) *
                          (1 - lost_weight(&mode)) +
                      sum_aliases(job, &mode, derivative).aim);
@@ -302,7 +303,7 @@ SHARED void set_influence(const struct modes_job *job, int64_t count,
                    mode.row[k / ECHOES]->echo[k % ECHOES];
 }
 
-/* Minus the derivative of a mode's energy by strain. */
+/* Minus the derivative of a mode's energy by a strain of the periodic axes. */
 SHARED void add_mode_virial(const struct modes_job *job, int64_t count,
                             const void *waves, double virial[SYMMETRIC])
 {
@@ -317,13 +318,17 @@ SHARED void add_mode_virial(const struct modes_job *job, int64_t count,
 
     if (influence == 0.0)
         return;
+
+    const struct truncation_factor factor =
+        truncation_at(&job->truncation, mode.number, mode.k);
+
     ik_derivative(job, &mode, derivative, dropped);
     screening_at(&job->screening, mode.k_sq, &slope);
     add_dyad(virial,
              2 * weight *
-                 (slope * (1 - lost_weight(&mode)) *
-                      influence_scale(job, &mode, derivative) -
-                  influence / mode.k_sq),
+                 (slope * (1 - lost_weight(&mode)) * factor.value *
+                      influence_scale(job, &mode, derivative) +
+                  influence * (factor.slope / factor.value - 1 / mode.k_sq)),
              mode.k);
     for (int a = XX; a <= ZZ; a++)
         virial[a] += weight * influence;

@@ -4,6 +4,7 @@
 #include "coulomb/mmm1d_tables.h"
 #include "coulomb/splitting.h"
 #include "mesh/mesh.h"
+#include "particles/cell.h"
 
 const struct method *const methods[] = {&direct_method, &mmm1d_method,
                                         &ewald_method, &p3m_method, NULL};
@@ -14,8 +15,13 @@ enum {
     MMM1D = 1 << SVANTE_COULOMB_MMM1D,
     EWALD = 1 << SVANTE_COULOMB_EWALD,
     P3M = 1 << SVANTE_COULOMB_P3M,
-    BULK = EWALD | P3M
+    REPLICATED = 1 << DIPOLAR_DIRECT,
+    WAVES = EWALD | P3M,
+    BULK = WAVES | REPLICATED
 };
+
+#define HULL_MIDDLE "hull's middle", BULK, .optional = true, .any_sign = true
+#define OPEN_LENGTH "open axis's length", BULK, .optional = true
 
 const struct parameter_info parameter_infos[PLAN_VALUES] = {
     [SVANTE_MMM1D_SWITCH_RADIUS] = {"switch_radius", "switch radius", MMM1D,
@@ -24,8 +30,8 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
                                     .most = MAX_BESSEL_CUTOFF},
     [SVANTE_MMM1D_PAIR_ERROR] = {"pair_error", "pair error", MMM1D,
                                  .length_power = -2},
-    [SVANTE_COULOMB_CUTOFF] = {"r_cut", "cutoff", BULK, .length_power = 1},
-    [SVANTE_COULOMB_ALPHA] = {"alpha", "splitting alpha", BULK,
+    [SVANTE_COULOMB_CUTOFF] = {"r_cut", "cutoff", WAVES, .length_power = 1},
+    [SVANTE_COULOMB_ALPHA] = {"alpha", "splitting alpha", WAVES,
                               .length_power = -1, .zero_in_plan = true},
     [SVANTE_EWALD_WAVE_CUTOFF] = {"k_cut", "wave cutoff", EWALD,
                                   .length_power = -1},
@@ -44,6 +50,8 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
     [SVANTE_P3M_DIFFERENTIATION] = {"differentiation",
                                     "kind of differentiation", P3M, .most = 1,
                                     .words = {"ik", "analytic"}},
+    [SVANTE_DIRECT_REPLICAS] = {"replicas", "number of replicas", REPLICATED,
+                                .most = MAX_REPLICAS},
     [MMM1D_FIT_ERROR] = {"fit_error", "fit error", MMM1D, .length_power = -2},
     [MMM1D_NEAR_ERROR] = {"near_error", "near error", MMM1D,
                           .length_power = -2},
@@ -54,8 +62,20 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
                            .length_power = 1},
     [BULK_CHARGES_VARY] = {"charges", "kind of charges", BULK, .most = 1,
                            .words = {"steady", "varying"}},
+    [BULK_SOURCES] = {"sources", "kind of sources", BULK, .most = 2,
+                      .optional = true,
+                      .words = {"charges", "dipoles", "both"}},
+    [BULK_OPEN] = {"open_axes", "mask of open axes", BULK, .most = ALL_PERIODIC,
+                   .optional = true},
+    [BULK_MIDDLE] = {"middle_1", HULL_MIDDLE},
+    [BULK_MIDDLE + 1] = {"middle_2", HULL_MIDDLE},
+    [BULK_MIDDLE + 2] = {"middle_3", HULL_MIDDLE},
+    [BULK_LENGTH] = {"length_1", OPEN_LENGTH},
+    [BULK_LENGTH + 1] = {"length_2", OPEN_LENGTH},
+    [BULK_LENGTH + 2] = {"length_3", OPEN_LENGTH},
+    [BULK_STRAYS] = {"strays", "number of strays", BULK, .most = MAX_PARTICLES,
+                     .optional = true},
     [BULK_CROWDING] = {"crowding", "crowding", BULK, .length_power = 0},
-
     [BULK_POTENTIAL_SHARE] = {"potential_share", "potentials' share", BULK,
                               .zero_in_plan = true},
     [BULK_FORCE_SCALE] = {"force_scale", "force scale", BULK,
@@ -93,6 +113,17 @@ svante_status check_parameter(int index, double value, struct message *message)
                     "the %s, %s, is not a positive number", info->name,
                     format_real(value).text);
     return SVANTE_OK;
+}
+
+svante_status check_saved_value(int index, double value,
+                                struct message *message)
+{
+    const struct parameter_info *info = &parameter_infos[index];
+
+    if ((value == 0.0 && (info->zero_in_plan || info->optional)) ||
+        (info->any_sign && isfinite(value)))
+        return SVANTE_OK;
+    return check_parameter(index, value, message);
 }
 
 svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
@@ -141,7 +172,7 @@ svante_coulomb_plan_get_parameter(const svante_coulomb_plan *plan,
 {
     if (!plan || !plan->method || !value ||
         (unsigned)parameter >= PUBLIC_PARAMETERS ||
-        !has_parameter(plan->method->id, (int)parameter) ||
+        !has_parameter(plan->method->kind, (int)parameter) ||
         (parameter == SVANTE_COULOMB_ALPHA && plan->value[parameter] == 0.0))
         return SVANTE_ERROR_ARGUMENT;
     *value = plan_value(plan, (int)parameter);

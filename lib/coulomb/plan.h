@@ -8,7 +8,7 @@
 
 /* A plan's values: the public parameters, then those of the methods' own. */
 enum {
-    PUBLIC_PARAMETERS = SVANTE_P3M_DIFFERENTIATION + 1,
+    PUBLIC_PARAMETERS = SVANTE_DIRECT_REPLICAS + 1,
     MMM1D_FIT_ERROR = PUBLIC_PARAMETERS, /* in the force between unit charges */
     MMM1D_NEAR_ERROR, /* the same for the near fit; if larger, it is audited */
     P3M_BETA,         /* of a Kaiser window, or 0 */
@@ -16,9 +16,15 @@ enum {
     P3M_RATIO, /* of cutoff to mesh spacing, for which both were designed */
     BULK_COLUMN_WIDTH,
     BULK_CHARGES_VARY, /* so it has room for any others */
+    BULK_SOURCES,      /* a svante_sources, less 1 */
+    BULK_OPEN,         /* a bit for each cell vector that is not periodic */
+    /* For each open axis of the lattice: the hull's middle, and the length of
+     * the cell about it. */
+    BULK_MIDDLE,
+    BULK_LENGTH = BULK_MIDDLE + 3,
+    BULK_STRAYS = BULK_LENGTH + 3, /* that are tolerated beyond the hull */
     /* The rest describe the particles that the calibration was measured on. */
-    BULK_CROWDING, /* the density that they see, over that of the cell */
-
+    BULK_CROWDING,        /* the density that they see, over that of the hull */
     BULK_POTENTIAL_SHARE, /* the error of potentials, over that of fields times
                              the cutoff */
     BULK_FORCE_SCALE,     /* over the force between rms charges at the cutoff */
@@ -26,30 +32,39 @@ enum {
 };
 
 #define MAX_PROPOSALS 8
+#define MAX_REPLICAS 1000
+
+/* A method's kind is its public name, unless it shares that with another. */
+enum {
+    DIPOLAR_DIRECT = SVANTE_COULOMB_P3M + 1,
+    ANY_AXES = -1
+};
 
 struct parameter_info {
-    const char *key;      /* in a saved plan */
-    const char *name;     /* in messages */
-    unsigned methods;     /* a bit for each that has it */
-    int length_power;     /* how it follows a stretched cell */
-    int least, most;      /* of a count; most is 0 for a positive real number */
-    bool zero_in_plan;    /* a plan may have 0 for it */
-    const char *words[2]; /* that stand for its values */
+    const char *key;   /* in a saved plan */
+    const char *name;  /* in messages */
+    unsigned methods;  /* a bit for each kind that has it */
+    int length_power;  /* how it follows a stretched cell */
+    int least, most;   /* of a count; most is 0 for a positive real number */
+    bool zero_in_plan; /* a plan may have 0 for it */
+    bool optional;     /* and then its text leaves it out */
+    bool any_sign;
+    const char *words[3]; /* that stand for its values */
 };
 
 extern const struct parameter_info parameter_infos[PLAN_VALUES];
 
-static inline bool has_parameter(svante_coulomb_method method, int index)
+static inline bool has_parameter(int kind, int index)
 {
-    return parameter_infos[index].methods >> method & 1;
+    return parameter_infos[index].methods >> kind & 1;
 }
 
 struct svante_coulomb_plan {
     const struct method *method; /* NULL for no plan */
     svante_precision precision;
     double value[PLAN_VALUES];
-    /* For which the values hold: in bulk the cube root of the volume, and in an
-     * open system 0. */
+    /* For which the values hold: the cube root of the volume, MMM1D's period,
+     * or 0 for the direct sum of charges. */
     double period;
     double stretch; /* the period now, over that one */
     /* Most particles have a neighbour this close, which gives the contract's
@@ -81,8 +96,10 @@ struct tuning;
 
 struct method {
     svante_coulomb_method id;
+    int kind;
     const char *key, *name;
     int periodic_axes;
+    bool for_charges, for_dipoles; /* alone; and with or without charges */
     /* Finds the winner among all methods with this function that fit. */
     svante_status (*search)(struct tuning *tuning);
     /* Lets a plan follow the cell. Returns why it cannot, or NULL. */
@@ -122,7 +139,23 @@ extern const struct method *const methods[];
 
 extern const char *const precision_keys[SVANTE_PRECISION_DOUBLE + 1];
 
-/* For a plan in bulk. */
+/* Whether it runs on the pipeline of bulk_sum.h, and not over all pairs. */
+static inline bool is_bulk(const struct method *method)
+{
+    return method->recalibrate != NULL;
+}
+
+static inline svante_sources plan_sources(const svante_coulomb_plan *plan)
+{
+    return (svante_sources)(1 + plan->value[BULK_SOURCES]);
+}
+
+static inline bool has_dipoles(const svante_coulomb_plan *plan)
+{
+    return plan_sources(plan) != SVANTE_SOURCES_CHARGES;
+}
+
+/* For a plan with waves. */
 static inline bool is_gaussian(const svante_coulomb_plan *plan)
 {
     return plan->method->id == SVANTE_COULOMB_EWALD ||
@@ -136,6 +169,10 @@ svante_coulomb_plan blank_plan(const struct method *method,
 double plan_value(const svante_coulomb_plan *plan, int index);
 
 svante_status check_parameter(int index, double value, struct message *message);
+
+/* The same for a value of a stored plan. */
+svante_status check_saved_value(int index, double value,
+                                struct message *message);
 
 /* Whether P3M's parameters go together. NaN is one that is not yet known. */
 svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],

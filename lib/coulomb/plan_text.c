@@ -43,7 +43,13 @@ static void list_fields(struct saved_plan *saved, struct field fields[FIELDS])
 
 static bool applies(const struct field *field, const struct method *method)
 {
-    return field->parameter < 0 || has_parameter(method->id, field->parameter);
+    return field->parameter < 0 ||
+           has_parameter(method->kind, field->parameter);
+}
+
+static bool is_optional(const struct field *field)
+{
+    return field->parameter >= 0 && parameter_infos[field->parameter].optional;
 }
 
 /* The words that stand for a field's values, or NULL. */
@@ -76,9 +82,9 @@ svante_status svante_coulomb_save_plan(svante_coulomb *solver,
                                solver->contract.absolute};
 
     /* A loaded plan need not stretch, so it has to hold as it stands. */
-    for (int i = 0; i < PLAN_VALUES && plan->method->periodic_axes == 3; i++)
+    for (int i = 0; i < PLAN_VALUES && is_bulk(plan->method); i++)
         saved.plan.value[i] = plan_value(plan, i);
-    if (plan->method->periodic_axes == 3)
+    if (is_bulk(plan->method))
         saved.plan.period *= plan->stretch;
     list_fields(&saved, fields);
     solver->plan_text[0] = '\0';
@@ -86,7 +92,8 @@ svante_status svante_coulomb_save_plan(svante_coulomb *solver,
     append(solver, "method", plan->method->key);
     append(solver, "precision", precision_keys[plan->precision]);
     for (int i = 0; i < FIELDS; i++)
-        if (applies(&fields[i], plan->method))
+        if (applies(&fields[i], plan->method) &&
+            !(is_optional(&fields[i]) && *fields[i].value == 0.0))
             append(solver, fields[i].key,
                    words_of(&fields[i])
                        ? words_of(&fields[i])[(int)*fields[i].value]
@@ -162,6 +169,17 @@ static svante_status read_choice(struct text_reader *reader, struct entry entry,
     return FAIL_HERE(reader, "unknown %s \"%.40s\"", entry.key, entry.value);
 }
 
+static svante_status read_word(struct text_reader *reader, const char *word,
+                               const struct field *field)
+{
+    for (int n = 0; n <= parameter_infos[field->parameter].most; n++)
+        if (same_word(word, words_of(field)[n])) {
+            *field->value = n;
+            return SVANTE_OK;
+        }
+    return FAIL_HERE(reader, "unknown %s \"%.40s\"", field->key, word);
+}
+
 static svante_status read_field(struct text_reader *reader, struct entry entry,
                                 struct field fields[FIELDS])
 {
@@ -177,20 +195,14 @@ static svante_status read_field(struct text_reader *reader, struct entry entry,
     if (!*entry.value)
         return FAIL_HERE(reader, "%s takes one value", field->key);
     field->line = reader->line_number;
-    if (words_of(field)) {
-        *field->value = same_word(entry.value, words_of(field)[1]);
-        return same_word(entry.value, words_of(field)[(int)*field->value])
-                   ? SVANTE_OK
-                   : FAIL_HERE(reader, "unknown %s \"%.40s\"", field->key,
-                               entry.value);
-    }
+    if (words_of(field))
+        return read_word(reader, entry.value, field);
     TRY(text_read_real(reader, field->key, entry.value, field->value));
-    if (*field->value < 0.0)
+    if (*field->value < 0.0 &&
+        !(field->parameter >= 0 && parameter_infos[field->parameter].any_sign))
         return FAIL_HERE(reader, "%s is negative", field->key);
     if (field->parameter >= 0 &&
-        !(*field->value == 0.0 &&
-          parameter_infos[field->parameter].zero_in_plan) &&
-        check_parameter(field->parameter, *field->value, &why))
+        check_saved_value(field->parameter, *field->value, &why))
         return FAIL_HERE(reader, "%.400s", why.text);
     return SVANTE_OK;
 }
@@ -206,7 +218,7 @@ static svante_status check_whole(struct text_reader *reader,
         return FAIL_HERE(reader, "the plan has no %s",
                          plan->method ? "precision" : "method");
     for (const struct field *field = fields; field < fields + FIELDS; field++) {
-        if (applies(field, plan->method) && !field->line)
+        if (applies(field, plan->method) && !field->line && !is_optional(field))
             return FAIL_HERE(reader, "the plan has no %s", field->key);
         if (!applies(field, plan->method) && field->line)
             return FAIL_AT(reader, field->line, "%s has no %s",

@@ -19,6 +19,7 @@
 /* The particles on the host, in one allocation. */
 struct snapshot {
     int64_t count;
+    bool bulk; /* the sample is for that pipeline */
     double *position, *charge, *distance, *key;
     int32_t *order;
 };
@@ -114,10 +115,15 @@ static svante_status find_neighbours(svante_coulomb *solver,
 
     TRY(nearest_distances(backend, cell, all->count, all->position,
                           all->distance));
-    if (cell->periodic == ALL_PERIODIC) {
+    if (all->bulk) {
         struct lattice lattice;
 
         TRY(cell_lattice(cell, &lattice, backend->message));
+        TRY(find_extent(&lattice, solver_replicas(solver), all->count,
+                        all->count, all->position, &sample->extent,
+                        backend->message));
+        lattice = filled_lattice(&lattice, &sample->extent);
+        TRY(check_lattice_range(&lattice, backend->message));
         sample->profile = measure_profile(&lattice, all->count, all->position);
     }
     select_rank(all->distance, 1, all->order, all->count, all->count / 2);
@@ -132,9 +138,9 @@ static svante_status draw_from(svante_coulomb *solver,
     struct backend *backend = &solver->context->backend;
     const svante_particles *particles = solver->particles;
     const double prefactor = fabs(solver->contract.prefactor);
-    const int size = particles->cell.periodic != ALL_PERIODIC ? ALLPAIRS_SAMPLE
-                     : backend->module                        ? MAX_SAMPLE
-                                                              : MAX_SAMPLE / 2;
+    const int size = !all->bulk        ? ALLPAIRS_SAMPLE
+                     : backend->module ? MAX_SAMPLE
+                                       : MAX_SAMPLE / 2;
     double charge_sq = 0.0;
 
     TRY(download(backend, &particles->values[SVANTE_POSITION], 3 * all->count,
@@ -165,9 +171,11 @@ static svante_status draw_from(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
-svante_status draw_sample(svante_coulomb *solver, struct sample **sample)
+svante_status draw_sample(svante_coulomb *solver, const struct method *method,
+                          struct sample **sample)
 {
-    struct snapshot all = {.count = solver->particles->count};
+    struct snapshot all = {.count = solver->particles->count,
+                           .bulk = is_bulk(method)};
     const size_t bytes =
         (size_t)all.count * (6 * sizeof(double) + sizeof(int32_t));
 

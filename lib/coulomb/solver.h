@@ -7,10 +7,10 @@
 
 #define DEFAULT_ACCURACY 1e-5
 
-/* Two rounds of proposals for each precision. */
+/* Two rounds of proposals for each precision, in each of two searches. */
 struct candidates {
     int count;
-    svante_coulomb_plan plan[4 * MAX_PROPOSALS];
+    svante_coulomb_plan plan[8 * MAX_PROPOSALS];
 };
 
 /* What the plan last ran on. */
@@ -54,11 +54,12 @@ struct svante_coulomb {
         measured_revision; /* of the store, when the plan was last measured */
     struct footing footing;
     enum charge_habit charge_habit;
+    bool extent_varies; /* the particles have left a hull */
     struct candidates candidates;
     bool untimed; /* tuning takes the first plan that holds, and so repeats */
     int64_t tunings;
     double tune_seconds;
-    char plan_text[1024];
+    char plan_text[2048];
 
     /* The last compute or tuning. */
     struct report report;
@@ -94,9 +95,6 @@ static inline void solver_note_exclusions(svante_coulomb *solver)
 /* The period of a wire, or 0. */
 double solver_period(const svante_coulomb *solver);
 
-/* Whether a method suits the cell and the settings. */
-bool method_fits(const svante_coulomb *solver, const struct method *method);
-
 void solver_adopt_plan(svante_coulomb *solver, const svante_coulomb_plan *plan);
 
 /* Gives memory to the outputs in the mask. */
@@ -104,11 +102,6 @@ svante_status gather_accumulators(svante_particles *store, unsigned outputs,
                                   struct accumulators *add_to);
 
 void batch_release(svante_coulomb *solver);
-
-/* The first method that fits the particles as they are, or why there is none.
- */
-svante_status solver_method(svante_coulomb *solver,
-                            const struct method **method);
 
 svante_status check_accuracy(double relative, double absolute,
                              struct message *message);

@@ -8,9 +8,9 @@ static svante_status check_plan(struct archive *archive,
     struct message why;
 
     for (int i = 0; i < PLAN_VALUES; i++)
-        if (has_parameter(plan->method->id, i) &&
-            !(plan->value[i] == 0.0 && parameter_infos[i].zero_in_plan) &&
-            check_parameter(i, plan->value[i], &why))
+        if (has_parameter(plan->method->kind, i)
+                ? check_saved_value(i, plan->value[i], &why) != SVANTE_OK
+                : plan->value[i] != 0.0)
             return archive_refuse(archive, parameter_infos[i].key);
     if (!(plan->calibration > 0.0 && plan->stretch > 0.0) ||
         (plan->method->check && plan->method->check(plan, &why)))
@@ -21,12 +21,11 @@ static svante_status check_plan(struct archive *archive,
 static svante_status archive_plan(struct archive *archive,
                                   svante_coulomb_plan *plan)
 {
-    svante_coulomb_method id =
-        plan->method ? plan->method->id : SVANTE_COULOMB_AUTO;
+    int kind = plan->method ? plan->method->kind : SVANTE_COULOMB_AUTO;
 
-    ARCHIVE_WITHIN(archive, "plan", id, 0, SVANTE_COULOMB_P3M);
+    ARCHIVE_WITHIN(archive, "plan", kind, 0, DIPOLAR_DIRECT);
     for (int i = 0; methods[i]; i++)
-        if (methods[i]->id == id)
+        if (methods[i]->kind == kind)
             plan->method = methods[i];
     if (!plan->method)
         return SVANTE_OK;
@@ -56,6 +55,7 @@ svante_status drive_archive(struct archive *archive, svante_coulomb *solver)
     if (check_accuracy(contract->relative, contract->absolute, &why))
         return archive_refuse(archive, "accuracy");
     ARCHIVE_WITHIN(archive, "accuracy_given", solver->accuracy_given, 0, 1);
+    ARCHIVE_WITHIN(archive, "sources", solver->sources, 0, SVANTE_SOURCES_BOTH);
     ARCHIVE_WITHIN(archive, "method", solver->method, 0, SVANTE_COULOMB_P3M);
     ARCHIVE_WITHIN(archive, "precision", solver->precision, 0,
                    SVANTE_PRECISION_DOUBLE);
@@ -70,6 +70,7 @@ svante_status drive_archive(struct archive *archive, svante_coulomb *solver)
     ARCHIVE_WITHIN(archive, "plan_measured", measured, 0, 1);
     ARCHIVE_WITHIN(archive, "tuned_count", solver->tuned_count, 0,
                    MAX_PARTICLES);
+    ARCHIVE_WITHIN(archive, "extent_varies", solver->extent_varies, 0, 1);
     ARCHIVE(archive, "held_cutoff", solver->held_cutoff);
     ARCHIVE(archive, "held_alpha", solver->held_alpha);
     if (!archive->stream) {

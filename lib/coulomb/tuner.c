@@ -25,7 +25,7 @@ svante_status tuning_time(struct tuning *tuning, svante_coulomb_plan *plan,
 {
     const struct request request = {.targets = TARGET_PARTICLES,
                                     .long_range = long_range};
-    const int fewest = plan->method->periodic_axes == 3 ? 2 : 1;
+    const int fewest = is_bulk(plan->method) ? 2 : 1;
     double least = HUGE_VAL, spent = 0.0;
     struct report unused;
 
@@ -91,8 +91,9 @@ static svante_status refuse(const struct tuning *tuning)
 static svante_status find_winner(struct tuning *tuning)
 {
     TRY(solver_method(tuning->solver, &tuning->method));
-    TRY(draw_sample(tuning->solver, &tuning->sample));
-    TRY(tuning->method->search(tuning));
+    tuning->method = favourite_method(tuning->solver);
+    TRY(draw_sample(tuning->solver, tuning->method, &tuning->sample));
+    TRY(search_cheapest(tuning));
     if (!tuning->winner.method)
         return refuse(tuning);
     tuning->done = 1.0;

@@ -6,7 +6,7 @@
 
 struct tuning {
     svante_coulomb *solver;
-    const struct method *method; /* the first that fits */
+    const struct method *method; /* whose search is running */
     struct sample *sample;
     bool charges_vary; /* so a plan needs room for any others */
     double done;       /* of the progress bar */
@@ -31,6 +31,12 @@ void tuning_log_candidate(const struct tuning *tuning,
 
 /* A tuning that the caller did not ask for. */
 svante_status retune(svante_coulomb *solver, bool charges_vary);
+
+/* Of a solver that some method fits: the one whose search starts a tuning. */
+const struct method *favourite_method(const svante_coulomb *solver);
+
+/* Runs that search, or its rival's, or both. */
+svante_status search_cheapest(struct tuning *tuning);
 
 /* The search of the methods that sum all pairs. */
 svante_status allpairs_search(struct tuning *tuning);

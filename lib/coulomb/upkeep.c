@@ -19,6 +19,8 @@ const char *adapt_plan(svante_coulomb *solver)
         return "there is none";
     if (!method_fits(solver, plan->method))
         return "it is for another method";
+    if (plan_sources(plan) != solver_sources(solver))
+        return "it is for other sources";
     if (solver->precision != SVANTE_PRECISION_AUTO &&
         solver->precision != plan->precision)
         return "it is for another precision";
@@ -72,7 +74,7 @@ static svante_status replan(svante_coulomb *solver, const char *reason)
  * like those measured. */
 bool needs_measuring(const svante_coulomb *solver)
 {
-    if (solver->plan.method->recalibrate)
+    if (is_bulk(solver->plan.method))
         return solver->measured_revision < 0;
     return solver->plan.calibration < 1.0 &&
            solver->measured_revision != solver->particles->revision;
@@ -83,14 +85,14 @@ static svante_status remeasure(svante_coulomb *solver)
     struct measurement measured;
     bool holds = false;
 
-    if (solver->plan.method->recalibrate) {
+    if (is_bulk(solver->plan.method)) {
         TRY(solver->plan.method->recalibrate(solver, &holds));
     } else {
         TRY(measure_afresh(solver, &measured));
         holds = measured.worst_error <= measured.report.worst_error;
     }
     if (!holds)
-        return replan(solver, "its measured error is too large");
+        return replan(solver, "it no longer holds when measured");
     solver->measured_revision = solver->particles->revision;
     solver->footing = footing_of(solver->particles);
     return SVANTE_OK;
@@ -109,9 +111,12 @@ svante_status ensure_plan(svante_coulomb *solver)
     return needs_measuring(solver) ? remeasure(solver) : SVANTE_OK;
 }
 
-/* New charges are measured. If they keep coming, a tighter plan is cheaper. */
+/* New charges and a new hull are measured. If the first keep coming, a tighter
+ * plan is cheaper. */
 svante_status mend_plan(svante_coulomb *solver, const struct report *refused)
 {
+    if (refused->left_hull)
+        return remeasure(solver);
     if (refused->charge_change == 0.0 || refused->fault.kind != FAULT_NONE)
         return replan(solver, "it misses the accuracy on these particles");
     if (solver->charge_habit < CHARGES_VARY)
@@ -131,7 +136,7 @@ bool has_leapt(const svante_coulomb *solver)
     const struct footing *last = &solver->footing;
     const svante_particles *particles = solver->particles;
 
-    return solver->plan.method->recalibrate &&
+    return is_bulk(solver->plan.method) &&
            (last->settings_changed ||
             (last->charge_revision != particles->charge_revision &&
              !last->charges_repeat && !has_room(&solver->plan)) ||

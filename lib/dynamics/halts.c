@@ -96,7 +96,7 @@ static svante_status replace_plan(svante_dynamics *dynamics)
                 "replacing the plan at step %" PRId64
                 ": its error is %.2e, of %.2e allowed",
                 dynamics->step, verdict->worst_error, verdict->allowed_error);
-    TRY(drive_replace_plan(dynamics->solver));
+    TRY(drive_replace_plan(dynamics->solver, verdict));
     books.plan_is_new = 1;
     books.energy_before = dynamics->started && verdict->fault.kind == FAULT_NONE
                               ? verdict->energy

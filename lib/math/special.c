@@ -55,6 +55,47 @@ long double hurwitz_zeta(int s, long double a)
     return sum;
 }
 
+double voigt_sum(double x, double y)
+{
+    const double reach = 6.25, shrink = exp(-2 * square(VOIGT_STEP));
+    const int nodes = (int)(2 * reach / VOIGT_STEP) + 1;
+    const double first =
+        fmod(x, VOIGT_STEP) + VOIGT_STEP * (0.5 - ceil(reach / VOIGT_STEP));
+    double gauss = exp(-first * first), sum = 0.0;
+    double factor = exp(-VOIGT_STEP * (2 * first + VOIGT_STEP));
+
+    for (int n = 0; n < nodes; n++) {
+        sum += gauss / (square(x - (first + n * VOIGT_STEP)) + y * y);
+        gauss *= factor;
+        factor *= shrink;
+    }
+    return VOIGT_STEP * y / M_PI * sum;
+}
+
+/* By Newton's iteration from the usual first guess. */
+void gauss_legendre(int count, double *node, double *weight)
+{
+    for (int i = 0; i < count; i++) {
+        double x = cos(M_PI * (i + 0.75) / (count + 0.5)), slope = 1.0;
+
+        for (int pass = 0; pass < 6; pass++) {
+            double value = 1.0, before = 0.0;
+
+            for (int n = 1; n <= count; n++) {
+                const double next =
+                    ((2 * n - 1) * x * value - (n - 1) * before) / n;
+
+                before = value;
+                value = next;
+            }
+            slope = count * (x * value - before) / (x * x - 1);
+            x -= value / slope;
+        }
+        node[i] = x;
+        weight[i] = 2 / ((1 - x * x) * square(slope));
+    }
+}
+
 /* Upwards while that is stable; beyond, by ratios from a continued fraction. */
 void spherical_bessels(double x, int count, double *j)
 {

@@ -8,6 +8,7 @@
 
 #include <fftw3.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define POINTS_PER_THREAD 16384
 
@@ -95,12 +96,19 @@ static void *offset_by(void *values, bool wide, int64_t count)
 static void each_plane(const struct transforms *transforms,
                        const struct mesh_job *job, void *waves, int way)
 {
+    const size_t plane_bytes =
+        2 * (size_t)job->shape.wave_plane * value_bytes(transforms->wide);
+
+    if (way == FORWARD) {
+#pragma omp for schedule(static) nowait
+        for (int32_t a = job->planes; a < job->shape.points[0]; a++)
+            memset((char *)waves + (size_t)a * plane_bytes, 0, plane_bytes);
+    }
 #pragma omp for schedule(static)
-    for (int32_t a = 0; a < job->shape.points[0]; a++) {
+    for (int32_t a = 0; a < job->planes; a++) {
         void *plane =
             offset_by(job->values, transforms->wide, a * job->shape.plane);
-        void *wave_plane =
-            offset_by(waves, transforms->wide, 2 * job->shape.wave_plane * a);
+        void *wave_plane = (char *)waves + (size_t)a * plane_bytes;
 
         if (way == FORWARD)
             FFTW(transforms, execute_dft_r2c, transforms->plane[way], plane,

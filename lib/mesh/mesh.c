@@ -51,9 +51,11 @@ static struct mesh_shape shape_of(const int32_t points[3], bool wide, bool pads)
 
 static struct span points_of_tile(const struct mesh *mesh, int i, int32_t tile)
 {
-    return points_met(
-        bins_of_tile(tile, mesh->job.tiles.count[i], mesh->bins[i]),
-        mesh->bins[i], mesh->job.shape.points[i], mesh->job.order);
+    const struct mesh_tiles *tiles = &mesh->job.tiles;
+
+    return points_met(bins_of_tile(tile, tiles->count[i], tiles->used[i]),
+                      tiles->all_bins[i], mesh->job.shape.points[i],
+                      mesh->job.order);
 }
 
 /* Fills in the rest for tiles of so many bins. */
@@ -64,9 +66,9 @@ static void measure_tiles(struct mesh *mesh)
 
     tiles->largest_share = 1.0;
     for (int i = 0; i < 3; i++) {
-        tiles->largest_share *= (double)tiles->bins[i] / mesh->bins[i];
+        tiles->largest_share *= (double)tiles->bins[i] / tiles->used[i];
         tiles->count[i] =
-            (int32_t)divide_up(mesh->bins[i], larger(tiles->bins[i], 1));
+            (int32_t)divide_up(tiles->used[i], larger(tiles->bins[i], 1));
         for (int32_t tile = 0; tile < tiles->count[i]; tile++)
             longest[i] =
                 larger(longest[i], points_of_tile(mesh, i, tile).length);
@@ -88,7 +90,8 @@ static int thinnest_axis(const struct mesh *mesh, const bool stuck[3])
 
     for (int i = 2; i >= 0; i--) {
         const double points = (double)mesh->job.tiles.bins[i] *
-                              mesh->job.shape.points[i] / mesh->bins[i];
+                              mesh->job.shape.points[i] /
+                              mesh->job.tiles.all_bins[i];
 
         if (!stuck[i] && points < least) {
             least = points;
@@ -110,16 +113,16 @@ static void grow_tiles(struct backend *backend, struct mesh *mesh)
 
     if (backend->module && room > backend->shared_bytes - TILE_HEADER_BYTES)
         room = backend->shared_bytes - TILE_HEADER_BYTES;
-    *tiles = (struct mesh_tiles){.bins = {1, 1, 1}};
+    tiles->bins[0] = tiles->bins[1] = tiles->bins[2] = 1;
     measure_tiles(mesh);
     for (int i = 2; i >= 0; i = thinnest_axis(mesh, stuck)) {
         const struct mesh_tiles before = *tiles;
         const bool tiny = tiles->bins[i] * mesh->job.shape.points[i] <
-                          WIDEST_COLUMN * mesh->bins[i];
+                          WIDEST_COLUMN * tiles->all_bins[i];
 
         /* The next size that needs fewer tiles. */
         tiles->bins[i] = (int32_t)divide_up(
-            mesh->bins[i], before.count[i] > 1 ? before.count[i] - 1 : 1);
+            tiles->used[i], before.count[i] > 1 ? before.count[i] - 1 : 1);
         measure_tiles(mesh);
         stuck[i] = before.count[i] == 1 ||
                    (size_t)tiles->values * value_bytes(wide) > room ||
@@ -214,12 +217,18 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
     if (!mesh->transforms || memcmp(&shape, &job->shape, sizeof shape) != 0)
         TRY(make_mesh(backend, mesh, &shape));
     if (job->copies && order == job->order &&
-        memcmp(mesh->bins, sorted->bins, sizeof mesh->bins) == 0)
+        same_bytes(job->tiles.all_bins, sorted->bins, sizeof sorted->bins) &&
+        same_bytes(job->tiles.used, sorted->used, sizeof sorted->used))
         return SVANTE_OK;
     job->copies = NULL;
     job->order = order;
-    memcpy(mesh->bins, sorted->bins, sizeof mesh->bins);
+    memcpy(job->tiles.all_bins, sorted->bins, sizeof sorted->bins);
+    memcpy(job->tiles.used, sorted->used, sizeof sorted->used);
     grow_tiles(backend, mesh);
+
+    const struct span last = points_of_tile(mesh, 0, job->tiles.count[0] - 1);
+
+    job->planes = (int32_t)smaller(last.first + last.length, points[0]);
     TRY(make_cover(backend, mesh));
     buffer_release(backend, &mesh->copies);
     TRY(buffer_reserve(backend, &mesh->copies,

@@ -25,10 +25,12 @@ struct mesh_shape {
 };
 
 struct mesh_tiles {
+    int32_t all_bins[3];        /* of the sort, */
+    int32_t used[3];            /* and those that tiles cover */
     int32_t bins[3];            /* in a tile, at most */
     int32_t count[3];           /* of tiles */
     int32_t row, plane, values; /* of a copy */
-    double largest_share;       /* of the cell, that a tile has */
+    double largest_share;       /* of those bins, that a tile has */
     int32_t depth[3]; /* the most copies that cover a point, made even */
     /* For each axis, [point][depth]: what that adds to the place of a value
      * among all the copies. Unused entries are -1. */
@@ -39,6 +41,7 @@ struct mesh_job {
     struct mesh_shape shape;
     struct mesh_tiles tiles;
     int32_t order;
+    int32_t planes; /* along a, that the tiles reach; the rest are empty */
     void *copies;
     void *values;
     void *waves;
@@ -159,25 +162,24 @@ SHARED struct span points_met(struct span bins, int32_t all_bins,
     return met;
 }
 
-SHARED struct span bins_of_tile(int32_t tile, int32_t tiles, int32_t all_bins)
+SHARED struct span bins_of_tile(int32_t tile, int32_t tiles, int32_t used)
 {
-    const int32_t first = tile * all_bins / tiles;
-    const struct span bins = {first, (tile + 1) * all_bins / tiles - first};
+    const int32_t first = tile * used / tiles;
+    const struct span bins = {first, (tile + 1) * used / tiles - first};
 
     return bins;
 }
 
-SHARED struct tile tile_at(const struct mesh_job *job, const int32_t bins[3],
-                           int32_t number)
+SHARED struct tile tile_at(const struct mesh_job *job, int32_t number)
 {
     struct tile tile;
 
     UNROLL
     for (int i = 2; i >= 0; i--) {
         tile.bins[i] = bins_of_tile(number % job->tiles.count[i],
-                                    job->tiles.count[i], bins[i]);
-        tile.points[i] =
-            points_met(tile.bins[i], bins[i], job->shape.points[i], job->order);
+                                    job->tiles.count[i], job->tiles.used[i]);
+        tile.points[i] = points_met(tile.bins[i], job->tiles.all_bins[i],
+                                    job->shape.points[i], job->order);
         number /= job->tiles.count[i];
     }
     return tile;
@@ -220,7 +222,6 @@ extern const struct mesh_ops cpu_mesh_ops;
 struct mesh {
     const struct mesh_ops *ops;
     struct mesh_job job;
-    int32_t bins[3];
     struct transforms *transforms;
     struct buffer cover, copies, values, waves;
 };

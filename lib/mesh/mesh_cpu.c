@@ -33,8 +33,8 @@ static svante_status spread(struct backend *backend, const struct mesh_job *job,
         for (int32_t tile = 0; tile < tile_total(&job->tiles); tile++)
             kernel->spread_tile(&task, tile);
 #pragma omp for schedule(dynamic)
-        for (int32_t plane = 0; plane < job->shape.points[0]; plane++)
-            kernel->add_copies(job, sources->bins, plane);
+        for (int32_t plane = 0; plane < job->planes; plane++)
+            kernel->add_copies(job, plane);
     }
     return SVANTE_OK;
 }

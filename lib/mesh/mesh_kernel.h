@@ -16,8 +16,7 @@ struct tile_task {
 /* mesh_loops.h has their text. */
 struct mesh_kernels {
     void (*spread_tile)(const struct tile_task *task, int32_t number);
-    void (*add_copies)(const struct mesh_job *job, const int32_t bins[3],
-                       int32_t plane);
+    void (*add_copies)(const struct mesh_job *job, int32_t plane);
     void (*gather_tile)(const struct tile_task *task, int32_t number);
 };
 

@@ -182,7 +182,7 @@ static scalar *copy_of(const struct mesh_job *job, int32_t number)
 
 static void spread_tile(const struct tile_task *task, int32_t number)
 {
-    const struct tile tile = tile_at(task->job, task->sorted->bins, number);
+    const struct tile tile = tile_at(task->job, number);
     scalar *copy = copy_of(task->job, number);
 
     memset(copy, 0, (size_t)task->job->tiles.values * sizeof *copy);
@@ -219,8 +219,7 @@ HOT void exchange_plane(const struct mesh_job *job, const struct tile *tile,
                      tile->points[2], adding);
 }
 
-static void add_copies(const struct mesh_job *job, const int32_t bins[3],
-                       int32_t plane)
+static void add_copies(const struct mesh_job *job, int32_t plane)
 {
     const struct mesh_tiles *tiles = &job->tiles;
     const int64_t *cover = tiles->cover[0] + (ptrdiff_t)plane * tiles->depth[0];
@@ -228,7 +227,7 @@ static void add_copies(const struct mesh_job *job, const int32_t bins[3],
 
     memset(mesh_plane, 0, (size_t)job->shape.plane * sizeof *mesh_plane);
     for (int32_t n = 0; n < tiles->count[1] * tiles->count[2]; n++) {
-        const struct tile tile = tile_at(job, bins, n);
+        const struct tile tile = tile_at(job, n);
 
         for (int32_t k = 0; k < tiles->depth[0] && cover[k] >= 0; k++)
             exchange_plane(job, &tile, mesh_plane, copy_of(job, n) + cover[k],
@@ -239,7 +238,7 @@ static void add_copies(const struct mesh_job *job, const int32_t bins[3],
 static void gather_tile(const struct tile_task *task, int32_t number)
 {
     const struct mesh_job *job = task->job;
-    const struct tile tile = tile_at(job, task->sorted->bins, number);
+    const struct tile tile = tile_at(job, number);
     scalar *copy = copy_of(job, number);
 
     for (int32_t n = 0; n < tile.points[0].length; n++)

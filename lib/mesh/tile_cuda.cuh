@@ -17,7 +17,7 @@ struct SharedTile {
         if (threadIdx.x >= WARP)
             return;
 
-        const tile own = tile_at(&job, sort.bins, int(blockIdx.x));
+        const tile own = tile_at(&job, int(blockIdx.x));
         const int column = int(threadIdx.x);
         const span run = column < own.bins[0].length * own.bins[1].length
                              ? tile_column(&own, &sort, column)

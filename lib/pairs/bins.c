@@ -21,6 +21,24 @@ void bins_of_width(const struct lattice *lattice, double width, int64_t count,
     } while ((double)bins[0] * bins[1] * bins[2] > most);
 }
 
+struct hull hull_around(const struct lattice *lattice, const double middle[3],
+                        double reach)
+{
+    /* In mixed precision, atoms have only the top of a word. */
+    const uint64_t top = ~(uint64_t)UINT32_MAX;
+    struct hull hull = {0};
+
+    for (int64_t i = 0; i < lattice->open; i++) {
+        const double share =
+            fmin(fmax(0.5 - reach / lattice->length[i], 0.0), 0.4999);
+
+        hull.middle[i] = middle[i] / lattice->length[i];
+        hull.span[i] = word_of(share) & top;
+        hull.origin[i] = (word_of(hull.middle[i]) - hull.span[i] / 2) & top;
+    }
+    return hull;
+}
+
 svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
                            struct sort_memory *memory, struct sort_job *job)
 {
@@ -28,6 +46,10 @@ svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
     const size_t count = (size_t)to->count, atom = atom_bytes(to->wide);
 
     to->bin_count = to->bins[0] * to->bins[1] * to->bins[2];
+    for (int i = 0; i < 3; i++)
+        to->used[i] = i < job->lattice.open
+                          ? part_of(top_of(job->hull.span[i]), to->bins[i]) + 1
+                          : to->bins[i];
 
     const size_t bin_bytes = (size_t)(to->bin_count + 1) * sizeof(int32_t);
 
@@ -42,6 +64,9 @@ svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
     TRY(buffer_reserve(backend, &memory->place, count * sizeof(int32_t)));
     TRY(buffer_reserve(backend, &memory->start, bin_bytes));
     TRY(buffer_reserve_zeroed(backend, &memory->bin_size, bin_bytes));
+    TRY(buffer_reserve(backend, &memory->strays,
+                       (size_t)job->strays.capacity * sizeof(int32_t)));
+    job->strays.index = memory->strays.data;
     to->atoms = memory->atoms.data;
     to->start = memory->start.data;
     to->order = memory->order.data;
@@ -55,10 +80,10 @@ svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
 
 void sort_release(struct backend *backend, struct sort_memory *memory)
 {
-    struct buffer *const buffers[] = {&memory->atoms,    &memory->start,
-                                      &memory->order,    &memory->place,
-                                      &memory->keys,     &memory->unsorted,
-                                      &memory->bin_size, &memory->scan_space};
+    struct buffer *const buffers[] = {
+        &memory->atoms,    &memory->start,      &memory->order,
+        &memory->place,    &memory->keys,       &memory->unsorted,
+        &memory->bin_size, &memory->scan_space, &memory->strays};
 
     for (int i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(backend, buffers[i]);

@@ -1,6 +1,10 @@
 /* The sort of a periodic cell, which serves both the pairs and the mesh:
  * columns along vector c, each cut into thin layers and ordered along c. A
- * range of layers is then a range of atoms. */
+ * range of layers is then a range of atoms.
+ *
+ * Along open axes the atoms lie in a hull, which takes less than the first half
+ * of the cell. A particle beyond it is a stray. It is listed, and an uncharged
+ * atom in the empty half stands for it. */
 #ifndef SVANTE_PAIRS_BINS_H
 #define SVANTE_PAIRS_BINS_H
 
@@ -25,6 +29,7 @@ struct sorted {
     int32_t count;
     int32_t wide;
     int32_t bins[3];
+    int32_t used[3]; /* the bins that the hull reaches into */
     int32_t bin_count;
     void *atoms;
     int32_t *start; /* of each bin's atoms, and the end of the last */
@@ -37,11 +42,26 @@ struct alarms {
     unsigned long long clash; /* see clash_code */
     double excess;            /* the sizes of terms that might overflow a sum */
     int32_t bad_position;     /* 1 + an index */
+    int32_t strays;           /* sources or targets, whichever are more */
+};
+
+struct hull {
+    double middle[3];            /* as fractions of the cell vectors */
+    uint64_t origin[3], span[3]; /* as words */
+};
+
+/* In the order of their arrival. Those beyond the capacity are only counted. */
+struct stray_list {
+    int32_t *count; /* 0 beforehand */
+    int32_t *index;
+    int32_t capacity;
 };
 
 struct sort_job {
     struct sorted to;
     struct lattice lattice;
+    struct hull hull;
+    struct stray_list strays;
     const double *position;
     const double *charge;     /* NULL for none */
     const double *per_charge; /* a factor for them, in the back end's memory */
@@ -126,6 +146,39 @@ SHARED int32_t bin_of(const struct sorted *sorted, struct atom64 atom)
            part_of(top_of(atom.word[2]), sorted->bins[2]);
 }
 
+SHARED bool is_stray(const struct lattice *lattice, struct atom64 atom)
+{
+    return lattice->open && atom.word[0] >> 63;
+}
+
+/* Moves an atom to the hull's origin, and says whether it lies within. */
+SHARED bool enter_hull(const struct sort_job *job, const double position[3],
+                       struct atom64 *atom)
+{
+    bool within = true;
+
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        if (i < job->lattice.open) {
+            atom->word[i] -= job->hull.origin[i];
+            within &= atom->word[i] <= job->hull.span[i] &&
+                      fabs(dot3(job->lattice.to_fraction[i], position) -
+                           job->hull.middle[i]) < 0.5;
+        }
+    return within;
+}
+
+/* Irrational steps keep these apart from each other. */
+SHARED struct atom64 stand_in_for(int64_t index)
+{
+    const struct atom64 atom = {{3ULL << 62,
+                                 (uint64_t)index * 0xC13FA9A9U << 32,
+                                 (uint64_t)index * 0x91E10DA5U << 32},
+                                0.0};
+
+    return atom;
+}
+
 /* Rounding to 32 bits comes first, since it can change the bin. */
 SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
                                bool wide, bool *finite)
@@ -146,7 +199,9 @@ SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
     atom.charge = job->charge ? job->charge[index] * *job->per_charge : 0.0;
     *finite =
         isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
-    return atom;
+    return !job->lattice.open || enter_hull(job, position, &atom)
+               ? atom
+               : stand_in_for(index);
 }
 
 SHARED bool comes_before(struct sort_key a, struct sort_key b)
@@ -160,7 +215,7 @@ extern const struct bins_ops cpu_bins_ops;
 
 struct sort_memory {
     struct buffer atoms, start, order, place;
-    struct buffer keys, unsorted, bin_size, scan_space;
+    struct buffer keys, unsorted, bin_size, scan_space, strays;
 };
 
 /* Columns of about this width, or wider if they would far outnumber the atoms.
@@ -168,7 +223,12 @@ struct sort_memory {
 void bins_of_width(const struct lattice *lattice, double width, int64_t count,
                    int32_t bins[3]);
 
-/* Gives memory to a job whose count, precision and bins are set. */
+/* The widest hull about a middle whose atoms have no image within a reach of
+ * half the cell from each other. */
+struct hull hull_around(const struct lattice *lattice, const double middle[3],
+                        double reach);
+
+/* Gives memory to a job whose count, precision, bins and hull are set. */
 svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,
                            struct sort_memory *memory, struct sort_job *job);
 void sort_release(struct backend *backend, struct sort_memory *memory);

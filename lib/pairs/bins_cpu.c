@@ -43,6 +43,13 @@ static void arrive(const struct sort_job *job, int32_t index, bool alone)
     if (!finite)
         __atomic_store_n(&job->alarms->bad_position, index + 1,
                          __ATOMIC_RELAXED);
+    if (is_stray(&job->lattice, atom)) {
+        const int32_t n =
+            __atomic_fetch_add(job->strays.count, 1, __ATOMIC_RELAXED);
+
+        if (n < job->strays.capacity)
+            job->strays.index[n] = index;
+    }
 }
 
 static void add_up_bins(const struct sort_job *job)

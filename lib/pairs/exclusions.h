@@ -16,13 +16,19 @@ struct partners {
     const struct partner *partner;
 };
 
-SHARED bool is_excluded(const struct partners *partners, int64_t i, int64_t j)
+SHARED double removed_part(const struct partners *partners, int64_t i,
+                           int64_t j)
 {
     if (partners->first)
         for (int64_t k = partners->first[i]; k < partners->first[i + 1]; k++)
             if (partners->partner[k].index == j)
-                return partners->partner[k].removed == 1.0;
-    return false;
+                return partners->partner[k].removed;
+    return 0.0;
+}
+
+SHARED bool is_excluded(const struct partners *partners, int64_t i, int64_t j)
+{
+    return removed_part(partners, i, j) == 1.0;
 }
 
 #ifndef __CUDACC__

@@ -19,10 +19,12 @@ struct pair_law {
     double vanishing[MAX_VANISHING_TERMS]; /* force, in powers of 1 - u^2 */
 };
 
-/* Rows of the sums. */
+/* Rows of the sums: the field, the potential, and the force on a dipole. */
 enum {
     POTENTIAL_ROW = 3,
-    NEAR_ROWS
+    NEAR_ROWS,
+    PULL_ROW = NEAR_ROWS,
+    DIPOLE_ROWS = PULL_ROW + 3
 };
 
 #define CLUSTER 8
@@ -97,6 +99,20 @@ SHARED double near_sum(const struct near_job *job, int row, int64_t slot)
 
     memcpy(&sum, &word, sizeof sum);
     return job->counted ? (double)word / NEAR_COUNTS : sum;
+}
+
+/* After the pairs, and by one thread for a slot. */
+SHARED void add_to_near_sum(const struct near_job *job, int row, int64_t slot,
+                            double term)
+{
+    const int64_t place = row * (int64_t)job->targets.count + slot;
+
+    if (!job->counted)
+        ((double *)job->sums)[place] += term;
+    else if (fabs(term) < SAFE_EXCESS / 2)
+        ((int64_t *)job->sums)[place] += llrint(term * NEAR_COUNTS);
+    else
+        job->alarms->excess = SAFE_EXCESS;
 }
 
 SHARED void clear_near_sums(const struct near_job *job, int64_t slot)

@@ -113,7 +113,7 @@ static double search(const struct tree *tree, int64_t count, int32_t self,
 /* The periods, in the unit and the frame of the tree's points. */
 struct images {
     struct frame frame;     /* with at most one periodic axis */
-    struct lattice lattice; /* with three */
+    struct lattice lattice; /* with more */
     int axes;
 };
 
@@ -122,7 +122,7 @@ static void place_point(const struct images *images, const double position[3],
 {
     double fraction[3];
 
-    if (images->axes < 3) {
+    if (images->axes < 2) {
         for (int a = 0; a < 3; a++)
             point[a] = frame_coordinate(&images->frame, position, a).high;
         return;
@@ -131,18 +131,20 @@ static void place_point(const struct images *images, const double position[3],
         fraction[i] =
             fraction_of(lattice_word(&images->lattice, position, i, true));
     lattice_vector(&images->lattice, fraction, point);
+    if (images->lattice.open)
+        point[0] = dot3(images->lattice.axis[0], position);
 }
 
-static double nearest_in_bulk(const struct tree *tree,
-                              const struct lattice *lattice, int64_t count,
-                              int32_t self)
+static double nearest_in_lattice(const struct tree *tree,
+                                 const struct lattice *lattice, int64_t count,
+                                 int32_t self)
 {
     const double *point = tree->point + 3 * (int64_t)self;
     double best_sq =
-        search(tree, count, self, point, square(least_of(lattice->length)));
-    int low[3], high[3];
+        search(tree, count, self, point, square(shortest_period(lattice)));
+    int low[3] = {0}, high[3] = {0};
 
-    for (int i = 0; i < 3; i++) {
+    for (int64_t i = lattice->open; i < 3; i++) {
         const double fraction = dot3(lattice->inverse[i], point),
                      reach = sqrt(best_sq) / lattice->height[i];
 
@@ -169,8 +171,8 @@ static double nearest(const struct tree *tree, const struct images *images,
 {
     const double *point = tree->point + 3 * (int64_t)self;
 
-    if (images->axes == 3)
-        return nearest_in_bulk(tree, &images->lattice, count, self);
+    if (images->axes >= 2)
+        return nearest_in_lattice(tree, &images->lattice, count, self);
     if (images->axes == 0)
         return sqrt(search(tree, count, self, point, HUGE_VAL));
 
@@ -190,7 +192,7 @@ svante_status nearest_distances(struct backend *backend,
     struct images images = {.frame = frame_along(cell_periodic_vector(cell)),
                             .axes = cell_periodic_axes(cell)};
 
-    if (images.axes == 3)
+    if (images.axes >= 2)
         TRY(cell_lattice(cell, &images.lattice, backend->message));
 
     const size_t bytes =

@@ -5,8 +5,7 @@
 #include "core/backend.h"
 #include "particles/cell.h"
 
-/* The cell has 0, 1 or 3 periodic axes. Both arrays are on the host. A lone
- * particle's distance is infinite. */
+/* Both arrays are on the host. A lone particle's distance is infinite. */
 svante_status nearest_distances(struct backend *backend,
                                 const struct cell *cell, int64_t count,
                                 const double *position, double *distance);

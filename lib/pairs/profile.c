@@ -5,6 +5,10 @@
 #define CENTRES 64
 #define MOST_NEIGHBOURS 50000
 
+/* The share of a wide ball that lies within a layer, times its radius over the
+ * layer's thickness. */
+#define LAYER_SHARE 0.7
+
 static void locate(const struct lattice *lattice, const double position[3],
                    uint64_t word[3])
 {
@@ -28,15 +32,25 @@ static void count_pair(struct profile *profile, const struct lattice *lattice,
         profile->within[smaller(-1 - ilogb(part), PROFILE_SHELLS - 1)]++;
 }
 
+struct profile uniform_profile(const struct lattice *lattice, double count)
+{
+    struct profile profile = {.density = count / lattice->volume};
+
+    for (int i = 0; i < 3; i++)
+        profile.thickness[i] =
+            i < lattice->open ? lattice->length[i] : HUGE_VAL;
+    return profile;
+}
+
 struct profile measure_profile(const struct lattice *lattice, int64_t count,
                                const double *position)
 {
     const int64_t neighbours = smaller(count, MOST_NEIGHBOURS);
-    struct profile profile = {.density = (double)count / lattice->volume,
-                              .radius = least_of(lattice->height) / 2};
+    struct profile profile = uniform_profile(lattice, (double)count);
     uint64_t centre[CENTRES][3], word[3], state = 0;
     double pairs = 0.0;
 
+    profile.radius = least_of(lattice->height) / 2;
     for (int k = 0; k < CENTRES; k++)
         locate(lattice, position + 3 * random_below(&state, count), centre[k]);
     for (int64_t n = 0; n < neighbours; n++) {
@@ -74,5 +88,9 @@ double local_density(const struct profile *profile, double radius)
         within = pow(profile->within[shell], shell + 1 - place) *
                  pow(profile->within[shell + 1], place - shell);
     }
-    return fmax(within / ball(radius), profile->density);
+    double density = fmax(within / ball(radius), profile->density);
+
+    for (int i = 0; i < 3; i++)
+        density *= fmin(LAYER_SHARE * profile->thickness[i] / radius, 1.0);
+    return density;
 }

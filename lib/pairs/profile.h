@@ -1,5 +1,5 @@
-/* How crowded the particles of a periodic cell are, as they see it themselves.
- */
+/* How crowded the particles are, as they see it themselves. Along the open axes
+ * of a lattice they fill one length, and there is nothing beyond. */
 #ifndef SVANTE_PAIRS_PROFILE_H
 #define SVANTE_PAIRS_PROFILE_H
 
@@ -10,15 +10,18 @@
 /* With no radius, the particles count as uniform. */
 struct profile {
     double density;
+    double thickness[3]; /* infinite along a periodic axis */
     double radius; /* of the outermost shell; each next has half its square */
     double within[PROFILE_SHELLS]; /* a particle's neighbours, on average */
 };
+
+struct profile uniform_profile(const struct lattice *lattice, double count);
 
 /* From a seeded sample of the pairs. Positions are on the host. */
 struct profile measure_profile(const struct lattice *lattice, int64_t count,
                                const double *position);
 
-/* Of the neighbours within a radius; never below that of the whole cell. */
+/* Of the neighbours within a radius; never below that of uniform particles. */
 double local_density(const struct profile *profile, double radius);
 
 #endif

@@ -16,13 +16,28 @@ struct cell {
  * independent. */
 svante_status cell_check(const struct cell *cell, struct message *message);
 
-/* For a checked cell that is periodic along all its vectors. */
+/* For a checked cell. Open axes are as long as its first period, or 1. */
 svante_status cell_lattice(const struct cell *cell, struct lattice *lattice,
                            struct message *message);
 
+/* The same with the caller's own periodic vectors, however long. */
+svante_status cell_lattice_as_given(const struct cell *cell,
+                                    struct lattice *lattice,
+                                    struct message *message);
+
+svante_status check_lattice_range(const struct lattice *lattice,
+                                  struct message *message);
+
+/* The cell vector that axis i of its lattice stands for. */
+int cell_vector_of_axis(unsigned periodic, int i);
+
+/* Unit vectors for the open axes, at right angles to each other and to the
+ * periodic vectors; and zeros for the other axes. */
+void cell_normals(const struct cell *cell, double normal[3][3]);
+
 bool same_cell(const struct cell *a, const struct cell *b);
 
-/* The largest move of a vector, over its length before. */
+/* The largest move of a periodic vector, over its length before. */
 double cell_change(const struct cell *before, const struct cell *after);
 
 int cell_periodic_axes(const struct cell *cell);

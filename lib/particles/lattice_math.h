@@ -1,6 +1,6 @@
-/* A cell that is periodic along all three vectors, in the basis and the frame
- * that suit a sum: the shortest vectors that span the same lattice, with c
- * along z and b in the yz plane. */
+/* A cell in the basis and the frame that suit a sum: the shortest vectors that
+ * span the same lattice, with c along z and b in the yz plane. Open axes come
+ * first, and have vectors of their own at right angles to all others. */
 #ifndef SVANTE_PARTICLES_LATTICE_MATH_H
 #define SVANTE_PARTICLES_LATTICE_MATH_H
 
@@ -24,6 +24,7 @@ struct lattice {
     double edge[3][3];    /* [k][i] is component k of vector i */
     double inverse[3][3]; /* [i][k]; row i is a reciprocal vector over 2 pi */
     double length[3], height[3], volume;
+    int64_t open; /* the number of such axes */
 };
 
 /* The order of a symmetric tensor's six components. */
@@ -55,6 +56,17 @@ SHARED double tensor_entry(const double tensor[SYMMETRIC], int k)
     return tensor[k % 4 == 0 ? k / 4 : XY - 1 + k / 3 + k % 3];
 }
 
+/* The row and the column of a symmetric tensor's component. */
+SHARED int row_of(int k)
+{
+    return k <= ZZ ? k : k == YZ;
+}
+
+SHARED int column_of(int k)
+{
+    return k <= ZZ ? k : k == XY ? 1 : 2;
+}
+
 /* tensor += weight v v */
 SHARED void add_dyad(double tensor[SYMMETRIC], double weight, const double v[3])
 {
@@ -78,12 +90,33 @@ SHARED void add_outer(double tensor[SYMMETRIC], const double a[3],
     tensor[YZ] += (a[1] * b[2] + a[2] * b[1]) / 2;
 }
 
-SHARED void set_trace(double tensor[SYMMETRIC], double trace)
+/* The virial of a force whose arm is known only along the open axes, and of
+ * the field on a dipole. It completes that of the waves' own strain, under
+ * which dipoles stretch as pairs of charges would. */
+SHARED void add_open_virial(double virial[SYMMETRIC], int64_t open,
+                            const double arm[3], const double force[3],
+                            const double dipole[3], const double field[3])
 {
-    const double missing = (trace - tensor[XX] - tensor[YY] - tensor[ZZ]) / 3;
+    UNROLL
+    for (int k = 0; k < SYMMETRIC; k++) {
+        const int a = row_of(k), b = column_of(k);
+        const double ab = dipole[a] * field[b], ba = dipole[b] * field[a];
 
+        virial[k] += b < open   ? (arm[a] * force[b] + arm[b] * force[a]) / 2
+                     : a < open ? arm[a] * force[b] + (ab - ba) / 2
+                                : -(ab + ba) / 2;
+    }
+}
+
+/* Shares what is missing among the diagonal entries from first on. */
+SHARED void set_trace(double tensor[SYMMETRIC], int first, double trace)
+{
+    const double missing = trace - tensor[XX] - tensor[YY] - tensor[ZZ];
+
+    UNROLL
     for (int k = XX; k <= ZZ; k++)
-        tensor[k] += missing;
+        if (k >= first)
+            tensor[k] += missing / (3 - first);
 }
 
 /* Two words a component keep the digits that a large shear would cancel. */
@@ -190,14 +223,14 @@ SHARED void set_fractions(struct lattice *lattice, const struct basis *basis)
 }
 
 /* The three vectors in turn, which have to be independent. */
-SHARED struct lattice lattice_of(const double vectors[9])
+SHARED struct lattice lattice_of(const double vectors[9], bool reduced)
 {
     struct lattice lattice = ALL_ZERO;
     struct basis basis = ALL_ZERO;
 
     for (int k = 0; k < 9; k++)
         basis.high[k / 3][k % 3] = vectors[k];
-    for (int i = 0, unchanged = 0; unchanged < 3; i = (i + 1) % 3)
+    for (int i = 0, unchanged = 0; reduced && unchanged < 3; i = (i + 1) % 3)
         unchanged = shorten(&basis, i) ? 0 : unchanged + 1;
     set_frame(&lattice, &basis);
     set_fractions(&lattice, &basis);
@@ -228,6 +261,42 @@ SHARED bool is_orthorhombic(const struct lattice *lattice)
            lattice->edge[2][1] == 0.0;
 }
 
+SHARED void resize_open_axis(struct lattice *lattice, int i, double length)
+{
+    const double factor = lattice->length[i] / length;
+
+    for (int k = 0; k < 3; k++) {
+        lattice->to_fraction[i][k] *= factor;
+        lattice->mend[i][k] *= factor;
+        lattice->edge[k][i] = lattice->edge[i][k] = k == i ? length : 0.0;
+        lattice->inverse[k][i] = lattice->inverse[i][k] =
+            k == i ? 1 / length : 0.0;
+    }
+    lattice->length[i] = lattice->height[i] = length;
+    lattice->volume =
+        lattice->edge[0][0] * lattice->edge[1][1] * lattice->edge[2][2];
+}
+
+/* The area of a slab, the period of a wire, or 1. */
+SHARED double periodic_measure(const struct lattice *lattice)
+{
+    double measure = 1.0;
+
+    for (int64_t i = lattice->open; i < 3; i++)
+        measure *= lattice->edge[i][i];
+    return measure;
+}
+
+/* Infinite if there is none. */
+SHARED double shortest_period(const struct lattice *lattice)
+{
+    double least = HUGE_VAL;
+
+    for (int64_t i = lattice->open; i < 3; i++)
+        least = fmin(least, lattice->length[i]);
+    return least;
+}
+
 /* The same lattice with its frame in another unit of length. */
 SHARED struct lattice lattice_in_unit(struct lattice lattice, double unit)
 {
@@ -255,6 +324,13 @@ SHARED uint64_t word_of(double fraction)
 SHARED double fraction_of(uint64_t word)
 {
     return (double)(int64_t)word * 0x1p-64;
+}
+
+/* From b to a, the short way. At exactly half a period it is still the opposite
+ * of that from a to b. */
+SHARED double fraction_between(uint64_t a, uint64_t b)
+{
+    return a < b ? -fraction_of(b - a) : fraction_of(a - b);
 }
 
 /* A position along vector i. Unless wide, only the top 32 bits are right. */

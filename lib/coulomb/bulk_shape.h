@@ -1,0 +1,44 @@
+/* The cell, the mesh and the waves that a plan's values come to. */
+#ifndef SVANTE_COULOMB_BULK_SHAPE_H
+#define SVANTE_COULOMB_BULK_SHAPE_H
+
+#include "coulomb/ewald.h"
+#include "coulomb/extent.h"
+#include "coulomb/plan.h"
+
+static inline bool has_mesh(const svante_coulomb_plan *plan)
+{
+    return plan->method->id == SVANTE_COULOMB_P3M;
+}
+
+/* A plan's cutoff as the pairs use it, and that times alpha. */
+double bulk_cutoff(const svante_coulomb_plan *plan);
+double bulk_sharpness(const svante_coulomb_plan *plan);
+
+/* The parameter that has the points along axis i of the lattice. */
+int mesh_side_of_axis(const svante_coulomb_plan *plan, int i);
+void plan_mesh(const svante_coulomb_plan *plan, int32_t points[3]);
+double mesh_points(const svante_coulomb_plan *plan);
+
+/* These take any lattice of the cell, however long its open axes. */
+struct lattice plan_lattice(const svante_coulomb_plan *plan,
+                            const struct lattice *lattice);
+double plan_spacing(const svante_coulomb_plan *plan,
+                    const struct lattice *lattice);
+
+/* Why a plan is beyond the limits in this cell, or NULL. */
+const char *bulk_limit(const svante_coulomb_plan *plan,
+                       const struct lattice *lattice);
+
+/* For the plan's own lattice, in units of its cutoff. */
+struct wave_set plan_waves(const svante_coulomb_plan *plan,
+                           const struct lattice *in_cutoffs);
+
+/* Of an open axis that is to hold particles of this width. */
+double length_around(const svante_coulomb_plan *plan, double width);
+
+/* Whether all but the extent's strays lie in the plan's hull, and those are
+ * tolerated. */
+bool plan_holds(const svante_coulomb_plan *plan, const struct extent *extent);
+
+#endif
