@@ -120,6 +120,7 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/bulk_cost.c \
 	lib/coulomb/bulk_cost.h \
 	lib/coulomb/bulk_cpu.c \
+	lib/coulomb/bulk_dipoles_math.h \
 	lib/coulomb/bulk_errors.c \
 	lib/coulomb/bulk_gauge.c \
 	lib/coulomb/bulk_gauge.h \
@@ -186,6 +187,7 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/strays.h \
 	lib/coulomb/strays_cpu.c \
 	lib/coulomb/strays_math.h \
+	lib/coulomb/survey_math.h \
 	lib/coulomb/truncation.c \
 	lib/coulomb/truncation.h \
 	lib/coulomb/tuner.c \
@@ -193,8 +195,14 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/upkeep.c \
 	lib/coulomb/upkeep.h \
 	lib/coulomb/verdict_math.h \
+	lib/dipolar/dipolar.h \
+	lib/dipolar/dipolar_cpu.c \
+	lib/dipolar/dipolar_kernel.h \
+	lib/dipolar/dipolar_loops.h \
 	lib/dipolar/multipole.h \
 	lib/dipolar/multipole_math.h \
+	lib/dipolar/pair_math.h \
+	lib/dipolar/screened_law.c \
 	lib/kinetics/border_math.h \
 	lib/kinetics/cell_math.h \
 	lib/kinetics/classify.c \
@@ -442,6 +450,8 @@ kernel_sources = \
 	lib/coulomb/allpairs_float.c \
 	lib/coulomb/batch_loops.c \
 	lib/coulomb/ewald_loops.c \
+	lib/dipolar/dipolar_double.c \
+	lib/dipolar/dipolar_float.c \
 	lib/kinetics/reactor_loops.c \
 	lib/mesh/mesh_double.c \
 	lib/mesh/mesh_float.c \
@@ -488,6 +498,8 @@ cuda_sources = \
 	lib/coulomb/ewald_cuda.cu \
 	lib/coulomb/modes_cuda.cu \
 	lib/coulomb/strays_cuda.cu \
+	lib/dipolar/dipolar_cuda.cu \
+	lib/dipolar/dipolar_double_cuda.cu \
 	lib/mesh/fft_cuda.cu \
 	lib/mesh/mesh_cuda.cu \
 	lib/ode/device_cuda.cu \
@@ -503,6 +515,9 @@ EXTRA_DIST += \
 	lib/coulomb/allpairs_cuda.cuh \
 	lib/coulomb/allpairs_loops.cuh \
 	lib/coulomb/ewald_cuda.cuh \
+	lib/dipolar/dipolar_cuda.cuh \
+	lib/dipolar/direct_loops.cuh \
+	lib/dipolar/screened_loops.cuh \
 	lib/kinetics/balance.cuh \
 	lib/kinetics/inverse.cuh \
 	lib/kinetics/precision_mixed.cuh \

@@ -21,7 +21,7 @@ static void sum_waves(const struct batch_job *job, int64_t number,
 {
     const struct structure_plan *plan = &job->plans[number];
     const struct atom_range atoms = {job->atoms, true, job->first[number],
-                                     job->first[number + 1]};
+                                     job->first[number + 1], NULL};
     const int32_t segments = (int32_t)plan->waves.segments;
     struct wave_block blocks[BLOCKS_AT_ONCE];
     double totals[STRUCTURE_TOTALS] = {0};
@@ -32,7 +32,7 @@ static void sum_waves(const struct batch_job *job, int64_t number,
 
         kernel->fill_blocks(&plan->waves, atoms, first, count, blocks, totals);
         kernel->probe_blocks(&plan->waves, atoms, blocks, count,
-                             job->waves[atoms.first]);
+                             job->waves[atoms.first], NULL);
     }
     for (int64_t i = atoms.first; i < atoms.end; i++)
         finish_particle(job, plan, i, totals);

@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(WAVE_THREADS, 4)
 
             for (int b = 0; b < count; b++)
                 if (blocks[b].segment.length > 0)
-                    add_from_block(&atom, &blocks[b], sum);
+                    add_from_block(&atom, nullptr, &blocks[b], sum, nullptr);
             UNROLL
             for (int n = 0; n < 3; n++)
                 job.waves[i][waves.axis[n]] += 2 * M_PI * sum[n];

@@ -8,8 +8,12 @@
 #include "coulomb/modes.h"
 #include "coulomb/strays.h"
 
+/* A particle's size is the root of charge^2 + (weight dipole)^2. With the right
+ * weight, it errs as a charge of that size would. */
 struct charge_survey {
-    double sum, sum_abs, sum_sq, largest;
+    double sum, charge_abs, charge_sq; /* of the charges, */
+    double dipole_abs, dipole_sq;      /* the weighted dipoles */
+    double sum_sq, largest;            /* and the sizes */
     double change; /* from the charges that the plan was measured on */
 };
 
@@ -40,12 +44,16 @@ enum {
     TOTAL_ENERGY, /* twice */
     TOTAL_ENERGY_ABS,
     TOTAL_VIRIAL,
-    ALL_TOTALS = TOTAL_VIRIAL + SYMMETRIC
+    ALL_TOTALS = TOTAL_VIRIAL + SYMMETRIC,
+    TOTAL_TORQUE_SQ = ALL_TOTALS,
+    TOTAL_ALIGNMENT, /* the dipole times the field */
+    TOTAL_ALIGNMENT_ABS,
+    DIPOLE_TOTALS
 };
 
 struct delivery {
     bool passed;
-    double field_unit, potential_unit;
+    double field_unit, potential_unit, force_unit;
     double energy, virial[9];
 };
 
@@ -54,7 +62,8 @@ struct bulk_control {
     struct charge_survey charges; /* over the unit */
     double charge_unit;           /* a power of two that no charge exceeds */
     double per_charge;            /* its inverse */
-    double per_rms_sq;            /* the inverse of the mean squared charge */
+    double per_rms_sq;    /* the inverse of the mean squared charge, or 0 */
+    double per_dipole_sq; /* likewise, with the weight */
     struct charge_sketch sketch;
     struct alarms alarms;
     double self[SELF_TERMS];
@@ -104,12 +113,15 @@ struct bulk_job {
     int32_t points[3];    /* of the mesh, if its self force is removed */
     int32_t order;
     int32_t long_range; /* no pairs are summed */
-    void *far;          /* what the waves give */
-    void *result;       /* the field and the potential, laid out alike */
+    int32_t direct;     /* there are no waves, and the pairs have no cutoff */
+    double dipole_weight, per_spacing; /* the second is the mesh's */
+    void *far;                         /* what the waves give */
+    void *pull;   /* and for dipoles, laid out alike; and then the force */
+    void *result; /* the field and the potential, laid out alike */
     /* If not NULL, the forces are added before the verdict, which is quicker on
      * a GPU, and this has them as they were. */
     double *saved_force;
-    const double *charge;
+    struct moments given;
     struct bulk_control *control;
     struct bulk_reports *reports;
     struct fault *first_fault;
@@ -118,7 +130,9 @@ struct bulk_job {
 
 struct survey_job {
     int64_t count;
-    const double *charge;
+    const double *charge, *dipole; /* either may be NULL */
+    double dipole_weight;
+    double *size;      /* is set, if there are dipoles */
     const int64_t *id; /* NULL for the indices */
     struct charge_sketch measured;
     struct bulk_control *control;

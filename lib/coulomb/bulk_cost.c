@@ -14,6 +14,7 @@ struct prices {
     double wave, ewald;    /* a wave against an atom; and a sum's fixed cost */
     double lone_candidate; /* of a scattered target */
     double stray_pair;
+    double dipole_candidate[2], direct_pair[2];
 };
 
 static const struct prices cpu_prices = {
@@ -28,7 +29,9 @@ static const struct prices cpu_prices = {
     .wave = 1.2e-9,
     .ewald = 5e-6,
     .lone_candidate = 1.2e-8,
-    .stray_pair = 1.5e-8};
+    .stray_pair = 1.5e-8,
+    .dipole_candidate = {2.5e-9, 7e-9},
+    .direct_pair = {1.7e-9, 4.5e-9}};
 
 static const struct prices gpu_prices = {
     .cluster = 16,
@@ -42,7 +45,12 @@ static const struct prices gpu_prices = {
     .wave = 3e-12,
     .ewald = 5e-5,
     .lone_candidate = 1e-10,
-    .stray_pair = 3e-11};
+    .stray_pair = 3e-11,
+    .dipole_candidate = {3.5e-12, 1.5e-11},
+    .direct_pair = {1.5e-12, 5e-12}};
+
+/* What dipoles add to the work of a wave or a stencil. */
+#define DIPOLE_FACTOR 1.5
 
 /* So few targets leave most of a GPU idle. */
 #define TARGETS_TO_FILL_GPU 2048
@@ -99,9 +107,25 @@ static double stray_cost(const struct workload *workload)
                : 0.0;
 }
 
+static double direct_cost(const struct workload *workload,
+                          const svante_coulomb_plan *plan)
+{
+    const struct prices *prices = prices_of(workload);
+    const int wide = plan->precision == SVANTE_PRECISION_DOUBLE;
+
+    return prices->ewald +
+           workload->count *
+               (prices->atom[wide] + stray_cost(workload) +
+                workload->count * prices->direct_pair[wide] *
+                    green_price(&workload->lattice, workload->replicas));
+}
+
 double plan_cost(const struct workload *workload,
                  const svante_coulomb_plan *plan)
 {
+    if (is_direct(plan))
+        return direct_cost(workload, plan);
+
     const struct prices *prices = prices_of(workload);
     const double *value = plan->value;
     const int wide = plan->precision == SVANTE_PRECISION_DOUBLE;
@@ -112,23 +136,26 @@ double plan_cost(const struct workload *workload,
         sharpness > 0.0 ? square(sharpness) + 8 : 1.2 * value[P3M_RATIO] + 1;
     const double side = 0.75 * fmin(column_width(workload, cutoff),
                                     least_of(workload->lattice.length));
+    const double kind = has_dipoles(plan) ? DIPOLE_FACTOR : 1.0;
     const double pairs =
         candidates(workload, cutoff, side) *
-            (prices->candidate[wide] + terms * prices->term[wide]) +
+            (has_dipoles(plan)
+                 ? prices->dipole_candidate[wide]
+                 : prices->candidate[wide] + terms * prices->term[wide]) +
         runs(workload, cutoff) * prices->run + prices->atom[wide] +
         stray_cost(workload);
 
     if (plan->method->id == SVANTE_COULOMB_EWALD)
         return prices->ewald + workload->count * pairs +
                (workload->count + (workload->on_gpu ? 2000 : 16)) *
-                   waves(workload, plan) * prices->wave;
+                   waves(workload, plan) * kind * prices->wave;
 
     const double order = value[SVANTE_P3M_ORDER];
     const double passes =
         value[SVANTE_P3M_DIFFERENTIATION] == SVANTE_DIFFERENTIATION_IK ? 2.5
                                                                        : 1;
     const double stencil =
-        square(order) *
+        kind * square(order) *
         (prices->stencil[wide][0] + order * prices->stencil[wide][1]) *
         (order > 8 && !wide ? 2 : 1);
     const double points = mesh_points(plan);

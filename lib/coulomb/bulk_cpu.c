@@ -1,6 +1,8 @@
 /* The loops of bulk.h on the CPU's threads. */
 #include "core/parallel.h"
+#include "coulomb/bulk_dipoles_math.h"
 #include "coulomb/bulk_verdict_math.h"
+#include "coulomb/survey_math.h"
 
 #define TARGETS_PER_THREAD 2048
 #define AHEAD 4
@@ -56,6 +58,13 @@ static void conclude_slots(const void *user, int64_t first, int64_t end,
                        (struct conclusion){.partners = kind.partners}, totals);
 }
 
+static void conclude_multipoles(const void *job, int64_t first, int64_t end,
+                                double *totals)
+{
+    for (int64_t slot = first; slot < end; slot++)
+        conclude_multipole(job, slot, totals);
+}
+
 HOT void fetch_results(const struct bulk_job *job, bool wide, int64_t slot)
 {
     __builtin_prefetch((const char *)job->far +
@@ -87,15 +96,16 @@ static svante_status conclude(struct backend *backend,
                               const struct bulk_job *job)
 {
     const int64_t count = job->near.targets.count;
-    double totals[ALL_TOTALS];
+    double totals[DIPOLE_TOTALS];
 
     if (is_unjudged(job)) {
         parallel_sum(backend, set_forces, job, count, TARGETS_PER_THREAD, 0,
                      totals);
         return SVANTE_OK;
     }
-    parallel_sum(backend, conclude_slots, job, count, TARGETS_PER_THREAD,
-                 ALL_TOTALS, totals);
+    parallel_sum(backend, job->pull ? conclude_multipoles : conclude_slots, job,
+                 count, TARGETS_PER_THREAD,
+                 job->pull ? DIPOLE_TOTALS : ALL_TOTALS, totals);
     publish_verdict(job, totals, job->request.potentials);
 
 #pragma omp parallel for num_threads( \

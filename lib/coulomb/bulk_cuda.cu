@@ -1,6 +1,8 @@
 // The loops of bulk.h on the GPU.
 #include "core/reduce.cuh"
+#include "coulomb/bulk_dipoles_math.h"
 #include "coulomb/bulk_verdict_math.h"
+#include "coulomb/survey_math.h"
 
 namespace
 {
@@ -27,13 +29,14 @@ __global__ void __launch_bounds__(SUM_THREADS)
 template <int WIDTH>
 __noinline__ __device__ void publish(const bulk_job &job, Sums<WIDTH> totals)
 {
-    double all[ALL_TOTALS] = {};
+    double all[DIPOLE_TOTALS] = {};
 
     UNROLL
     for (int k = 0; k < WIDTH; k++)
         all[k] = totals.value[k];
 
-    const fault found = publish_verdict(&job, all, WIDTH == ALL_TOTALS);
+    const fault found = publish_verdict(
+        &job, all, WIDTH > FORCE_TOTALS && job.request.potentials);
 
     if (found.kind != FAULT_NONE)
         record_fault(job.first_fault, found);
@@ -71,6 +74,18 @@ __global__ void __launch_bounds__(SUM_THREADS,
         publish(job, totals);
 }
 
+__global__ void __launch_bounds__(SUM_THREADS, concluding_blocks(true))
+    conclude_multipoles(const __grid_constant__ bulk_job job)
+{
+    Sums<DIPOLE_TOTALS> totals = {};
+
+    for (int64_t slot = thread_index(); slot < job.near.targets.count;
+         slot += thread_count())
+        conclude_multipole(&job, slot, totals.value);
+    if (grid_sum(totals, job.scratch))
+        publish(job, totals);
+}
+
 // One thread's verdict takes a GPU longer than all the rest of this, so a host
 // that is waiting anyway does that.
 template <bool WIDE, bool PARTNERS>
@@ -85,7 +100,7 @@ __global__ void __launch_bounds__(SUM_THREADS, adding_blocks(PARTNERS))
 
     for (int64_t slot = thread_index(); slot < count; slot += thread_count()) {
         const int64_t i = job.near.targets.order[slot];
-        const double charge = job.charge[i];
+        const double charge = job.given.charge[i];
         double before[3];
 
         UNROLL
@@ -157,10 +172,10 @@ svante_status survey(backend *on, const survey_job *job)
 int64_t blocks_for(const backend *on, const bulk_job &job)
 {
     const conclusion kind = conclusion_of(&job);
-    const int at_once =
-        job.saved_force
-            ? adding_blocks(kind.partners)
-            : concluding_blocks(kind.wide || kind.potentials || kind.partners);
+    const int at_once = job.saved_force
+                            ? adding_blocks(kind.partners)
+                            : concluding_blocks(kind.wide || kind.potentials ||
+                                                kind.partners || job.pull);
 
     return smaller(sum_blocks(job.near.targets.count),
                    at_once * state_of(on)->multiprocessors);
@@ -196,7 +211,10 @@ svante_status conclude(backend *on, const bulk_job *job)
     if (job->saved_force)
         return launch(on, adding[kind.wide][kind.partners],
                       blocks_for(on, *job), SUM_THREADS, *job);
-    TRY(launch(on, concluding[kind.wide][kind.potentials][kind.partners],
+    TRY(launch(on,
+               job->pull
+                   ? conclude_multipoles
+                   : concluding[kind.wide][kind.potentials][kind.partners],
                blocks_for(on, *job), SUM_THREADS, *job));
     return launch(on, deliver, divide_up(job->near.targets.count, SUM_THREADS),
                   SUM_THREADS, *job);
@@ -205,7 +223,7 @@ svante_status conclude(backend *on, const bulk_job *job)
 svante_status await(backend *on, const bulk_job *job)
 {
     const DeviceScope scope(on);
-    double totals[ALL_TOTALS] = {};
+    double totals[DIPOLE_TOTALS] = {};
     bulk_job on_host = *job;
 
     TRY(cuda_check(on, cudaStreamSynchronize(stream_of(on))));

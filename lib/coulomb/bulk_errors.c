@@ -39,10 +39,11 @@ void describe_errors(struct bulk_job *job, const struct hull *hull,
     job->density = sources->count / volume;
     job->potential_floor = POTENTIAL_FLOOR / cbrt(volume);
     job->field_floor = FORCE_FLOOR / square(widest_spacing(job, hull));
+    job->per_spacing = 1 / mesh_spacing;
     job->mesh_noise = MESH_ROUNDING * epsilon / mesh_spacing;
-    job->position_error = hypot(POSITION_ROUNDING * epsilon * fmin(widest, 2.0),
-                                0.4 * most_of(lattice->length) *
-                                    (sources->wide ? 0x1p-62 : 0x1p-32));
+    job->position_error = hypot(
+        job->direct ? 0.0 : POSITION_ROUNDING * epsilon * fmin(widest, 2.0),
+        0.4 * most_of(lattice->length) * (sources->wide ? 0x1p-62 : 0x1p-32));
     job->crowd_layers =
         (int32_t)fmin(round(0.5 * bins[2] / lattice->height[2]), bins[2]);
     job->crowd_expected =

@@ -60,14 +60,19 @@ svante_status start_gauge(struct gauge *gauge)
     if (sample->count > 0)
         proposer->workload.profile = sample->profile;
     proposer->charge_rms = sample->charge_rms;
+    proposer->charge_sq = sample->charge_sq;
+    proposer->dipole_sq = sample->dipole_sq;
     proposer->given.ewald = method_fits(solver, &ewald_method);
     proposer->given.p3m = method_fits(solver, &p3m_method);
+    proposer->given.direct = method_fits(solver, &dipolar_direct_method);
     proposer->given.long_range = solver->part == SVANTE_COULOMB_LONG_RANGE;
     memcpy(proposer->given.fixed, fixed, sizeof proposer->given.fixed);
     if (proposer->given.long_range &&
         fixed[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL)
         return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
                     "the long-range part alone needs the Gaussian splitting");
+    if (solver_sources(solver) != SVANTE_SOURCES_CHARGES)
+        TRY(check_dipolar_values(fixed, &solver->context->message));
     return check_p3m_values(fixed, &solver->context->message);
 }
 
@@ -97,7 +102,7 @@ static svante_status sum_virial(struct gauge *gauge, svante_precision precision,
     return SVANTE_OK;
 }
 
-/* The virial's error counts as that of potentials whose energy errs as much. */
+/* The virial's relative error counts as one of the potentials. */
 static svante_status add_virial_error(struct gauge *gauge,
                                       const svante_coulomb_plan *plan,
                                       struct measurement *measured)
@@ -123,8 +128,9 @@ static svante_status add_virial_error(struct gauge *gauge,
                              sqrt(gauge->proposer->workload.count);
 
     measured->potential =
-        fmax(measured->potential,
-             2 * fmax(VIRIAL_MARGIN * miss, by_chance) / sample->charge_abs);
+        fmax(measured->potential, ratio(fmax(VIRIAL_MARGIN * miss, by_chance),
+                                        measured->report.energy_scale) *
+                                      measured->report.potential_scale);
     return SVANTE_OK;
 }
 
@@ -156,14 +162,15 @@ static double follow(svante_coulomb_plan *plan,
     const double secondary =
         fmax(ratio(share * potential_unit, report->potential_scale),
              truncation * ratio(report->cutoff_potential,
-                                report->field_scale *
-                                    plan_value(plan, SVANTE_COULOMB_CUTOFF)));
+                                report->field_scale * bulk_cutoff(plan)));
     const double room =
         calibration_after(plan->calibration, plan->value[BULK_CHARGES_VARY]) /
         plan->calibration;
     const double worst =
-        hypot(room * fmax(truncation, secondary / SECONDARY_ALLOWANCE),
-              report->worst_rounding);
+        is_direct(plan)
+            ? fmax(report->worst_rounding, margin * measured->worst_error)
+            : hypot(room * fmax(truncation, secondary / SECONDARY_ALLOWANCE),
+                    report->worst_rounding);
 
     plan->value[BULK_POTENTIAL_SHARE] = share;
     plan->value[BULK_CROWDING] = fmax(report->crowding, 1.0);
@@ -278,13 +285,14 @@ static svante_status measure_fixed(struct gauge *gauge, double *error)
     struct proposals proposals;
     struct measurement measured;
 
-    proposer->given.ewald = false;
+    proposer->given.ewald = proposer->given.direct = false;
     if (solver->precision != SVANTE_PRECISION_AUTO)
         proposer->given.precision = solver->precision;
     TRY(propose_bulk(proposer, 0.0, &proposals, &solver->context->message));
-    gauge->sample->tolerance =
-        ratio(YARDSTICK_SHARE * modelled_error(proposer, &proposals.plan[0]),
-              gauge->sample->charge_abs);
+    if (!has_dipoles(&proposals.plan[0]))
+        gauge->sample->tolerance = ratio(
+            YARDSTICK_SHARE * modelled_error(proposer, &proposals.plan[0]),
+            gauge->sample->charge_abs);
     TRY(measure_plan(solver, &proposals.plan[0], gauge->sample, &measured));
     TRY(fault_report(&measured.report.fault, &solver->context->message));
     *error = measured.force;

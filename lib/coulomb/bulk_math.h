@@ -3,75 +3,8 @@
 #define SVANTE_COULOMB_BULK_MATH_H
 
 #include "coulomb/bulk.h"
-#include "math/random.h"
 
 #include <string.h>
-
-/* Below this, a change is that of rounding. */
-#define LEAST_CHARGE_CHANGE 1e-6
-
-SHARED void merge_tallies(struct charge_tally *into,
-                          const struct charge_tally *other)
-{
-    into->survey.sum += other->survey.sum;
-    into->survey.sum_abs += other->survey.sum_abs;
-    into->survey.sum_sq += other->survey.sum_sq;
-    into->survey.largest = fmax(into->survey.largest, other->survey.largest);
-    UNROLL
-    for (int k = 0; k < SKETCH_TERMS; k++)
-        into->sketch[k] += other->sketch[k];
-}
-
-SHARED void tally_charge(struct charge_tally *tally,
-                         const struct survey_job *job, int64_t i)
-{
-    const double charge = job->charge[i], signed_charge[2] = {charge, -charge};
-    uint64_t state = (uint64_t)(job->id ? job->id[i] : i);
-    const uint64_t signs = random_bits(&state);
-    struct charge_tally own = {
-        {charge, fabs(charge), square(charge), fabs(charge), 0.0}, {0.0}};
-
-    UNROLL
-    for (int k = 0; k < SKETCH_TERMS; k++)
-        own.sketch[k] = signed_charge[signs >> k & 1];
-    merge_tallies(tally, &own);
-}
-
-/* Returns how far the sketch is from the plan's. */
-SHARED double publish_sketch(const struct charge_tally *tally,
-                             const struct survey_job *job)
-{
-    const double norm = sqrt(tally->survey.sum_sq);
-    double change_sq = 0.0;
-
-    for (int k = 0; k < SKETCH_TERMS; k++) {
-        const float term = norm > 0.0 ? (float)(tally->sketch[k] / norm) : 0;
-
-        job->control->sketch.term[k] = term;
-        change_sq += square(term - job->measured.term[k]) / SKETCH_TERMS;
-    }
-    return change_sq > square(LEAST_CHARGE_CHANGE) ? sqrt(change_sq) : 0.0;
-}
-
-SHARED void publish_survey(const struct charge_tally *tally,
-                           const struct survey_job *job)
-{
-    struct charge_survey survey = tally->survey;
-    struct bulk_control *control = job->control;
-    int exponent = 0;
-    const double fraction = frexp(survey.largest, &exponent);
-    const double unit = ldexp(fraction == 0.5 ? 0.5 : 1.0, exponent);
-
-    survey.sum /= unit;
-    survey.sum_abs /= unit;
-    survey.sum_sq = survey.sum_sq / unit / unit;
-    survey.change = publish_sketch(tally, job);
-    control->charges = survey;
-    control->charge_unit = unit;
-    control->per_charge = 1 / unit;
-    control->per_rms_sq =
-        survey.sum_sq > 0.0 ? (double)job->count / survey.sum_sq : 0.0;
-}
 
 SHARED double per_cutoff(const struct bulk_job *job)
 {
@@ -148,6 +81,21 @@ HOT struct atom64 source_atom(const struct bulk_job *job,
                : atom_at(sources->atoms, kind.wide, sources->place[index]);
 }
 
+/* The image that is scaled: for replicas, the one that they are counted from.
+ */
+HOT void separate_partners(const struct bulk_job *job, struct atom64 own,
+                           struct atom64 other, double d[3])
+{
+    const double fraction[3] = {fraction_between(own.word[0], other.word[0]),
+                                fraction_between(own.word[1], other.word[1]),
+                                fraction_between(own.word[2], other.word[2])};
+
+    if (job->direct)
+        lattice_vector(&job->lattice, fraction, d);
+    else
+        nearest_image(&job->lattice, fraction, d);
+}
+
 /* Takes out what the scaled pairs of a source should not give it. Returns the
  * sum of those fields' squares. */
 HOT double remove_partners(const struct bulk_job *job, int32_t index,
@@ -162,12 +110,9 @@ HOT double remove_partners(const struct bulk_job *job, int32_t index,
          k++) {
         const struct partner partner = partners->partner[k];
         const struct atom64 other = source_atom(job, kind, partner.index);
-        const double fraction[3] = {fraction_of(own.word[0] - other.word[0]),
-                                    fraction_of(own.word[1] - other.word[1]),
-                                    fraction_of(own.word[2] - other.word[2])};
         double d[3];
 
-        nearest_image(&job->lattice, fraction, d);
+        separate_partners(job, own, other, d);
 
         const double u_sq = dot3(d, d), charge = partner.removed * other.charge;
         double potential = u_sq > 0.0 ? inverse_root(u_sq) : 0.0;
@@ -215,7 +160,23 @@ SHARED double field_noise(const struct bulk_job *job, bool wide, double near_sq,
            square(job->mesh_noise * far_potential);
 }
 
-/* What the waves' force adds along the open axes, where they have no strain. */
+SHARED double potential_noise(const struct bulk_job *job, bool wide,
+                              double near_sq, double near_potential,
+                              double far_potential)
+{
+    return square(wide ? DBL_EPSILON : FLT_EPSILON) *
+               (square(near_potential) + 4 * square(far_potential)) +
+           square(job->position_error) * near_sq;
+}
+
+HOT void count_potential(double charge, double potential, double *totals)
+{
+    totals[TOTAL_POTENTIAL_SQ] += square(potential);
+    totals[TOTAL_ENERGY] += charge * potential;
+    totals[TOTAL_ENERGY_ABS] += fabs(charge * potential);
+}
+
+/* What the waves add to the virial besides that of their own strain. */
 HOT void add_far_virial(const struct bulk_job *job, struct atom64 atom,
                         const double force[3], const double dipole[3],
                         const double field[3], double *virial)
@@ -281,8 +242,8 @@ HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
                        ? near_sum(near, row, slot)
                        : 0.0;
     if (stray && near->own)
-        atom.charge =
-            job->charge[near->targets.order[slot]] * job->control->per_charge;
+        atom.charge = job->given.charge[near->targets.order[slot]] *
+                      job->control->per_charge;
 
     const double weight = near->own ? square(atom.charge) : 1.0;
     const double near_potential = sum[POTENTIAL_ROW];
@@ -306,13 +267,9 @@ HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
         totals[TOTAL_NOISE] +=
             weight * field_noise(job, kind.wide, near_sq, far[MESH_VALUE]);
     if (kind.potentials) {
-        totals[TOTAL_POTENTIAL_SQ] += square(sum[POTENTIAL_ROW]);
-        totals[TOTAL_POTENTIAL_NOISE] +=
-            square(kind.wide ? DBL_EPSILON : FLT_EPSILON) *
-                (square(near_potential) + 4 * square(far[MESH_VALUE])) +
-            square(job->position_error) * near_sq;
-        totals[TOTAL_ENERGY] += atom.charge * sum[POTENTIAL_ROW];
-        totals[TOTAL_ENERGY_ABS] += fabs(atom.charge * sum[POTENTIAL_ROW]);
+        totals[TOTAL_POTENTIAL_NOISE] += potential_noise(
+            job, kind.wide, near_sq, near_potential, far[MESH_VALUE]);
+        count_potential(atom.charge, sum[POTENTIAL_ROW], totals);
         add_cluster_virial(job, slot, totals + TOTAL_VIRIAL);
     }
 }
@@ -338,7 +295,7 @@ HOT void set_force(const struct bulk_job *job, int32_t i, bool wide,
     const struct conclusion kind = {wide, false, false, true};
     const int64_t slot = job->near.targets.place[i];
     const double unit =
-        bulk_potential_unit(job) * per_cutoff(job) * job->charge[i];
+        bulk_potential_unit(job) * per_cutoff(job) * job->given.charge[i];
     double unused[ALL_TOTALS] = {0.0}, sum[NEAR_ROWS];
 
     const struct atom64 atom = source_atom(job, kind, i);
@@ -354,6 +311,32 @@ HOT void set_force(const struct bulk_job *job, int32_t i, bool wide,
         clear_near_sums(&job->near, slot);
 }
 
+/* Adds the force and the torque. */
+SHARED void deliver_dipole(const struct bulk_job *job, int64_t i,
+                           const double field_in_frame[3])
+{
+    const struct accumulators *to = &job->request.add_to;
+    const struct delivery *delivery = &job->control->delivery;
+    double force[MESH_ROWS], field[3], torque[3] = {0.0, 0.0, 0.0};
+
+    load_rows(job->pull, job->near.targets.wide, job->near.targets.place[i],
+              force);
+    UNROLL
+    for (int a = 0; a < 3; a++)
+        field[a] = delivery->field_unit *
+                   from_frame(job->lattice.axis, field_in_frame, a);
+    if (to->torque)
+        cross3(job->given.dipole + 3 * i, field, torque);
+    UNROLL
+    for (int a = 0; a < 3; a++) {
+        if (to->force)
+            to->force[3 * i + a] +=
+                delivery->force_unit * from_frame(job->lattice.axis, force, a);
+        if (to->torque)
+            to->torque[3 * i + a] += torque[a];
+    }
+}
+
 /* Adds the results of the caller's particle i, and with 0 those of the system,
  * if they have passed. In any case it clears the pairs' sums of slot i. */
 SHARED void deliver_particle(const struct bulk_job *job, int64_t i)
@@ -366,7 +349,9 @@ SHARED void deliver_particle(const struct bulk_job *job, int64_t i)
               result);
     if (delivery->passed) {
         add_field(to, i, job->lattice.axis, result, delivery->field_unit,
-                  to->force ? job->charge[i] : 0.0);
+                  to->force && !job->pull ? job->given.charge[i] : 0.0);
+        if (job->pull)
+            deliver_dipole(job, i, result);
         if (to->potential)
             to->potential[i] +=
                 delivery->potential_unit * result[POTENTIAL_ROW];

@@ -1,5 +1,5 @@
-/* Ewald and P3M as methods: which pipeline runs a request, and when a plan has
- * to go. */
+/* Ewald, P3M and the direct sum of dipoles as methods: which pipeline runs a
+ * request, and when a plan has to go. */
 #include "coulomb/bulk_method.h"
 
 #include "core/growing.h"
@@ -21,7 +21,7 @@
 #define MOVING_MARGIN 0.15
 
 struct bulk_engine {
-    bool has_cell;
+    bool has_cell, as_given; /* replicas go by the caller's own vectors */
     struct cell cell;
     struct lattice lattice; /* of that cell */
     struct bulk_sum *planned, *tightest;
@@ -32,6 +32,7 @@ struct bulk_engine {
 static svante_status start_engine(svante_coulomb *solver)
 {
     const struct cell *cell = &solver->particles->cell;
+    const bool as_given = solver_replicas(solver) >= 0;
     struct message *message = &solver->context->message;
 
     if (!solver->bulk)
@@ -41,11 +42,14 @@ static svante_status start_engine(svante_coulomb *solver)
 
     struct bulk_engine *engine = solver->bulk;
 
-    if (engine->has_cell && same_cell(&engine->cell, cell))
+    if (engine->has_cell && engine->as_given == as_given &&
+        same_cell(&engine->cell, cell))
         return SVANTE_OK;
     engine->has_cell = false;
     engine->tightest_plan.method = NULL;
-    TRY(cell_lattice(cell, &engine->lattice, message));
+    TRY((as_given ? cell_lattice_as_given
+                  : cell_lattice)(cell, &engine->lattice, message));
+    engine->as_given = as_given;
     engine->cell = *cell;
     engine->has_cell = true;
     return SVANTE_OK;
@@ -89,6 +93,10 @@ svante_status bulk_new_proposer(svante_coulomb *solver,
         return FAIL_HOST_MEMORY(&solver->context->message, sizeof *made);
     made->workload = uniform_workload(solver, extent);
     made->charge_rms = 1.0;
+    if (made->workload.sources == SVANTE_SOURCES_CHARGES)
+        made->charge_sq = 1.0;
+    else
+        made->dipole_sq = pow(made->workload.profile.density, -2.0 / 3) / 3;
     made->given = free_choices(SVANTE_PRECISION_DOUBLE);
     *proposer = made;
     return SVANTE_OK;
@@ -136,6 +144,7 @@ static svante_status plan_tightest(svante_coulomb *solver,
     if (engine->lattice.open)
         TRY(find_joint_extent(solver, request, &extent));
     if (plan->method && plan_sources(plan) == solver_sources(solver) &&
+        (!engine->as_given || plan_replicas(plan) == solver_replicas(solver)) &&
         plan_holds(plan, &extent) &&
         engine->tightest_count == solver->particles->count &&
         engine->tightest_targets == targets)
@@ -168,8 +177,15 @@ static svante_status run_in(struct bulk_sum **sum, svante_coulomb *solver,
 
     if (!*sum)
         TRY(bulk_sum_create(&solver->context->backend, sum));
-    TRY(store_require(particles, SVANTE_CHARGE));
     memset(&order, 0, sizeof order);
+    if (plan_sources(plan) != SVANTE_SOURCES_DIPOLES) {
+        TRY(store_require(particles, SVANTE_CHARGE));
+        order.charge = particles->values[SVANTE_CHARGE].data;
+    }
+    if (has_dipoles(plan)) {
+        TRY(store_require(particles, SVANTE_DIPOLE));
+        order.dipole = particles->values[SVANTE_DIPOLE].data;
+    }
     TRY(exclusions_resolve(&solver->exclusions, particles, &order.partners));
     order.plan = *plan;
     memset(order.plan.figure, 0, sizeof order.plan.figure);
@@ -177,7 +193,6 @@ static svante_status run_in(struct bulk_sum **sum, svante_coulomb *solver,
     order.request.extent = NULL;
     order.contract = solver->contract;
     order.position = particles->values[SVANTE_POSITION].data;
-    order.charge = particles->values[SVANTE_CHARGE].data;
     order.count = particles->count;
     order.cell = solver->bulk->cell;
     return bulk_sum_run(*sum, particles, &solver->bulk->lattice, &order,
@@ -252,7 +267,7 @@ static const char *adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
         stretches &= !is_fixed(solver, lengths[n]);
     if (stretches)
         plan->stretch = cbrt(lattice->volume) / plan->period;
-    if (plan->method->id == SVANTE_COULOMB_EWALD)
+    if (!has_mesh(plan))
         return bulk_limit(plan, lattice)
                    ? "the cell is too unlike the one that it was tuned on"
                    : NULL;
@@ -296,6 +311,11 @@ static svante_status check(const svante_coulomb_plan *plan,
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "the period is out of range");
     TRY(check_hull(plan, message));
+    if (is_direct(plan))
+        return has_dipoles(plan)
+                   ? SVANTE_OK
+                   : FAIL(message, SVANTE_ERROR_ARGUMENT,
+                          "the sources of this method have to include dipoles");
     if (gaussian != (value[SVANTE_COULOMB_ALPHA] > 0.0) ||
         gaussian != (value[P3M_DEGREE] == 0.0))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
@@ -308,6 +328,8 @@ static svante_status check(const svante_coulomb_plan *plan,
          value[SVANTE_P3M_WINDOW] != SVANTE_WINDOW_KAISER))
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
                     "beta does not suit the window and its order");
+    if (has_dipoles(plan))
+        TRY(check_dipolar_values(value, message));
     return check_p3m_values(value, message);
 }
 
@@ -367,20 +389,31 @@ static void release(svante_coulomb *solver)
     solver->bulk = NULL;
 }
 
-#define BULK_METHOD                                                        \
-    .periodic_axes = ANY_AXES, .for_charges = true, .search = bulk_search, \
-    .recalibrate = bulk_recalibrate, .adapt = adapt, .check = check,       \
-    .evaluate = evaluate, .fetch_report = fetch_report,                    \
+#define BULK_METHOD                                                  \
+    .for_dipoles = true, .search = bulk_search,                      \
+    .recalibrate = bulk_recalibrate, .adapt = adapt, .check = check, \
+    .evaluate = evaluate, .fetch_report = fetch_report,              \
     .was_outgrown = was_outgrown, .release = release
 
 const struct method ewald_method = {.id = SVANTE_COULOMB_EWALD,
                                     .kind = SVANTE_COULOMB_EWALD,
                                     .key = "ewald",
                                     .name = "the Ewald sum",
+                                    .periodic_axes = ANY_AXES,
+                                    .for_charges = true,
                                     BULK_METHOD};
 
 const struct method p3m_method = {.id = SVANTE_COULOMB_P3M,
                                   .kind = SVANTE_COULOMB_P3M,
                                   .key = "p3m",
                                   .name = "P3M",
+                                  .periodic_axes = ANY_AXES,
+                                  .for_charges = true,
                                   BULK_METHOD};
+
+const struct method dipolar_direct_method = {.id = SVANTE_COULOMB_DIRECT,
+                                             .kind = DIPOLAR_DIRECT,
+                                             .key = "dipolar-direct",
+                                             .name = "the direct sum",
+                                             .periodic_axes = 0,
+                                             BULK_METHOD};

@@ -20,7 +20,8 @@ static bool same_scheme(const struct bulk_tables *a,
            a->scheme.splitting.degree == b->scheme.splitting.degree &&
            a->scheme.window.order == b->scheme.window.order &&
            a->scheme.window.beta == b->scheme.window.beta &&
-           a->scheme.ik == b->scheme.ik && a->ratio == b->ratio &&
+           a->scheme.ik == b->scheme.ik &&
+           a->scheme.dipoles == b->scheme.dipoles && a->ratio == b->ratio &&
            a->wide == b->wide && a->has_mesh == b->has_mesh;
 }
 
@@ -34,7 +35,8 @@ static void make_tables(struct bulk_sum *sum)
                    .window = {(int32_t)value[SVANTE_P3M_ORDER],
                               value[P3M_BETA]},
                    .ik = has_mesh(plan) && value[SVANTE_P3M_DIFFERENTIATION] ==
-                                               SVANTE_DIFFERENTIATION_IK},
+                                               SVANTE_DIFFERENTIATION_IK,
+                   .dipoles = has_dipoles(plan)},
         .ratio = value[P3M_RATIO],
         .wide = plan->precision == SVANTE_PRECISION_DOUBLE,
         .has_mesh = has_mesh(plan)};
@@ -43,9 +45,13 @@ static void make_tables(struct bulk_sum *sum)
     if (sum->has_tables && same_scheme(tables, &wanted))
         return;
     *tables = wanted;
-    if (tables->scheme.splitting.sharpness == 0.0)
+    if (!is_gaussian(plan))
         restore_series(&tables->scheme, tables->ratio);
-    tabulate_law(&tables->scheme.splitting, tables->wide, &tables->law);
+    if (!has_dipoles(plan))
+        tabulate_law(&tables->scheme.splitting, tables->wide, &tables->law);
+    else if (!is_direct(plan))
+        tabulate_screened_law(bulk_sharpness(plan), tables->wide,
+                              &tables->screened);
     if (tables->has_mesh) {
         model_scheme(&tables->scheme, &tables->model);
         tabulate_window(tables->scheme.window, &tables->window);
@@ -89,7 +95,7 @@ static svante_status prepare_sorts(struct backend *backend,
         .strays = {.count = &control->strays.arrived[STRAY_SOURCES],
                    .capacity = sum->job.stray_capacity},
         .position = order->position,
-        .charge = order->charge,
+        .charge = order->dipole ? sum->memory[BULK_SIZES].data : order->charge,
         .per_charge = &control->per_charge,
         .per_length = order->request.per_length,
         .alarms = &control->alarms};
@@ -105,6 +111,32 @@ static svante_status prepare_sorts(struct backend *backend,
     sum->probes.strays.count = &control->strays.arrived[STRAY_TARGETS];
     return sort_reserve(backend, sum->bins_ops, &sum->probe_memory,
                         &sum->probes);
+}
+
+static svante_status prepare_moments(struct backend *backend,
+                                     struct bulk_sum *sum)
+{
+    const struct request *request = &sum->order.request;
+    const bool own = request->targets == TARGET_PARTICLES;
+    const size_t bytes = MOMENT_ROWS * value_bytes(sum->tables.wide);
+    const size_t sources = (size_t)sum->order.count,
+                 probes = own ? 0 : (size_t)request->probe_count;
+    struct buffer *memory = sum->memory;
+
+    TRY(buffer_reserve(backend, &memory[BULK_SOURCE_MOMENTS], sources * bytes));
+    TRY(buffer_reserve(backend, &memory[BULK_PROBE_MOMENTS], probes * bytes));
+    TRY(buffer_reserve_zeroed(backend, &memory[BULK_PULL],
+                              (own ? sources : probes) * bytes));
+    sum->job.pull = memory[BULK_PULL].data;
+    sum->sources.to.moments = memory[BULK_SOURCE_MOMENTS].data;
+    sum->probes.to.moments = memory[BULK_PROBE_MOMENTS].data;
+    sum->source_moments = (struct moments_job){
+        sum->sources.to, sum->job.lattice, sum->job.given, NULL};
+    sum->probe_moments = (struct moments_job){
+        sum->probes.to, sum->job.lattice,
+        request->probe_source ? sum->job.given : (struct moments){0},
+        request->probe_source};
+    return SVANTE_OK;
 }
 
 static svante_status prepare_pairs(struct backend *backend,
@@ -133,19 +165,44 @@ static svante_status prepare_pairs(struct backend *backend,
     sum->job.result = own ? sum->sources.unsorted : sum->probes.unsorted;
     if (sum->bulk_ops->await && own && targets <= MOST_ADDED_AHEAD &&
         !request->enqueue_only && !request->potentials &&
-        !request->add_to.field) {
+        !request->add_to.field && !sum->order.dipole) {
         TRY(buffer_reserve(backend, &memory[BULK_SAVED_FORCE],
                            3 * targets * sizeof(double)));
         sum->job.saved_force = memory[BULK_SAVED_FORCE].data;
     }
     if (request->long_range)
         return SVANTE_OK;
-    TRY(buffer_reserve_zeroed(backend, &memory[BULK_NEAR_SUMS],
-                              targets * NEAR_ROWS * sizeof(double)));
+    TRY(buffer_reserve_zeroed(
+        backend, &memory[BULK_NEAR_SUMS],
+        targets * (sum->order.dipole ? DIPOLE_ROWS : NEAR_ROWS) *
+            sizeof(double)));
     TRY(buffer_reserve(backend, &memory[BULK_VIRIALS],
                        (targets / CLUSTER + 1) * SYMMETRIC * sizeof(double)));
     near->sums = memory[BULK_NEAR_SUMS].data;
     near->virials = memory[BULK_VIRIALS].data;
+    return SVANTE_OK;
+}
+
+static svante_status prepare_direct(struct backend *backend,
+                                    struct bulk_sum *sum)
+{
+    const struct lattice *lattice = &sum->job.lattice;
+    struct direct_job *direct = &sum->direct;
+
+    mesh_release(backend, &sum->mesh);
+    *direct = (struct direct_job){.near = sum->job.near,
+                                  .replicas = plan_replicas(&sum->order.plan),
+                                  .periodic = lattice->open < 3,
+                                  .charges = sum->order.charge != NULL};
+    for (int64_t i = lattice->open; i < 3; i++)
+        direct->range[i] = direct->replicas;
+    if (sum->dipolar_ops->direct_parts)
+        direct->parts = sum->dipolar_ops->direct_parts(backend, direct);
+    TRY(buffer_reserve(backend, &sum->memory[BULK_PARTIAL],
+                       (size_t)direct->parts * DIRECT_SUMS *
+                           (size_t)direct->near.targets.count *
+                           sizeof(double)));
+    direct->partial = sum->memory[BULK_PARTIAL].data;
     return SVANTE_OK;
 }
 
@@ -163,6 +220,7 @@ static svante_status prepare_ewald(struct backend *backend,
         .targets = sum->job.near.targets,
         .source_parts = 1,
         .to = sum->job.far,
+        .pull = sum->job.pull,
         .virial = sum->job.control->wave_virial,
         .scratch = sum->job.scratch};
     for (int i = 0; i < 3; i++)
@@ -281,6 +339,10 @@ static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
     TRY(prepare_influence(backend, sum));
     sum->job.expected.integral = mesh_integral(&sum->tables.model, 1 / spacing);
 
+    sum->mesh.job.pull = sum->job.pull;
+    if (sum->order.dipole)
+        mesh_expect_dipoles(&sum->mesh.job, lattice, sum->job.dipole_weight,
+                            sum->order.charge != NULL);
     sum->job.order = modes->ik ? 0 : modes->window.order;
     memcpy(sum->job.points, points, sizeof points);
     return SVANTE_OK;
@@ -298,7 +360,7 @@ static svante_status prepare_strays(struct backend *backend,
                 divide_up(order->count, FEWEST_IN_A_PART));
     struct green green;
 
-    tabulate_green(&job->lattice, -1, &green);
+    tabulate_green(&job->lattice, plan_replicas(&order->plan), &green);
     TRY(buffer_upload(backend, &memory[BULK_GREEN], &green, sizeof green));
     TRY(buffer_reserve(backend, &memory[BULK_RANKED_STRAYS],
                        capacity * sizeof(int32_t)));
@@ -311,17 +373,17 @@ static svante_status prepare_strays(struct backend *backend,
         .source_position = order->position,
         .target_position =
             job->near.own ? order->position : order->request.probe_position,
-        .charge = order->charge,
-        .per_charge = &job->control->per_charge,
-        .per_cutoff = job->per_cutoff,
+        .given = job->given,
         .spread = job->spread,
         .list = {sum->sources.strays.index, sum->probes.strays.index},
         .capacity = job->stray_capacity,
         .tolerated = job->strays_tolerated,
         .parts = (int32_t)parts,
+        .replicated = job->direct,
         .ranked = memory[BULK_RANKED_STRAYS].data,
         .partial = memory[BULK_STRAY_SUMS].data,
         .far = job->far,
+        .far_pull = job->pull,
         .control = &job->control->strays,
         .verdict = order->request.verdict,
         .scratch = job->scratch};
@@ -335,6 +397,7 @@ svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
     const svante_coulomb_plan *plan = &order->plan;
     const struct lattice lattice = plan_lattice(plan, of_cell);
     const char *limit = bulk_limit(plan, of_cell);
+    struct bulk_control *control = sum->memory[BULK_CONTROL].data;
     struct bulk_job *job = &sum->job;
 
     if (limit)
@@ -352,26 +415,37 @@ svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
         .sharpness = bulk_sharpness(plan),
         .points = {1, 1, 1},
         .long_range = order->request.long_range,
-        .charge = order->charge,
-        .control = sum->memory[BULK_CONTROL].data,
+        .direct = is_direct(plan),
+        .dipole_weight = dipole_weight(plan),
+        .given = {order->charge, order->dipole, &control->per_charge,
+                  1 / bulk_cutoff(plan)},
+        .control = control,
         .reports = sum->reports,
         .first_fault = backend->fault,
         .scratch = sum->memory[BULK_SCRATCH].data};
-    job->spread = lattice.open
-                      ? -truncated_mean(&job->lattice)
-                      : 4 * M_PI *
-                            screening_spread(&sum->tables.scheme.splitting) /
-                            job->lattice.volume;
+    if (!job->direct)
+        job->spread =
+            lattice.open
+                ? -truncated_mean(&job->lattice)
+                : 4 * M_PI * screening_spread(&sum->tables.scheme.splitting) /
+                      job->lattice.volume;
     if (lattice.open) {
         job->strays_tolerated = (int32_t)plan->value[BULK_STRAYS];
         job->stray_capacity = (int32_t)fmin(
-            stray_capacity(&lattice, -1, job->strays_tolerated),
+            stray_capacity(&lattice, plan_replicas(plan),
+                           job->strays_tolerated),
             (double)larger(order->count, order->request.probe_count));
     }
+    if (order->dipole)
+        TRY(buffer_reserve(backend, &sum->memory[BULK_SIZES],
+                           (size_t)order->count * sizeof(double)));
     TRY(prepare_sorts(backend, sum, &lattice));
+    if (order->dipole)
+        TRY(prepare_moments(backend, sum));
     TRY(prepare_pairs(backend, sum));
-    TRY(has_mesh(plan) ? prepare_mesh(backend, sum)
-                       : prepare_ewald(backend, sum));
+    TRY(job->direct      ? prepare_direct(backend, sum)
+        : has_mesh(plan) ? prepare_mesh(backend, sum)
+                         : prepare_ewald(backend, sum));
     for (int a = 0; a < 3; a++)
         for (int i = 0; i < 3; i++)
             job->gradient[a][i] = -job->points[i] * job->lattice.inverse[i][a];

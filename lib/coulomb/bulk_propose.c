@@ -136,7 +136,8 @@ static void consider(struct proposer *proposer, svante_coulomb_plan plan,
     const bool meets = error <= 1.01 * ranking->error;
     const bool varied = workload->on_gpu && workload->count > FEW_FOR_A_GPU &&
                         plan.method->id == SVANTE_COULOMB_P3M &&
-                        (proposer->given.long_range || !is_gaussian(&plan));
+                        (proposer->given.long_range || has_dipoles(&plan) ||
+                         !is_gaussian(&plan));
 
     enter(
         ranking,
@@ -171,13 +172,33 @@ static void consider_ewald(struct proposer *proposer, struct ranking *ranking)
             consider(proposer, plan, ranking);
 }
 
-/* Each digit takes about one more order. */
+static bool can_sum_directly(const struct workload *workload)
+{
+    return workload->sources != SVANTE_SOURCES_CHARGES &&
+           (workload->replicas >= 0 || !workload->periodic);
+}
+
+static svante_coulomb_plan direct_draft(const struct workload *workload,
+                                        svante_precision precision)
+{
+    svante_coulomb_plan plan =
+        first_draft(workload, &dipolar_direct_method, precision);
+
+    plan.value[SVANTE_DIRECT_REPLICAS] = fmax(workload->replicas, 0);
+    plan.value[BULK_COLUMN_WIDTH] =
+        DIRECT_COLUMN / cbrt(workload->profile.density);
+    return plan;
+}
+
+/* Each digit takes about one more order, and so do dipoles. */
 static int lowest_order(const struct proposer *proposer, double error)
 {
     const double field =
         proposer->charge_rms * pow(proposer->workload.profile.density, 2.0 / 3);
 
-    return (int)fmin(fmax(0.8 * log10(field / error) + 0.5, 3),
+    const bool dipoles = proposer->workload.sources != SVANTE_SOURCES_CHARGES;
+
+    return (int)fmin(fmax(0.8 * log10(field / error) + 0.5, 3) + dipoles,
                      MAX_ORDER - ORDERS_TRIED / 2.0);
 }
 
@@ -190,13 +211,15 @@ static void consider_schemes(struct proposer *proposer,
     const int end = free_order
                         ? (int)smaller(first + ORDERS_TRIED, MAX_ORDER + 1)
                         : first + 1;
-    const bool gaussian_only =
-        proposer->given.long_range || !is_free(proposer, SVANTE_COULOMB_ALPHA);
+    const bool gaussian_only = proposer->given.long_range ||
+                               !is_free(proposer, SVANTE_COULOMB_ALPHA) ||
+                               has_dipoles(&plan);
 
     for (int order = first; order < end; order++)
         for (int splitting = 0; splitting < (gaussian_only ? 1 : 2);
              splitting++)
-            for (int window = 0; window < 2; window++) {
+            for (int window = 0; window < (has_dipoles(&plan) ? 1 : 2);
+                 window++) {
                 plan.value[SVANTE_P3M_ORDER] = order;
                 plan.value[SVANTE_P3M_SPLITTING] = splitting;
                 plan.value[SVANTE_P3M_WINDOW] = window;
@@ -284,9 +307,12 @@ svante_status propose_bulk(struct proposer *proposer, double error,
     struct ranking ranking = {.error = error};
     const struct offer *best = ranking.offer;
 
-    if (proposer->given.ewald)
+    if (proposer->given.direct && can_sum_directly(workload))
+        consider(proposer, direct_draft(workload, proposer->given.precision),
+                 &ranking);
+    if (proposer->given.ewald && workload->replicas < 0)
         consider_ewald(proposer, &ranking);
-    if (proposer->given.p3m &&
+    if (proposer->given.p3m && workload->replicas < 0 &&
         !(ranking.count > 0 && best->meets &&
           WORTH_TIMING * best->rank < mesh_cost(workload, workload->count)))
         consider_meshes(proposer, &ranking);
@@ -310,7 +336,7 @@ svante_status propose_bulk(struct proposer *proposer, double error,
 struct choices free_choices(svante_precision precision)
 {
     struct choices choices = {
-        .ewald = true, .p3m = true, .precision = precision};
+        .ewald = true, .p3m = true, .direct = true, .precision = precision};
 
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         choices.fixed[i] = NAN;
@@ -346,6 +372,11 @@ svante_status propose_yardstick(const struct workload *workload, double targets,
     const struct choices given = free_choices(SVANTE_PRECISION_DOUBLE);
     const char *limit = NULL;
 
+    if (can_sum_directly(workload)) {
+        *plan = direct_draft(workload, SVANTE_PRECISION_DOUBLE);
+        fit_hull(workload, &given, plan);
+        return SVANTE_OK;
+    }
     while ((cutoff = next_cutoff(workload, cutoff)) > 0.0) {
         const double sharpness_sq =
             sure_sharpness_sq(1.0, tolerance, cutoff, workload->lattice.volume);

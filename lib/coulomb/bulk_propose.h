@@ -18,7 +18,7 @@ svante_status propose_reference(struct proposer *proposer,
                                 struct message *message);
 
 /* The cheapest Ewald sum at so many targets whose error is surely below the
- * tolerance times the sum of the charges' sizes. */
+ * tolerance times the sum of the charges' sizes; or a direct sum of dipoles. */
 svante_status propose_yardstick(const struct workload *workload, double targets,
                                 double tolerance, svante_coulomb_plan *plan,
                                 struct message *message);

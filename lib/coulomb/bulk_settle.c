@@ -18,6 +18,9 @@
 #define LENGTH_SLACK 1.006
 #define MOST_PASSES 6
 
+/* A wider hull costs a direct sum nothing but a bit of its words. */
+#define DIRECT_ROOM 1.5
+
 /* The range in which a spacing follows its length, with no change of the side.
  */
 #define FINEST_SPACING 0.9
@@ -31,7 +34,8 @@ static double design_for(const svante_coulomb_plan *plan, double sharpness,
         .splitting.sharpness = is_gaussian(plan) ? sharpness : 0.0,
         .window.order = (int32_t)plan->value[SVANTE_P3M_ORDER],
         .ik = plan->value[SVANTE_P3M_DIFFERENTIATION] ==
-              SVANTE_DIFFERENTIATION_IK};
+              SVANTE_DIFFERENTIATION_IK,
+        .dipoles = has_dipoles(plan)};
     return design_scheme(
         scheme, plan->value[SVANTE_P3M_WINDOW] == SVANTE_WINDOW_KAISER, ratio);
 }
@@ -79,18 +83,25 @@ static double error_of(const struct draft *draft, enum half half)
     const double cutoff =
         fmin(value[SVANTE_COULOMB_CUTOFF], MAX_SHARPNESS / alpha);
     const double sharpness = alpha * cutoff;
+    const bool dipoles = has_dipoles(draft->plan);
+    const double size_sq =
+        proposer->charge_sq +
+        proposer->dipole_sq *
+            square(gaussian_dipole_weight(sharpness) / cutoff);
     double integral = half & PAIRS ? cutoff_integral(sharpness) : 0.0;
 
     if (half & WAVES && draft->plan->method->id == SVANTE_COULOMB_EWALD)
         integral += tail_integral(&(struct splitting){.sharpness = sharpness},
                                   value[SVANTE_EWALD_WAVE_CUTOFF] * cutoff);
     else if (half & WAVES && sharpness > 0.0)
-        integral += sharpness * least_integral(proposer, draft->plan,
-                                               1 / (alpha * draft->spacing));
+        integral +=
+            pow(sharpness, dipoles ? -3 : 1) *
+            least_integral(proposer, draft->plan, 1 / (alpha * draft->spacing));
     else if (half & WAVES)
         integral +=
             least_integral(proposer, draft->plan, cutoff / draft->spacing);
-    return proposer->charge_rms *
+    return (dipoles ? ratio(size_sq, proposer->charge_rms)
+                    : proposer->charge_rms) *
            sqrt(integral * local_density(&proposer->workload.profile, cutoff) /
                 cutoff);
 }
@@ -108,6 +119,9 @@ double modelled_error(struct proposer *proposer,
                       const svante_coulomb_plan *plan)
 {
     svante_coulomb_plan copy = *plan;
+
+    if (is_direct(plan))
+        return 0.0;
 
     for (int i = 0; i < PLAN_VALUES; i++)
         copy.value[i] = plan_value(plan, i);
@@ -188,8 +202,9 @@ bool fit_hull(const struct workload *workload, const struct choices *given,
             strays_tolerated(&workload->lattice, workload->replicas, extent);
     for (int i = 0; i < workload->lattice.open; i++) {
         const int side = mesh_side_of_axis(plan, i);
-        const double needed =
-            length_around(plan, extent->width[i] + workload->margin[i]);
+        const double needed = length_around(
+            plan, extent->width[i] * (is_direct(plan) ? DIRECT_ROOM : 1.0) +
+                      workload->margin[i]);
         double *length = &plan->value[BULK_LENGTH + i];
         const double growth = sqrt(LENGTH_SLACK) * needed / *length;
 
@@ -222,6 +237,10 @@ static void settle_lengths(struct proposer *proposer, svante_coulomb_plan *plan,
 double settle_plan(struct proposer *proposer, svante_coulomb_plan *plan,
                    double error)
 {
+    if (is_direct(plan)) {
+        fit_hull(&proposer->workload, &proposer->given, plan);
+        return 0.0;
+    }
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         settle_lengths(proposer, plan, error);
         if (!fit_hull(&proposer->workload, &proposer->given, plan) ||
@@ -241,7 +260,8 @@ void finish_plan(const struct workload *workload, svante_coulomb_plan *plan)
     const double cutoff = bulk_cutoff(plan);
     struct scheme scheme;
 
-    plan->value[BULK_COLUMN_WIDTH] = column_width(workload, cutoff);
+    if (!is_direct(plan))
+        plan->value[BULK_COLUMN_WIDTH] = column_width(workload, cutoff);
     if (workload->lattice.open)
         plan->period = cbrt(plan_lattice(plan, &workload->lattice).volume);
     if (plan->method->id != SVANTE_COULOMB_P3M)

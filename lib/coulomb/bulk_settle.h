@@ -1,5 +1,6 @@
 /* The estimated error of one plan in bulk, and the lengths that bring it to a
- * target. An error here is the rms of the field, for a prefactor of 1. */
+ * target. An error here is that of the force over an rms size, for a prefactor
+ * of 1. */
 #ifndef SVANTE_COULOMB_BULK_SETTLE_H
 #define SVANTE_COULOMB_BULK_SETTLE_H
 
@@ -10,14 +11,15 @@
 
 struct choices {
     double fixed[PUBLIC_PARAMETERS]; /* NaN where free */
-    bool ewald, p3m;                 /* may be proposed */
+    bool ewald, p3m, direct;         /* may be proposed */
     bool long_range;
     svante_precision precision;
 };
 
 struct proposer {
     struct workload workload;
-    double charge_rms;
+    double charge_rms;           /* of the sizes, as a sample has them */
+    double charge_sq, dipole_sq; /* means */
     struct choices given;
     /* The logarithm of the least Q, by splitting, window, differentiation,
      * order and ratio. 0 until it is needed. */

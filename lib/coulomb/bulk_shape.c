@@ -9,6 +9,8 @@
 
 double bulk_cutoff(const svante_coulomb_plan *plan)
 {
+    if (is_direct(plan))
+        return plan_value(plan, BULK_COLUMN_WIDTH) / DIRECT_COLUMN;
     return fmin(plan_value(plan, SVANTE_COULOMB_CUTOFF),
                 MAX_SHARPNESS / plan_value(plan, SVANTE_COULOMB_ALPHA));
 }
@@ -19,6 +21,14 @@ double bulk_sharpness(const svante_coulomb_plan *plan)
     return fmin(plan->value[SVANTE_COULOMB_ALPHA] *
                     plan->value[SVANTE_COULOMB_CUTOFF],
                 MAX_SHARPNESS);
+}
+
+double dipole_weight(const svante_coulomb_plan *plan)
+{
+    if (!has_dipoles(plan))
+        return 0.0;
+    return is_direct(plan) ? sqrt(3.0)
+                           : gaussian_dipole_weight(bulk_sharpness(plan));
 }
 
 static int open_axes(const svante_coulomb_plan *plan)
@@ -79,6 +89,8 @@ const char *bulk_limit(const svante_coulomb_plan *plan,
     const struct lattice in_cutoffs =
         lattice_in_unit(plan_lattice(plan, lattice), bulk_cutoff(plan));
 
+    if (is_direct(plan))
+        return NULL;
     if (!near_can_reach(&in_cutoffs, 1.0))
         return "the cutoff reaches more than 250 images of the cell each way";
     if (!(most_of(in_cutoffs.length) < 1e6))

@@ -11,9 +11,28 @@ static inline bool has_mesh(const svante_coulomb_plan *plan)
     return plan->method->id == SVANTE_COULOMB_P3M;
 }
 
-/* A plan's cutoff as the pairs use it, and that times alpha. */
+static inline bool is_direct(const svante_coulomb_plan *plan)
+{
+    return plan->method->kind == DIPOLAR_DIRECT;
+}
+
+/* Negative for a converged sum. */
+static inline int plan_replicas(const svante_coulomb_plan *plan)
+{
+    return is_direct(plan) ? (int)plan->value[SVANTE_DIRECT_REPLICAS] : -1;
+}
+
+/* A direct sum's columns are so many spacings wide, which makes the targets of
+ * a GPU's block about a cube. */
+#define DIRECT_COLUMN 8.0
+
+/* A plan's cutoff as the pairs use it, and that times alpha. A direct sum has
+ * the particles' spacing as its unit of length instead. */
 double bulk_cutoff(const svante_coulomb_plan *plan);
 double bulk_sharpness(const svante_coulomb_plan *plan);
+
+/* Of bulk.h, in inverse cutoffs; 0 without dipoles. */
+double dipole_weight(const svante_coulomb_plan *plan);
 
 /* The parameter that has the points along axis i of the lattice. */
 int mesh_side_of_axis(const svante_coulomb_plan *plan, int i);

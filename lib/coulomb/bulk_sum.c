@@ -15,6 +15,8 @@ static svante_status start(struct backend *backend, struct bulk_sum *sum)
     FIND_TABLE(backend, sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
     FIND_TABLE(backend, sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
     FIND_TABLE(backend, sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
+    FIND_TABLE(backend, sum->dipolar_ops, &cpu_dipolar_ops,
+               "svante_cuda_dipolar");
     FIND_TABLE(backend, sum->strays_ops, &cpu_strays_ops, "svante_cuda_strays");
     FIND_TABLE(backend, sum->bulk_ops, &cpu_bulk_ops, "svante_cuda_bulk");
     FIND_TABLE(backend, sum->queue_ops, NULL, "svante_cuda_queue");
@@ -108,19 +110,35 @@ static svante_status sum_both_halves(struct backend *backend,
     if (queue)
         queue->resume(backend, sum->queue);
     if (status == SVANTE_OK)
-        status = sum->near_ops->sum(backend, &sum->job.near, &sum->tables.law);
+        status =
+            sum->order.dipole
+                ? sum->dipolar_ops->sum_near(backend, &sum->job.near,
+                                             &sum->tables.screened)
+                : sum->near_ops->sum(backend, &sum->job.near, &sum->tables.law);
     if (queue)
         TRY(queue->join(backend, sum->queue));
     return status;
 }
 
+static svante_status sort(struct backend *backend, struct bulk_sum *sum,
+                          const struct sort_job *atoms,
+                          const struct moments_job *moments)
+{
+    TRY(sum->bins_ops->sort(backend, atoms));
+    return sum->order.dipole ? sum->dipolar_ops->sort_moments(backend, moments)
+                             : SVANTE_OK;
+}
+
 static svante_status take_steps(struct backend *backend, struct bulk_sum *sum)
 {
-    TRY(sum->bins_ops->sort(backend, &sum->sources));
+    TRY(sort(backend, sum, &sum->sources, &sum->source_moments));
     if (!sum->job.near.own)
-        TRY(sum->bins_ops->sort(backend, &sum->probes));
-    TRY(sum->job.long_range ? sum_waves(backend, sum)
-                            : sum_both_halves(backend, sum));
+        TRY(sort(backend, sum, &sum->probes, &sum->probe_moments));
+    if (sum->job.direct)
+        TRY(sum->dipolar_ops->sum_direct(backend, &sum->direct));
+    else
+        TRY(sum->job.long_range ? sum_waves(backend, sum)
+                                : sum_both_halves(backend, sum));
     if (sum->job.lattice.open)
         TRY(sum->strays_ops->sum(backend, &sum->strays));
     return sum->bulk_ops->conclude(backend, &sum->job);
@@ -146,6 +164,30 @@ static svante_status enqueue(struct backend *backend, struct bulk_sum *sum)
     return queue->replay(backend, sum->queue);
 }
 
+static svante_status renew_survey(struct bulk_sum *sum,
+                                  svante_particles *particles)
+{
+    const struct bulk_order *order = &sum->order;
+    const struct survey_job survey = {
+        order->count,
+        order->charge,
+        order->dipole,
+        sum->job.dipole_weight * sum->job.per_cutoff,
+        order->dipole ? sum->memory[BULK_SIZES].data : NULL,
+        particles->values[SVANTE_ID].data,
+        order->plan.charges,
+        sum->job.control,
+        sum->job.scratch};
+
+    if (sum->charge_revision == particles->charge_revision &&
+        same_bytes(&sum->survey, &survey, sizeof survey))
+        return SVANTE_OK;
+    TRY(sum->bulk_ops->survey(&particles->context->backend, &survey));
+    sum->charge_revision = particles->charge_revision;
+    sum->survey = survey;
+    return SVANTE_OK;
+}
+
 svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
                            const struct lattice *lattice,
                            const struct bulk_order *order,
@@ -160,21 +202,7 @@ svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,
         TRY(bulk_sum_prepare(backend, sum, lattice));
         sum->prepared = true;
     }
-    if (sum->charge_revision != particles->charge_revision ||
-        !same_bytes(&sum->surveyed_against, &order->plan.charges,
-                    sizeof order->plan.charges)) {
-        const struct survey_job survey = {order->count,
-                                          order->charge,
-                                          particles->values[SVANTE_ID].data,
-                                          order->plan.charges,
-                                          sum->job.control,
-                                          sum->job.scratch};
-
-        TRY(sum->bulk_ops->survey(backend, &survey));
-        sum->charge_revision = particles->charge_revision;
-        sum->surveyed_against = order->plan.charges;
-    }
-
+    TRY(renew_survey(sum, particles));
     TRY(enqueue(backend, sum));
     if (order->request.enqueue_only)
         return SVANTE_OK;

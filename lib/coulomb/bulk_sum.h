@@ -15,7 +15,7 @@ struct bulk_order {
     struct request request;
     struct contract contract;
     struct partners partners;
-    const double *position, *charge;
+    const double *position, *charge, *dipole; /* NULL if not summed */
     int64_t count;
     struct cell cell;
 };
@@ -27,6 +27,7 @@ struct bulk_tables {
     bool wide, has_mesh;
     struct error_model model;
     struct pair_law law;
+    struct screened_law screened; /* in its place, for dipoles */
     struct window_table window;
 };
 
@@ -46,6 +47,11 @@ enum bulk_buffer {
     BULK_GREEN,
     BULK_RANKED_STRAYS,
     BULK_STRAY_SUMS,
+    BULK_SIZES,
+    BULK_SOURCE_MOMENTS,
+    BULK_PROBE_MOMENTS,
+    BULK_PULL,
+    BULK_PARTIAL,
     BULK_BUFFERS
 };
 
@@ -54,6 +60,7 @@ struct bulk_sum {
     const struct near_ops *near_ops;
     const struct modes_ops *modes_ops;
     const struct ewald_ops *ewald_ops;
+    const struct dipolar_ops *dipolar_ops;
     const struct strays_ops *strays_ops;
     const struct bulk_ops *bulk_ops;
     const struct queue_ops *queue_ops; /* NULL on the CPU */
@@ -63,13 +70,15 @@ struct bulk_sum {
     bool prepared; /* for that order */
     int runs;      /* since then, up to the one that was recorded */
     int64_t charge_revision;
-    struct charge_sketch surveyed_against;
+    struct survey_job survey; /* the last that was made */
     struct bulk_tables tables;
     bool has_tables, has_rows, has_influence;
 
     struct sort_job sources, probes;
     struct modes_job modes;
     struct ewald_job ewald;
+    struct moments_job source_moments, probe_moments;
+    struct direct_job direct;
     struct strays_job strays;
     struct bulk_job job;
 

@@ -66,8 +66,9 @@ static svante_status run_trial(struct bulk_search *search, struct trial *trial)
     const double truncation =
         sqrt(fmax(square(trial->worst) - square(rounding), 0.0));
 
-    search->error = modelled_error(search->gauge.proposer, &trial->plan) *
-                    fmin(room / truncation, MOST_LOOSENING);
+    if (!is_direct(&trial->plan))
+        search->error = modelled_error(search->gauge.proposer, &trial->plan) *
+                        fmin(room / truncation, MOST_LOOSENING);
     tuning->best_error = fmin(tuning->best_error, trial->worst);
     tuning->force_scale = trial->report.force_scale;
     return SVANTE_OK;

@@ -46,6 +46,33 @@ SHARED double truncation_of(const struct bulk_job *job, struct report *report)
                      report->crowding * (1 / CROWDING_SLACK)));
 }
 
+SHARED double mean_dipole_sq(const struct bulk_job *job)
+{
+    return ratio(job->control->charges.dipole_sq,
+                 job->near.sources.count * square(job->dipole_weight));
+}
+
+/* The same as the next, for the eight or so neighbours that count for a dipole.
+ */
+SHARED double dipole_noise(const struct bulk_job *job, double density,
+                           double charge_rms)
+{
+    const double dipole_sq = mean_dipole_sq(job);
+
+    if (dipole_sq == 0.0)
+        return 0.0;
+
+    const double per_distance = cbrt(density);
+    const double of_each =
+        (job->near.own ? 2.4 * dipole_sq * per_distance / charge_rms
+                       : 1.4 * sqrt(dipole_sq)) *
+        density;
+
+    return 8 * square(of_each) *
+           (square(5 * job->position_error * per_distance) +
+            square(2 * (job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON)));
+}
+
 /* What rounding gives where the neighbours' fields cancel. */
 SHARED double background_noise(const struct bulk_job *job, double crowding,
                                double charge_rms)
@@ -59,9 +86,39 @@ SHARED double background_noise(const struct bulk_job *job, double crowding,
         density * square(job->mesh_noise) +
         (job->near.counted ? square(3 / NEAR_COUNTS) : 0.0);
 
-    return charge_rms > 0.0
-               ? square(charge_rms) * density * of_each + of_largest
-               : 0.0;
+    const double charge_sq =
+        job->control->charges.charge_sq / job->near.sources.count;
+
+    return charge_rms > 0.0 ? charge_sq * density * of_each + of_largest +
+                                  dipole_noise(job, density, charge_rms)
+                            : 0.0;
+}
+
+/* The contract's floor, for a sum over the particles. */
+SHARED double least_force(const struct bulk_job *job, double charge_rms)
+{
+    const double charge_sq =
+        job->control->charges.charge_sq / job->near.sources.count;
+
+    return ratio(job->field_floor *
+                     fmax(charge_sq, 3 * mean_dipole_sq(job) *
+                                         job->field_floor / FORCE_FLOOR),
+                 charge_rms);
+}
+
+/* With dipoles, the error of the field is also that of the torques and the
+ * energy, and so has to be small beside all three. */
+SHARED double field_scale_of(const struct bulk_job *job, const double *totals)
+{
+    const struct charge_survey *survey = &job->control->charges;
+    const double rms = sqrt(totals[TOTAL_FIELD_SQ] / job->near.targets.count);
+
+    if (!job->near.own || survey->dipole_sq == 0.0)
+        return rms;
+    return fmin(rms,
+                job->dipole_weight *
+                    fmin(sqrt(totals[TOTAL_TORQUE_SQ] / survey->dipole_sq),
+                         totals[TOTAL_ALIGNMENT_ABS] / survey->dipole_abs));
 }
 
 /* Forces are divided by an rms charge, so that they compare with the fields. */
@@ -72,7 +129,8 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     const double count = job->near.targets.count;
     const double weight = own ? job->control->charges.sum_sq : count;
     const double force_rms = sqrt(ratio(totals[TOTAL_FORCE_SQ], weight));
-    const double lowest = own ? job->field_floor * charge_rms : 0.0;
+    const double lowest = own ? least_force(job, charge_rms) : 0.0;
+    const double field_scale = fmax(field_scale_of(job, totals), lowest);
     const double unit = fabs(bulk_potential_unit(job)) * per_cutoff(job) *
                         job->control->charge_unit * charge_rms;
     const double scale = job->long_range
@@ -97,11 +155,9 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     if (own)
         report->force_error = count_error(report, error, scale);
     if (!job->long_range)
-        count_error(report, error,
-                    SECONDARY_ALLOWANCE *
-                        fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest));
-    report->field_scale = fmax(sqrt(totals[TOTAL_FIELD_SQ] / count), lowest) *
-                          fabs(bulk_potential_unit(job)) * per_cutoff(job);
+        count_error(report, error, SECONDARY_ALLOWANCE * field_scale);
+    report->field_scale =
+        field_scale * fabs(bulk_potential_unit(job)) * per_cutoff(job);
     return error.truncation;
 }
 
@@ -114,11 +170,16 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
     const double count = job->near.targets.count;
     const double rms = sqrt(totals[TOTAL_POTENTIAL_SQ] / count);
     const double lowest = job->potential_floor * charge_rms;
-    const double scale = job->near.own
-                             ? fmax(fmin(rms, ratio(totals[TOTAL_ENERGY_ABS],
-                                                    control->charges.sum_abs)),
-                                    lowest)
-                             : rms;
+    const double charge_abs = control->charges.charge_abs;
+    const double alignment = job->pull ? totals[TOTAL_ALIGNMENT] : 0.0;
+    const double energy = (totals[TOTAL_ENERGY] - alignment) / 2,
+                 energy_abs = totals[TOTAL_ENERGY_ABS] +
+                              (job->pull ? totals[TOTAL_ALIGNMENT_ABS] : 0.0);
+    const double scale =
+        job->near.own
+            ? fmax(charge_abs > 0.0 ? fmin(rms, energy_abs / charge_abs) : rms,
+                   lowest)
+            : rms;
     const struct error_sizes error = {
         field_error *
             fmax(job->expected.potential_share, job->near.own ? 0.0 : 0.2),
@@ -130,20 +191,27 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
     if (!job->long_range)
         count_error(report, error, SECONDARY_ALLOWANCE * scale);
     report->potential_scale = scale * fabs(bulk_potential_unit(job));
-    report->energy = unit * totals[TOTAL_ENERGY] / 2;
+    report->energy_scale =
+        fabs(unit) / 2 *
+        fmax(energy_abs,
+             lowest * charge_abs + ratio(least_force(job, charge_rms) *
+                                             control->charges.dipole_abs,
+                                         job->dipole_weight));
+    report->energy = unit * energy;
     for (int k = 0; k < SYMMETRIC; k++) {
         virial[k] =
             totals[TOTAL_VIRIAL + k] + (open ? control->strays.virial[k] : 0.0);
-        if (open < 2 && row_of(k) >= open)
+        if (open < 2 && row_of(k) >= open && !job->direct)
             virial[k] +=
                 control->wave_virial[k] -
                 (k <= ZZ ? job->spread * square(control->charges.sum) / 2
                          : 0.0);
     }
-    /* The trace of a whole sum is its energy, which is known far better. It
-     * also supplies what the periodic axes of a slab or a wire still lack. */
+    /* The trace of a whole sum follows from its energy, which is known far
+     * better. It also supplies what the periodic axes of a slab or a wire still
+     * lack. */
     if (!job->long_range)
-        set_trace(virial, open % 3, totals[TOTAL_ENERGY] / 2);
+        set_trace(virial, open % 3, energy - alignment);
     tensor_from_frame(job->lattice.axis, virial, unit, report->virial);
 }
 
@@ -157,7 +225,7 @@ SHARED struct fault find_bulk_fault(const struct bulk_job *job,
         (report->rms_force + report->field_scale + report->potential_scale) *
             sqrt((double)job->near.targets.count) +
         fabs(report->energy) + totals[TOTAL_NOISE] + totals[TOTAL_FIELD_SQ] +
-        control->charges.sum_sq;
+        totals[TOTAL_FORCE_SQ] + control->charges.sum_sq;
 
     if (control->alarms.bad_position) {
         struct fault fault =
@@ -230,6 +298,8 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     job->control->delivery.potential_unit = bulk_potential_unit(job);
     job->control->delivery.field_unit =
         bulk_potential_unit(job) * per_cutoff(job);
+    job->control->delivery.force_unit =
+        job->control->delivery.field_unit * job->control->charge_unit;
     job->control->delivery.energy = verdict.energy;
     for (int k = 0; k < 9 && potentials; k++)
         job->control->delivery.virial[k] = verdict.virial[k];

@@ -9,6 +9,7 @@ svante_status gather_accumulators(svante_particles *store, unsigned outputs,
                                   struct accumulators *add_to)
 {
     double **const slots[PROPERTIES] = {[SVANTE_FORCE] = &add_to->force,
+                                        [SVANTE_TORQUE] = &add_to->torque,
                                         [SVANTE_POTENTIAL] = &add_to->potential,
                                         [SVANTE_FIELD] = &add_to->field,
                                         [SVANTE_ENERGY] = &add_to->energy,

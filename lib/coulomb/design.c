@@ -23,8 +23,11 @@
 #define SHAPE_STEPS 7
 #define SHAPE_REFINEMENTS 3
 
-static void trace_leaks(struct window window, bool ik, struct leak_curve *curve)
+/* A dipole is spread by the slope of a B-spline, which is of one order less. */
+static void trace_leaks(const struct scheme *scheme, struct leak_curve *curve)
 {
+    const struct window window = {scheme->window.order - scheme->dipoles,
+                                  scheme->window.beta};
     const double step = 0.5 / LEAK_CELLS;
     double lost = DBL_MIN, excess = DBL_MIN;
 
@@ -36,7 +39,7 @@ static void trace_leaks(struct window window, bool ik, struct leak_curve *curve)
         const double share = leak.power / power;
 
         lost += step * share * (2 - share);
-        if (!ik)
+        if (!scheme->ik)
             excess += step * square(1 - share) *
                       fmax(2 * x * leak.first + leak.second, 0.0) / power;
         curve->lost[cell + 1] = log(lost);
@@ -87,22 +90,29 @@ static double spectrum_point(double sharpness, int n, double *x)
     return start * (PAIR_GROWTH - 1) / 2;
 }
 
-static void weigh_spectrum(const struct splitting *splitting,
+static void weigh_spectrum(const struct scheme *scheme,
                            struct error_model *model)
 {
+    const struct splitting *splitting = &scheme->splitting;
+
     for (int n = 0; n < SPECTRUM_POINTS; n++) {
         const double width =
             spectrum_point(splitting->sharpness, n, &model->x[n]);
 
         model->weight[n] =
             8 * width * square(screening_exact(splitting, model->x[n]));
+        if (scheme->dipoles)
+            model->weight[n] *=
+                square(square(model->x[n] /
+                              gaussian_dipole_weight(splitting->sharpness)) /
+                       3);
     }
 }
 
 void model_scheme(const struct scheme *scheme, struct error_model *model)
 {
-    trace_leaks(scheme->window, scheme->ik, &model->curve);
-    weigh_spectrum(&scheme->splitting, model);
+    trace_leaks(scheme, &model->curve);
+    weigh_spectrum(scheme, model);
 }
 
 double mesh_integral(const struct error_model *model, double ratio)
@@ -217,7 +227,7 @@ void restore_series(struct scheme *scheme, double ratio)
     struct leak_curve curve;
     struct fit fit;
 
-    trace_leaks(scheme->window, scheme->ik, &curve);
+    trace_leaks(scheme, &curve);
     start_fit(&fit, scheme->splitting.degree);
     solve_fit(&fit, &curve, fmin(ratio, MAX_DESIGN_RATIO), false,
               &scheme->splitting);
@@ -239,13 +249,13 @@ static void try_shape(struct designer *designer, double shape)
     double integral = 0.0;
 
     scheme.window.beta = shape * M_PI * (scheme.window.order - 1);
-    trace_leaks(scheme.window, scheme.ik, &model->curve);
+    trace_leaks(&scheme, &model->curve);
     if (!gaussian)
         integral = solve_fit(&designer->fit, &model->curve,
                              fmin(designer->ratio, MAX_DESIGN_RATIO), true,
                              &scheme.splitting);
     if (!gaussian && designer->ratio > MAX_DESIGN_RATIO)
-        weigh_spectrum(&scheme.splitting, model);
+        weigh_spectrum(&scheme, model);
     if (gaussian || designer->ratio > MAX_DESIGN_RATIO)
         integral = mesh_integral(model, designer->ratio);
     if (!(integral >= designer->least)) {
@@ -260,7 +270,7 @@ double design_scheme(struct scheme *scheme, bool kaiser, double ratio)
     struct designer designer = {.ratio = ratio, .best = *scheme, .least = NAN};
 
     if (scheme->splitting.sharpness > 0.0)
-        weigh_spectrum(&scheme->splitting, &designer.model);
+        weigh_spectrum(scheme, &designer.model);
     else
         start_fit(&designer.fit, (int)fmin(1.6 * ratio + 3, MAX_DEGREE));
     /* Order 1 is a bare box. */

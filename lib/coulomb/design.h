@@ -20,7 +20,7 @@
 struct scheme {
     struct splitting splitting;
     struct window window;
-    bool ik;
+    bool ik, dipoles;
 };
 
 /* What a window gets wrong, integrated along an axis; as logarithms. */
@@ -51,6 +51,12 @@ double tail_integral(const struct splitting *splitting, double x);
 static inline double cutoff_integral(double sharpness)
 {
     return sharpness > 0.0 ? 4 * exp(-2 * square(sharpness)) : 0.0;
+}
+
+/* A dipole errs at that cutoff as a charge this many times its size would. */
+static inline double gaussian_dipole_weight(double sharpness)
+{
+    return 2 * square(sharpness) / sqrt(3.0);
 }
 
 /* The one spacing that errs about as much as the three of a mesh. */

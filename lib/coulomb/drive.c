@@ -10,7 +10,8 @@ bool drive_has_plan(svante_coulomb *solver, const struct cell *cell)
 
     solver->particles->cell = *cell;
 
-    const bool serves = !adapt_plan(solver) && !needs_measuring(solver);
+    const bool serves = !adapt_plan(solver) && !has_dipoles(&solver->plan) &&
+                        !needs_measuring(solver);
 
     solver->particles->cell = own;
     return serves;
@@ -18,6 +19,10 @@ bool drive_has_plan(svante_coulomb *solver, const struct cell *cell)
 
 svante_status drive_make_plan(svante_coulomb *solver)
 {
+    if (solver_sources(solver) != SVANTE_SOURCES_CHARGES)
+        return FAIL(&solver->context->message, SVANTE_ERROR_UNSUPPORTED,
+                    "the dynamics does not turn dipoles, so its solver has to "
+                    "sum the charges alone");
     solver->untimed = solver->plan.method != NULL;
 
     const svante_status status = ensure_plan(solver);

@@ -26,7 +26,7 @@ enum targets {
 
 /* In the back end's memory; NULL where not wanted. */
 struct accumulators {
-    double *force, *potential, *field, *energy, *virial;
+    double *force, *potential, *field, *energy, *virial, *torque;
 };
 
 struct extent;
@@ -75,6 +75,7 @@ struct report {
     double worst_audited;      /* the part that was measured, not bounded */
     double audited_pair_error; /* the bound on a pair that this replaces */
     double rms_force, force_scale, field_scale, potential_scale;
+    double energy_scale; /* in bulk */
     /* In bulk; plan.h describes these. The first is before calibration. */
     double modelled_error, crowding, reduced_force_scale;
     double charge_change; /* relative, since the plan was measured */

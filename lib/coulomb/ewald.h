@@ -9,6 +9,7 @@
 
 #include "coulomb/splitting.h"
 #include "coulomb/truncation.h"
+#include "mesh/mesh.h"
 
 #define SEGMENT 16
 #define MAX_SEGMENTS 4e6
@@ -39,7 +40,8 @@ struct ewald_job {
     struct sorted sources, targets;
     int32_t source_parts;      /* that are summed apart, */
     struct wave_block *blocks; /* into [part][segment] */
-    void *to; /* as mesh_ops.gather sets it, for a spacing of one period */
+    void *to;   /* as mesh_ops.gather sets it, for a spacing of one period */
+    void *pull; /* likewise, as mesh_job.pull */
     double *virial;
     void *scratch;
 };
@@ -118,6 +120,20 @@ SHARED struct segment segment_at(const struct wave_set *set, int32_t number)
                            (double)SEGMENT),
                       0.0);
     return segment;
+}
+
+/* Turns an atom's dipole into its phases for a step along each axis of the set.
+ */
+SHARED void wave_moments(const struct wave_set *set, const void *moments,
+                         bool wide, int64_t slot, double phase[MOMENT_ROWS])
+{
+    double row[MOMENT_ROWS];
+
+    load_rows(moments, wide, slot, row);
+    UNROLL
+    for (int n = 0; n < 3; n++)
+        phase[n] = dot3(set->step[n], row);
+    phase[CHARGE_ROW] = row[CHARGE_ROW];
 }
 
 /* Turns a structure factor into a wave of potential, and adds its virial. The

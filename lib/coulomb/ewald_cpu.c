@@ -20,7 +20,8 @@ static void fill(const void *user, int64_t first, int64_t end, double *virial)
     const struct task *task = user;
     const struct ewald_job *job = task->job;
     const struct atom_range sources = {job->sources.atoms, job->sources.wide, 0,
-                                       job->sources.count};
+                                       job->sources.count,
+                                       job->sources.moments};
 
     task->kernel->fill_blocks(&job->waves, sources, (int32_t)first,
                               (int32_t)(end - first), job->blocks + first,
@@ -32,13 +33,18 @@ static void probe(const struct task *task, int64_t first)
     const struct ewald_job *job = task->job;
     const struct atom_range targets = {
         job->targets.atoms, job->targets.wide, first,
-        smaller(first + TARGETS_PER_TASK, job->targets.count)};
-    double sums[TARGETS_PER_TASK * MESH_ROWS] = {0};
+        smaller(first + TARGETS_PER_TASK, job->targets.count),
+        job->targets.moments};
+    double sums[TARGETS_PER_TASK * MESH_ROWS] = {0},
+                                   pulls[TARGETS_PER_TASK * MESH_ROWS] = {0};
 
     task->kernel->probe_blocks(&job->waves, targets, job->blocks,
-                               (int32_t)job->waves.segments, sums);
-    for (int64_t k = 0; k < (targets.end - first) * MESH_ROWS; k++)
+                               (int32_t)job->waves.segments, sums, pulls);
+    for (int64_t k = 0; k < (targets.end - first) * MESH_ROWS; k++) {
         set_value(job->to, targets.wide, first * MESH_ROWS + k, sums[k]);
+        if (targets.moments)
+            set_value(job->pull, targets.wide, first * MESH_ROWS + k, pulls[k]);
+    }
 }
 
 static svante_status sum(struct backend *backend, const struct ewald_job *job)

@@ -38,11 +38,13 @@ HOT wave_atom wave_atom_of(const wave_set &set, const atom64 &atom)
 }
 
 // For all WAVE_THREADS of a block, each with a segment.
+template <bool DIPOLES = false>
 HOT void sum_factors(const wave_set &set, const segment &own, const void *atoms,
                      bool wide, int64_t first, int64_t end,
-                     double factor[SEGMENT][2])
+                     double factor[SEGMENT][2], const void *moments = nullptr)
 {
     __shared__ wave_atom staged[WAVE_THREADS];
+    __shared__ double moment[DIPOLES ? WAVE_THREADS : 1][MOMENT_ROWS];
 
     for (; first < end; first += WAVE_THREADS) {
         const int count = int(smaller(end - first, WAVE_THREADS));
@@ -51,9 +53,15 @@ HOT void sum_factors(const wave_set &set, const segment &own, const void *atoms,
         if (int(threadIdx.x) < count)
             staged[threadIdx.x] =
                 wave_atom_of(set, atom_at(atoms, wide, first + threadIdx.x));
+        if (DIPOLES && int(threadIdx.x) < count)
+            wave_moments(&set, moments, wide, first + threadIdx.x,
+                         moment[threadIdx.x]);
         __syncthreads();
         for (int n = 0; n < count && own.length > 0; n++)
-            add_to_factors(&staged[n], &own, factor);
+            if (DIPOLES)
+                add_moments_to_factors(&staged[n], moment[n], &own, factor);
+            else
+                add_to_factors(&staged[n], &own, factor);
     }
 }
 

@@ -10,6 +10,7 @@ struct atom_range {
     const void *atoms;
     bool wide;
     int64_t first, end;
+    const void *moments; /* as in struct sorted */
 };
 
 struct ewald_kernels {
@@ -17,10 +18,11 @@ struct ewald_kernels {
     void (*fill_blocks)(const struct wave_set *set, struct atom_range sources,
                         int32_t first, int32_t count, struct wave_block *blocks,
                         double *virial);
-    /* Adds to [target][4], as ewald_job.to but in doubles from the first on. */
+    /* Adds to [target][4], as ewald_job.to but in doubles from the first on.
+     * With moments, likewise to pull. */
     void (*probe_blocks)(const struct wave_set *set, struct atom_range targets,
                          const struct wave_block *blocks, int32_t count,
-                         double *to);
+                         double *to, double *pull);
 };
 
 DECLARE_KERNELS(ewald_kernels, 64);

@@ -76,13 +76,54 @@ HOT void add_to_factors(const struct wave_atom *atom,
     }
 }
 
-/* Adds the gradient over 2 pi along the axes of the set, and then the value. */
-HOT void add_from_block(const struct wave_atom *atom,
-                        const struct wave_block *block, real sum[4])
+/* The wave vector times a dipole, for a segment's first wave. */
+HOT real first_tilt(const real moment[MOMENT_ROWS],
+                    const struct segment *segment)
+{
+    return moment[0] * (double)segment->first[0] +
+           moment[1] * (double)segment->first[1] +
+           moment[2] * (double)segment->first[2];
+}
+
+HOT void add_moments_to_factors(const struct wave_atom *atom,
+                                const real moment[MOMENT_ROWS],
+                                const struct segment *segment,
+                                real factor[SEGMENT][2])
+{
+    struct wave_walk walk = start_walk(atom, segment, splat(1.0));
+    real tilt = first_tilt(moment, segment);
+
+    UNROLL
+    for (int n = 0; n < SEGMENT; n++) {
+        factor[n][0] +=
+            moment[CHARGE_ROW] * walk.now.cosine - tilt * walk.now.sine;
+        factor[n][1] +=
+            moment[CHARGE_ROW] * walk.now.sine + tilt * walk.now.cosine;
+        tilt += moment[2];
+        take_step(&walk);
+    }
+}
+
+/* Adds a segment's terms, each times its wave numbers. */
+HOT void add_by_numbers(const struct segment *segment, real total,
+                        real running_totals, real sum[3])
+{
+    sum[0] += total * (double)segment->first[0];
+    sum[1] += total * (double)segment->first[1];
+    sum[2] +=
+        total * (double)(segment->first[2] + segment->length) - running_totals;
+}
+
+/* Adds the gradient over 2 pi along the axes of the set, and then the value.
+ * Unless moment is NULL, pull gets that gradient's derivative along the dipole.
+ */
+HOT void add_from_block(const struct wave_atom *atom, const real *moment,
+                        const struct wave_block *block, real sum[4], real *pull)
 {
     const struct segment segment = block->segment;
     struct wave_walk walk = start_walk(atom, &segment, splat(1.0));
-    real slope = splat(0.0), slope_sum = slope;
+    real slope = splat(0.0), slope_sum = slope, bend = slope, bend_sum = slope;
+    real tilt = moment ? first_tilt(moment, &segment) : slope;
 
     for (int n = 0; n < segment.length; n++) {
         const double *factor = block->factor[n];
@@ -92,11 +133,17 @@ HOT void add_from_block(const struct wave_atom *atom,
         slope += walk.now.cosine * factor[1];
         slope -= walk.now.sine * factor[0];
         slope_sum += slope;
+        if (moment) {
+            bend -= tilt *
+                    (walk.now.cosine * factor[0] + walk.now.sine * factor[1]);
+            bend_sum += bend;
+            tilt += moment[2];
+        }
         take_step(&walk);
     }
-    sum[0] += slope * (double)segment.first[0];
-    sum[1] += slope * (double)segment.first[1];
-    sum[2] += slope * (double)(segment.first[2] + segment.length) - slope_sum;
+    add_by_numbers(&segment, slope, slope_sum, sum);
+    if (moment)
+        add_by_numbers(&segment, bend, bend_sum, pull);
 }
 
 #endif

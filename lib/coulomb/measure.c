@@ -4,9 +4,16 @@
 
 /* A sample in the back end's memory. */
 struct sample_arrays {
-    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE], position[MAX_SAMPLE][3];
+    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE], force[MAX_SAMPLE][3],
+        position[MAX_SAMPLE][3];
     int32_t index[MAX_SAMPLE];
 };
+
+/* The force on a charge follows from the field. */
+static bool sums_forces(const svante_coulomb *solver)
+{
+    return solver_sources(solver) != SVANTE_SOURCES_CHARGES;
+}
 
 static svante_status sum_sample(svante_coulomb *solver, struct sample *sample,
                                 struct sample_arrays *arrays)
@@ -21,7 +28,9 @@ static svante_status sum_sample(svante_coulomb *solver, struct sample *sample,
         .probe_source = arrays->index,
         .tolerance = sample->tolerance,
         .extent = &sample->extent,
-        .add_to = {.field = arrays->field[0], .potential = arrays->potential},
+        .add_to = {.field = arrays->field[0],
+                   .potential = arrays->potential,
+                   .force = sums_forces(solver) ? arrays->force[0] : NULL},
         .potentials = true,
         .unconditional = true};
     struct report report;
@@ -34,6 +43,11 @@ static svante_status sum_sample(svante_coulomb *solver, struct sample *sample,
     TRY(fault_report(&report.fault, backend->message));
     TRY(backend->ops->copy(backend, sample->field, arrays->field,
                            sizeof sample->field));
+    TRY(backend->ops->copy(backend, sample->force, arrays->force,
+                           sizeof sample->force));
+    for (int k = 0; k < sample->count && !sums_forces(solver); k++)
+        for (int a = 0; a < 3; a++)
+            sample->force[k][a] = sample->charge[k] * sample->field[k][a];
     return backend->ops->copy(backend, sample->potential, arrays->potential,
                               sizeof sample->potential);
 }
@@ -56,15 +70,15 @@ svante_status sum_exactly(svante_coulomb *solver, struct sample *sample)
     TRY(status);
     for (int k = 0; k < sample->count; k++)
         force_sq += sample->weight[k] / (double)solver->particles->count *
-                    square(sample->charge[k] * vector_length(sample->field[k]));
+                    square(vector_length(sample->force[k]));
     sample->rms_force = sqrt(force_sq);
     sample->has_exact = true;
     return SVANTE_OK;
 }
 
-/* The results are all fields, and then all potentials. */
+/* The results are all fields, all potentials, and then perhaps all forces. */
 static void compare(const struct sample *sample, const double *results,
-                    int64_t particles, struct measurement *result)
+                    int64_t particles, bool forces, struct measurement *result)
 {
     const struct report *report = &result->report;
     double force_sq = 0.0, field_sq = 0.0, potential_sq = 0.0,
@@ -73,15 +87,21 @@ static void compare(const struct sample *sample, const double *results,
     for (int k = 0; k < sample->count; k++) {
         const int64_t i = sample->index[k];
         const double share = sample->weight[k] / (double)particles;
-        double miss_sq = 0.0;
+        double miss_sq = 0.0, force_miss_sq = 0.0;
 
-        for (int a = 0; a < 3; a++)
-            miss_sq += square(results[3 * i + a] - sample->field[k][a]);
+        for (int a = 0; a < 3; a++) {
+            const double miss = results[3 * i + a] - sample->field[k][a];
+
+            miss_sq += square(miss);
+            force_miss_sq +=
+                square(forces ? results[4 * particles + 3 * i + a] -
+                                    sample->force[k][a]
+                              : sample->charge[k] * miss);
+        }
         field_sq += share * miss_sq;
-        force_sq += share * square(sample->charge[k]) * miss_sq;
+        force_sq += share * force_miss_sq;
         force_fourth +=
-            share * square(ratio(square(sample->charge[k]) * miss_sq,
-                                 square(report->force_scale)));
+            share * square(ratio(force_miss_sq, square(report->force_scale)));
         potential_sq +=
             share * square(results[3 * particles + i] - sample->potential[k]);
     }
@@ -115,7 +135,10 @@ static svante_status sum_planned(svante_coulomb *solver,
     const struct request request = {
         .targets = TARGET_PARTICLES,
         .add_to = {.field = results,
-                   .potential = results + 3 * solver->particles->count},
+                   .potential = results + 3 * solver->particles->count,
+                   .force = sums_forces(solver)
+                                ? results + 4 * solver->particles->count
+                                : NULL},
         .potentials = true,
         .unconditional = true};
 
@@ -131,7 +154,8 @@ svante_status measure_plan(svante_coulomb *solver,
     const struct progress step = *backend->progress;
     const double middle = (step.from + step.to) / 2;
     const size_t bytes =
-        (size_t)(4 * solver->particles->count + 1) * sizeof(double);
+        (size_t)((sums_forces(solver) ? 7 : 4) * solver->particles->count + 1) *
+        sizeof(double);
     struct buffer on_device = {0};
 
     backend_begin_step(backend, step.task, step.from, middle);
@@ -147,7 +171,8 @@ svante_status measure_plan(svante_coulomb *solver,
         sum_planned(solver, plan, bytes, &on_device, on_host, &result->report);
 
     if (status == SVANTE_OK)
-        compare(sample, on_host, solver->particles->count, result);
+        compare(sample, on_host, solver->particles->count, sums_forces(solver),
+                result);
     buffer_release(backend, &on_device);
     free(on_host);
     return status;

@@ -16,19 +16,21 @@ struct sample {
     int count;
     int32_t index[MAX_SAMPLE];
     double weight[MAX_SAMPLE]; /* the particles that each stands for */
-    double position[MAX_SAMPLE][3], charge[MAX_SAMPLE];
+    double position[MAX_SAMPLE][3];
+    double charge[MAX_SAMPLE]; /* with dipoles, a size as bulk.h has it */
 
     /* Of all the particles. */
-    double charge_rms, charge_abs;
-    double spacing;     /* the median distance to a neighbour */
-    double force_floor; /* the contract's, from that */
+    double charge_rms, charge_abs; /* of the same */
+    double charge_sq, dipole_sq;   /* true means */
+    double spacing;                /* the median distance to a neighbour */
+    double force_floor;            /* the contract's, from that */
     /* These two are for the pipeline in bulk. */
     struct profile profile;
     struct extent extent;
 
     double tolerance; /* as in struct request */
     bool has_exact;
-    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE];
+    double field[MAX_SAMPLE][3], potential[MAX_SAMPLE], force[MAX_SAMPLE][3];
     double rms_force;
 };
 

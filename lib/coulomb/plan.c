@@ -6,8 +6,9 @@
 #include "mesh/mesh.h"
 #include "particles/cell.h"
 
-const struct method *const methods[] = {&direct_method, &mmm1d_method,
-                                        &ewald_method, &p3m_method, NULL};
+const struct method *const methods[] = {&direct_method,         &mmm1d_method,
+                                        &ewald_method,          &p3m_method,
+                                        &dipolar_direct_method, NULL};
 
 const char *const precision_keys[] = {"auto", "mixed", "double"};
 
@@ -144,6 +145,20 @@ svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
         return FAIL(
             message, SVANTE_ERROR_ARGUMENT,
             "the polynomial splitting has no alpha; its cutoff sets its width");
+    return SVANTE_OK;
+}
+
+svante_status check_dipolar_values(const double value[PUBLIC_PARAMETERS],
+                                   struct message *message)
+{
+    if (value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL ||
+        value[SVANTE_P3M_WINDOW] == SVANTE_WINDOW_KAISER ||
+        value[SVANTE_P3M_DIFFERENTIATION] == SVANTE_DIFFERENTIATION_IK ||
+        value[SVANTE_P3M_ORDER] < LEAST_DIPOLAR_ORDER)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "dipoles on a mesh need the Gaussian splitting, B-splines "
+                    "of order %d or more, and analytic differentiation",
+                    LEAST_DIPOLAR_ORDER);
     return SVANTE_OK;
 }
 

@@ -34,6 +34,9 @@ enum {
 #define MAX_PROPOSALS 8
 #define MAX_REPLICAS 1000
 
+/* The force on a dipole takes the second derivative of a window. */
+#define LEAST_DIPOLAR_ORDER 4
+
 /* A method's kind is its public name, unless it shares that with another. */
 enum {
     DIPOLAR_DIRECT = SVANTE_COULOMB_P3M + 1,
@@ -132,7 +135,7 @@ struct method {
 };
 
 extern const struct method direct_method, mmm1d_method, ewald_method,
-    p3m_method;
+    p3m_method, dipolar_direct_method;
 
 /* Ends with NULL. */
 extern const struct method *const methods[];
@@ -177,5 +180,9 @@ svante_status check_saved_value(int index, double value,
 /* Whether P3M's parameters go together. NaN is one that is not yet known. */
 svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
                                struct message *message);
+
+/* Likewise, whether they suit dipoles. */
+svante_status check_dipolar_values(const double value[PUBLIC_PARAMETERS],
+                                   struct message *message);
 
 #endif

@@ -131,39 +131,79 @@ static svante_status find_neighbours(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+/* Turns the charges into sizes: those of charges that pull as hard at the
+ * median distance. */
+static svante_status add_dipoles(svante_coulomb *solver,
+                                 const struct snapshot *all,
+                                 struct sample *sample)
+{
+    const double weight = sample->spacing > 0.0 && sample->spacing < HUGE_VAL
+                              ? sqrt(3.0) / sample->spacing
+                              : 1.0;
+    void *dipoles = NULL;
+
+    TRY(store_download(solver->particles, SVANTE_DIPOLE, &dipoles));
+    for (int64_t i = 0; i < all->count; i++) {
+        const double size = vector_length((const double *)dipoles + 3 * i);
+
+        sample->dipole_sq += square(size) / (double)all->count;
+        all->charge[i] = hypot(all->charge[i], weight * size);
+    }
+    free(dipoles);
+    return SVANTE_OK;
+}
+
+static void set_scales(const svante_coulomb *solver, const struct snapshot *all,
+                       struct sample *sample)
+{
+    const double prefactor = fabs(solver->contract.prefactor);
+    double size_sq = 0.0;
+
+    for (int64_t i = 0; i < all->count; i++) {
+        size_sq += square(all->charge[i]) / (double)all->count;
+        sample->charge_abs += fabs(all->charge[i]);
+    }
+    sample->charge_rms = sqrt(size_sq);
+    if (sample->spacing > 0.0)
+        sample->force_floor =
+            FORCE_FLOOR * prefactor *
+            fmax(sample->charge_sq,
+                 3 * sample->dipole_sq / square(sample->spacing)) /
+            square(sample->spacing);
+    /* Dipoles get the tightest yardstick, since the bound behind this is for
+     * charges. */
+    if (sample->force_floor > 0.0 && sample->dipole_sq == 0.0)
+        sample->tolerance =
+            YARDSTICK_SHARE *
+            allowed_error(&solver->contract, sample->force_floor) *
+            sample->force_floor / prefactor / sample->charge_rms /
+            sample->charge_abs;
+}
+
 static svante_status draw_from(svante_coulomb *solver,
                                const struct snapshot *all,
                                struct sample *sample)
 {
     struct backend *backend = &solver->context->backend;
     const svante_particles *particles = solver->particles;
-    const double prefactor = fabs(solver->contract.prefactor);
+    const svante_sources sources = solver_sources(solver);
     const int size = !all->bulk        ? ALLPAIRS_SAMPLE
                      : backend->module ? MAX_SAMPLE
                                        : MAX_SAMPLE / 2;
-    double charge_sq = 0.0;
 
     TRY(download(backend, &particles->values[SVANTE_POSITION], 3 * all->count,
                  all->position));
-    TRY(download(backend, &particles->values[SVANTE_CHARGE], all->count,
-                 all->charge));
+    if (sources != SVANTE_SOURCES_DIPOLES)
+        TRY(download(backend, &particles->values[SVANTE_CHARGE], all->count,
+                     all->charge));
     for (int64_t i = 0; i < all->count; i++) {
         all->order[i] = (int32_t)i;
-        charge_sq += square(all->charge[i]) / (double)all->count;
-        sample->charge_abs += fabs(all->charge[i]);
+        sample->charge_sq += square(all->charge[i]) / (double)all->count;
     }
     TRY(find_neighbours(solver, all, sample));
-    sample->charge_rms = sqrt(charge_sq);
-    if (sample->spacing > 0.0)
-        sample->force_floor =
-            FORCE_FLOOR * prefactor * charge_sq / square(sample->spacing);
-
-    if (sample->force_floor > 0.0)
-        sample->tolerance =
-            YARDSTICK_SHARE *
-            allowed_error(&solver->contract, sample->force_floor) *
-            sample->force_floor / prefactor / sample->charge_rms /
-            sample->charge_abs;
+    if (sources != SVANTE_SOURCES_CHARGES)
+        TRY(add_dipoles(solver, all, sample));
+    set_scales(solver, all, sample);
     if (all->count > size)
         choose(all, size, sample);
     for (int32_t i = 0; i < all->count && all->count <= size; i++)

@@ -6,7 +6,7 @@
 
 #include "coulomb/evaluation.h"
 #include "coulomb/green.h"
-#include "pairs/near.h"
+#include "dipolar/dipolar.h"
 
 enum {
     STRAY_SOURCES,
@@ -28,9 +28,7 @@ struct strays_job {
     struct lattice lattice;
     const struct green *green;
     const double *source_position, *target_position;
-    const double *charge, *dipole; /* either may be NULL */
-    const double *per_charge;
-    double per_cutoff;
+    struct moments given;
     double spread; /* as in struct bulk_job */
     const int32_t *list[STRAY_LISTS];
     int32_t capacity;  /* of each list */

@@ -36,16 +36,11 @@ HOT struct body body_at(const struct strays_job *job, const double *position,
     for (int a = 0; a < 3; a++)
         body.position[a] = position[3 * (int64_t)index + a];
     UNROLL
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         if (i >= job->lattice.open)
             body.word[i] = lattice_word(&job->lattice, body.position, i, true);
-        if (source >= 0 && job->dipole)
-            body.moments.dipole[i] =
-                dot3(job->lattice.axis[i], job->dipole + 3 * (int64_t)source) *
-                *job->per_charge * job->per_cutoff;
-    }
-    if (source >= 0 && job->charge)
-        body.moments.charge = job->charge[source] * *job->per_charge;
+    if (source >= 0)
+        body.moments = given_multipole(&job->given, &job->lattice, source);
     return body;
 }
 
@@ -106,7 +101,8 @@ HOT void meet_body(const struct strays_job *job, const struct body *target,
     UNROLL
     for (int i = 0; i < 3; i++)
         if (i < job->lattice.open)
-            pair.d[i] = dot3(job->lattice.axis[i], apart) * job->per_cutoff;
+            pair.d[i] =
+                dot3(job->lattice.axis[i], apart) * job->given.per_length;
     if (target->source >= 0)
         pair.scale =
             target->source == index
@@ -185,7 +181,7 @@ HOT void finish_stray(const struct strays_job *job, int32_t rank,
                                     sums->row[PULL_ROW + 2], 0.0};
 
     store_rows(job->far, targets->wide, slot, sums->row);
-    if (job->dipole)
+    if (job->given.dipole)
         store_rows(job->far_pull, targets->wide, slot, pull);
 }
 
@@ -203,14 +199,15 @@ HOT void meet_strays(const struct strays_job *job, int32_t sources,
     for (int32_t n = 0; n < sources; n++) {
         meet_body(job, &target, job->ranked[n], sums);
         /* The wave 0 will be given the charge of all, but is the hull's. */
-        if (job->charge)
-            sums->row[POTENTIAL_ROW] +=
-                job->spread * job->charge[job->ranked[n]] * *job->per_charge;
+        if (job->given.charge)
+            sums->row[POTENTIAL_ROW] += job->spread *
+                                        job->given.charge[job->ranked[n]] *
+                                        *job->given.per_charge;
     }
     UNROLL
     for (int row = 0; row < DIPOLE_ROWS; row++)
         if (row == POTENTIAL_ROW ? near->potentials != 0
-                                 : row < PULL_ROW || job->dipole)
+                                 : row < PULL_ROW || job->given.dipole)
             add_to_near_sum(near, row, slot, sums->row[row]);
 }
 

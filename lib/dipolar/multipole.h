@@ -2,11 +2,37 @@
 #ifndef SVANTE_DIPOLAR_MULTIPOLE_H
 #define SVANTE_DIPOLAR_MULTIPOLE_H
 
-#include "pairs/near.h"
+#include "dipolar/dipolar.h"
 
 typedef double real, scalar;
 
 #include "dipolar/multipole_math.h"
+
+HOT struct multipole multipole_of(const double row[MOMENT_ROWS])
+{
+    const struct multipole moments = {{row[0], row[1], row[2]},
+                                      row[CHARGE_ROW]};
+
+    return moments;
+}
+
+HOT struct multipole given_multipole(const struct moments *given,
+                                     const struct lattice *lattice,
+                                     int64_t index)
+{
+    double row[MOMENT_ROWS];
+
+    moments_of(given, lattice, index, row);
+    return multipole_of(row);
+}
+
+HOT struct multipole sorted_multipole(const struct sorted *sorted, int64_t slot)
+{
+    double row[MOMENT_ROWS];
+
+    load_rows(sorted->moments, sorted->wide, slot, row);
+    return multipole_of(row);
+}
 
 /* Sets the rows of a sum with dipoles. */
 HOT void pair_rows(const struct radial *radial, const double d[3],

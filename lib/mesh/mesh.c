@@ -17,6 +17,10 @@
 /* The CPU adds whole vectors to a copy, and FFTW wants aligned rows. */
 #define ROW_ALIGNMENT 16
 
+/* No gradient of a product of B-splines exceeds its peak times this, over the
+ * root of their order. */
+#define STEEPEST_SPLINE 2.5
+
 int32_t mesh_fewest_columns(int32_t points)
 {
     return (int32_t)divide_up(points, WIDEST_COLUMN);
@@ -237,6 +241,26 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
                            value_bytes(shape.wide)));
     job->copies = mesh->copies.data;
     return SVANTE_OK;
+}
+
+void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
+                         double weight, bool charges)
+{
+    double stretch_sq = 0.0;
+
+    for (int k = 0; k < 9; k++)
+        job->per_length[k / 3][k % 3] =
+            job->shape.points[k / 3] * lattice->inverse[k / 3][k % 3];
+    /* Gershgorin's bound on the matrix's norm. */
+    for (int i = 0; i < 3; i++) {
+        double row = 0.0;
+
+        for (int j = 0; j < 3; j++)
+            row += fabs(dot3(job->per_length[i], job->per_length[j]));
+        stretch_sq = fmax(stretch_sq, row);
+    }
+    job->strongest = hypot(charges, STEEPEST_SPLINE *
+                                        sqrt(stretch_sq / job->order) / weight);
 }
 
 void mesh_release(struct backend *backend, struct mesh *mesh)

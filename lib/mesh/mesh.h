@@ -1,4 +1,4 @@
-/* Charges onto a mesh, its transforms, and values back from it.
+/* Charges and dipoles onto a mesh, its transforms, and values back from it.
  *
  * A tile is a block of the sort's bins, with a private copy of all the mesh
  * points that its atoms meet. Each point then adds up the copies that cover it,
@@ -42,6 +42,11 @@ struct mesh_job {
     struct mesh_tiles tiles;
     int32_t order;
     int32_t planes; /* along a, that the tiles reach; the rest are empty */
+    /* With dipoles: the mesh spacings along each axis for a step in the frame,
+     * the most that an atom can add to a point, over what a unit charge can,
+     * and where a gather puts the gradient's derivative along each dipole. */
+    double per_length[3][3], strongest;
+    void *pull;
     void *copies;
     void *values;
     void *waves;
@@ -146,6 +151,20 @@ SHARED void store_rows(void *to, bool wide, int64_t slot,
         ((struct rows32 *)to)[slot] = cut;
 }
 
+/* Sets an atom's dipole, in mesh spacings, and its true charge. */
+SHARED void mesh_moments(const struct mesh_job *job,
+                         const struct sorted *sorted, bool wide, int64_t slot,
+                         double moment[MOMENT_ROWS])
+{
+    double row[MOMENT_ROWS];
+
+    load_rows(sorted->moments, wide, slot, row);
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        moment[i] = dot3(job->per_length[i], row);
+    moment[CHARGE_ROW] = row[CHARGE_ROW];
+}
+
 SHARED int32_t tile_total(const struct mesh_tiles *tiles)
 {
     return tiles->count[0] * tiles->count[1] * tiles->count[2];
@@ -231,6 +250,10 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
                            const int32_t points[3], int32_t order,
                            const struct sorted *sorted);
 void mesh_release(struct backend *backend, struct mesh *mesh);
+
+/* Readies it for B-splines and atoms with charge^2 + (weight dipole)^2 <= 1. */
+void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
+                         double weight, bool charges);
 
 /* The fewest columns along an axis for which a tile fits a GPU's block. */
 int32_t mesh_fewest_columns(int32_t points);

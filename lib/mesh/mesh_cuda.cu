@@ -55,34 +55,49 @@ template <class T> HOT T largest_share(int atoms)
                                       : T(0x1p63) / T(max(atoms, 1)));
 }
 
-template <class T, int ORDER>
-HOT void spread_atom(const mesh_job &job, const Stencil<T, ORDER> &stencil,
+template <class T, int ORDER, bool DIPOLES>
+HOT void spread_atom(const mesh_job &job,
+                     const Stencil<T, ORDER, DIPOLES> &stencil,
                      T counts_per_charge, Count<T> *counts)
 {
-    using Table = Weights<T, ORDER>;
+    using Table = Weights<T, ORDER, DIPOLES>;
     const int order = ORDER ? ORDER : job.order;
 
 #pragma unroll Table::UNROLLED
     for (int a = 0; a < order; a++)
 #pragma unroll Table::UNROLLED
         for (int b = 0; b < order; b++) {
-            const T share = stencil.charge * counts_per_charge *
-                            stencil.weight[0][a] * stencil.weight[1][b];
+            T share = stencil.charge * counts_per_charge *
+                      stencil.weight[0][a] * stencil.weight[1][b],
+              tilt = 0;
             Count<T> *line = counts + stencil.corner + a * job.tiles.plane +
                              b * job.tiles.row;
 
+            if constexpr (DIPOLES) {
+                const T plane = counts_per_charge * stencil.weight[0][a];
+
+                share += counts_per_charge * stencil.dipole[0] *
+                             stencil.slope[0][a] * stencil.weight[1][b] +
+                         plane * stencil.dipole[1] * stencil.slope[1][b];
+                tilt = plane * stencil.dipole[2] * stencil.weight[1][b];
+            }
             UNROLL
             for (int c = 0; c < Table::POINTS; c++)
                 if (c < order)
-                    add_count(line + c,
-                              rounded_product(share, stencil.weight[2][c]));
+                    add_count(
+                        line + c,
+                        DIPOLES
+                            ? rounded_product(share * stencil.weight[2][c] +
+                                                  tilt * stencil.slope[2][c],
+                                              T(1))
+                            : rounded_product(share, stencil.weight[2][c]));
         }
 }
 
-template <class T, int ORDER>
+template <class T, int ORDER, bool DIPOLES>
 __global__ void __launch_bounds__(MOST_THREADS)
     spread_tiles(const __grid_constant__ mesh_job job,
-                 const __grid_constant__ Weights<T, ORDER> table,
+                 const __grid_constant__ Weights<T, ORDER, DIPOLES> table,
                  const __grid_constant__ sorted sources)
 {
     constexpr int GROUP = 16 / sizeof(T);
@@ -109,15 +124,16 @@ __global__ void __launch_bounds__(MOST_THREADS)
 
         const int atoms = min(own.atoms - first, ATOMS_PER_ROUND);
         const T counts_per_charge =
-            largest_share<T>(atoms) / (table.peak * table.peak * table.peak);
+            largest_share<T>(atoms) / (table.peak * table.peak * table.peak *
+                                       T(DIPOLES ? job.strongest : 1));
         const T charge_per_count = 1 / counts_per_charge;
 
         for (int n = threadIdx.x; n < atoms; n += blockDim.x)
-            spread_atom(job,
-                        Stencil<T, ORDER>(job, table, own.extent, sources,
-                                          own.slot_of(first + n)),
-                        counts_per_charge,
-                        reinterpret_cast<Count<T> *>(memory));
+            spread_atom(
+                job,
+                Stencil<T, ORDER, DIPOLES>(job, table, own.extent, sources,
+                                           own.slot_of(first + n)),
+                counts_per_charge, reinterpret_cast<Count<T> *>(memory));
         __syncthreads();
         for (int n = threadIdx.x; n < group_count; n += blockDim.x) {
             const Counts counts = groups[n];
@@ -218,47 +234,65 @@ template <class T> struct alignas(16) Gathered {
     T row[MESH_ROWS];
 };
 
-// Contracting one axis at a time costs two multiply-adds a mesh point.
-template <class T, int ORDER>
+// Contracting one axis at a time costs two multiply-adds a mesh point, and the
+// second derivatives one more.
+template <class T, int ORDER, bool DIPOLES>
 HOT Gathered<T> gather_atom(const mesh_job &job,
-                            const Stencil<T, ORDER> &stencil, const T *copy)
+                            const Stencil<T, ORDER, DIPOLES> &stencil,
+                            const T *copy, T second[SYMMETRIC])
 {
-    using Table = Weights<T, ORDER>;
+    using Table = Weights<T, ORDER, DIPOLES>;
     const int order = ORDER ? ORDER : job.order;
     Gathered<T> sum = {};
 
 #pragma unroll Table::UNROLLED
     for (int a = 0; a < order; a++) {
         T plane = 0, plane_along_b = 0, plane_along_c = 0;
+        T plane_twice_b = 0, plane_twice_c = 0, plane_along_both = 0;
 
 #pragma unroll Table::UNROLLED
         for (int b = 0; b < order; b++) {
             const T *values =
                 copy + stencil.corner + a * job.tiles.plane + b * job.tiles.row;
-            T line = 0, line_along_c = 0;
+            T line = 0, line_along_c = 0, line_twice_c = 0;
 
             UNROLL
             for (int c = 0; c < Table::POINTS; c++)
                 if (c < order) {
                     line += values[c] * stencil.weight[2][c];
                     line_along_c += values[c] * stencil.slope[2][c];
+                    if constexpr (DIPOLES)
+                        line_twice_c += values[c] * stencil.curve[2][c];
                 }
             plane += line * stencil.weight[1][b];
             plane_along_b += line * stencil.slope[1][b];
             plane_along_c += line_along_c * stencil.weight[1][b];
+            if constexpr (DIPOLES) {
+                plane_twice_b += line * stencil.curve[1][b];
+                plane_twice_c += line_twice_c * stencil.weight[1][b];
+                plane_along_both += line_along_c * stencil.slope[1][b];
+            }
         }
         sum.row[0] += plane * stencil.slope[0][a];
         sum.row[1] += plane_along_b * stencil.weight[0][a];
         sum.row[2] += plane_along_c * stencil.weight[0][a];
         sum.row[MESH_VALUE] += plane * stencil.weight[0][a];
+        if constexpr (DIPOLES) {
+            second[XX] += plane * stencil.curve[0][a];
+            second[YY] += plane_twice_b * stencil.weight[0][a];
+            second[ZZ] += plane_twice_c * stencil.weight[0][a];
+            second[XY] += plane_along_b * stencil.slope[0][a];
+            second[XZ] += plane_along_c * stencil.slope[0][a];
+            second[YZ] += plane_along_both * stencil.weight[0][a];
+        }
     }
     return sum;
 }
 
-template <class T, int ORDER>
+template <class T, int ORDER, bool DIPOLES>
 __global__ void __launch_bounds__(MOST_THREADS)
     gather_tiles(const __grid_constant__ mesh_job job,
-                 const __grid_constant__ Weights<T, ORDER> table,
+                 const __grid_constant__ Weights<T, ORDER, DIPOLES> table,
                  const __grid_constant__ sorted targets, int row, void *results)
 {
     extern __shared__ __align__(16) char memory[];
@@ -275,9 +309,20 @@ __global__ void __launch_bounds__(MOST_THREADS)
     __syncthreads();
     for (int n = threadIdx.x; n < own.atoms; n += blockDim.x) {
         const int slot = own.slot_of(n);
-        const Gathered<T> sum = gather_atom(
-            job, Stencil<T, ORDER>(job, table, own.extent, targets, slot),
-            copy);
+        const Stencil<T, ORDER, DIPOLES> stencil(job, table, own.extent,
+                                                 targets, slot);
+        T second[SYMMETRIC] = {};
+        const Gathered<T> sum = gather_atom(job, stencil, copy, second);
+
+        if constexpr (DIPOLES) {
+            Gathered<T> pull = {};
+
+            UNROLL
+            for (int k = 0; k < 9; k++)
+                pull.row[k / 3] +=
+                    second[tensor_index(k / 3, k % 3)] * stencil.dipole[k % 3];
+            static_cast<Gathered<T> *>(job.pull)[slot] = pull;
+        }
 
         if (row == MESH_ALL_ROWS)
             to[slot] = sum;
@@ -311,41 +356,42 @@ Grid tile_grid(const backend *on, const mesh_job &job, int atoms)
 }
 
 // Calls use(table), with the orders that matter most as constants.
-template <int ORDER = 8, class Use>
+template <bool DIPOLES, int ORDER = 8, class Use>
 svante_status with_weights(const mesh_job &job, const window_table &table,
                            Use use)
 {
     if (job.shape.wide)
-        return use(Weights<double, 0>(table, job.order));
+        return use(Weights<double, 0, DIPOLES>(table, job.order));
     if (job.order == ORDER)
-        return use(Weights<float, ORDER>(table, job.order));
-    if constexpr (ORDER > 3)
-        return with_weights<ORDER - 1>(job, table, use);
+        return use(Weights<float, ORDER, DIPOLES>(table, job.order));
+    if constexpr (ORDER > (DIPOLES ? 5 : 3))
+        return with_weights<DIPOLES, ORDER - 1>(job, table, use);
     else
-        return use(Weights<float, 0>(table, job.order));
+        return use(Weights<float, 0, DIPOLES>(table, job.order));
 }
 
-template <class T, int ORDER>
+template <class T, int ORDER, bool DIPOLES>
 svante_status spread_with(backend *on, const mesh_job &job,
-                          const Weights<T, ORDER> &table, const sorted &sources)
+                          const Weights<T, ORDER, DIPOLES> &table,
+                          const sorted &sources)
 {
     const dim3 grid(
         unsigned(divide_up(job.shape.plane, ADDING_THREADS)),
         unsigned(divide_up(job.shape.points[0], PLANES_PER_THREAD)));
 
-    TRY(allow_tiles(on, spread_tiles<T, ORDER>));
-    TRY(launch_chained(on, spread_tiles<T, ORDER>,
+    TRY(allow_tiles(on, spread_tiles<T, ORDER, DIPOLES>));
+    TRY(launch_chained(on, spread_tiles<T, ORDER, DIPOLES>,
                        tile_grid(on, job, sources.count), job, table, sources));
     return launch_chained(on, add_copies<T>, {grid, ADDING_THREADS}, job);
 }
 
-template <class T, int ORDER>
+template <class T, int ORDER, bool DIPOLES>
 svante_status gather_with(backend *on, const mesh_job &job,
-                          const Weights<T, ORDER> &table, const sorted &targets,
-                          int row, void *to)
+                          const Weights<T, ORDER, DIPOLES> &table,
+                          const sorted &targets, int row, void *to)
 {
-    TRY(allow_tiles(on, gather_tiles<T, ORDER>));
-    return launch_chained(on, gather_tiles<T, ORDER>,
+    TRY(allow_tiles(on, gather_tiles<T, ORDER, DIPOLES>));
+    return launch_chained(on, gather_tiles<T, ORDER, DIPOLES>,
                           tile_grid(on, job, targets.count), job, table,
                           targets, row, to);
 }
@@ -355,9 +401,12 @@ svante_status spread(backend *on, const mesh_job *job,
 {
     const DeviceScope scope(on);
 
-    return with_weights(*job, *window, [&](const auto &table) {
+    const auto use = [&](const auto &table) {
         return spread_with(on, *job, table, *sources);
-    });
+    };
+
+    return sources->moments ? with_weights<true>(*job, *window, use)
+                            : with_weights<false>(*job, *window, use);
 }
 
 svante_status gather(backend *on, const mesh_job *job,
@@ -366,9 +415,12 @@ svante_status gather(backend *on, const mesh_job *job,
 {
     const DeviceScope scope(on);
 
-    return with_weights(*job, *window, [&](const auto &table) {
+    const auto use = [&](const auto &table) {
         return gather_with(on, *job, table, *targets, row, to);
-    });
+    };
+
+    return targets->moments ? with_weights<true>(*job, *window, use)
+                            : with_weights<false>(*job, *window, use);
 }
 
 static_assert(sizeof(SharedTile) <= TILE_HEADER_BYTES, "");

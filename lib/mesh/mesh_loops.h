@@ -18,8 +18,8 @@ union weights {
 };
 
 struct stencil {
-    union weights weight[3], slope[3];
-    scalar charge;
+    union weights weight[3], slope[3], curve[3];
+    scalar charge, dipole[3];
     int32_t corner; /* in the tile's copy */
 };
 
@@ -37,7 +37,7 @@ static void round_table(struct weight_table *table,
 
 HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
                       const struct tile *tile, const struct weight_table *table,
-                      int32_t slot, int order)
+                      int32_t slot, int order, bool dipoles)
 {
     const struct mesh_job *job = task->job;
     const struct atom64 atom =
@@ -46,6 +46,14 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
     scalar offset[3];
 
     stencil->charge = (scalar)atom.charge;
+    if (dipoles) {
+        double moment[MOMENT_ROWS];
+
+        mesh_moments(job, task->sorted, REAL_BITS == 64, slot, moment);
+        stencil->charge = (scalar)moment[CHARGE_ROW];
+        for (int i = 0; i < 3; i++)
+            stencil->dipole[i] = (scalar)moment[i];
+    }
     stencil->corner = 0;
     UNROLL
     for (int i = 0; i < 3; i++) {
@@ -58,12 +66,13 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
             (part_of(top, points) - tile->points[i].first) * stride[i];
     }
     for (int v = 0; v * LANES < order; v++) {
-        real weight[3] = {0}, slope[3] = {0};
+        real weight[3] = {0}, slope[3] = {0}, half_curve[3] = {0};
 
         UNROLL_ON_CPU
         for (int n = WINDOW_TERMS(order) - 1; n >= 0; n--)
             UNROLL
         for (int i = 0; i < 3; i++) {
+            half_curve[i] = half_curve[i] * offset[i] + slope[i];
             slope[i] = slope[i] * offset[i] + weight[i];
             weight[i] = weight[i] * offset[i] + table->coefficient[n][v];
         }
@@ -71,6 +80,8 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
         for (int i = 0; i < 3; i++) {
             stencil->weight[i].vector[v] = weight[i];
             stencil->slope[i].vector[v] = slope[i];
+            if (dipoles)
+                stencil->curve[i].vector[v] = 2 * half_curve[i];
         }
     }
 }
@@ -78,20 +89,30 @@ HOT void make_stencil(struct stencil *stencil, const struct tile_task *task,
 /* The inner loop steps from plane to plane: a vector may be longer than a row,
  * and would then have to wait for the store to the row before. */
 HOT void spread_atom(const struct mesh_job *job, const struct stencil *stencil,
-                     scalar *copy, int order)
+                     scalar *copy, int order, bool dipoles)
 {
     const ptrdiff_t plane = job->tiles.plane, row = job->tiles.row;
 
     for (int v = 0; v * LANES < order; v++)
         for (int b = 0; b < order; b++) {
-            const real line = stencil->weight[2].vector[v] *
-                              (stencil->charge * stencil->weight[1].point[b]);
+            const real across =
+                stencil->weight[2].vector[v] * stencil->weight[1].point[b];
+            real line = stencil->weight[2].vector[v] *
+                        (stencil->charge * stencil->weight[1].point[b]);
             scalar *at = copy + stencil->corner + b * row + v * LANES;
 
+            if (dipoles)
+                line += stencil->weight[2].vector[v] *
+                            (stencil->dipole[1] * stencil->slope[1].point[b]) +
+                        stencil->slope[2].vector[v] *
+                            (stencil->dipole[2] * stencil->weight[1].point[b]);
             UNROLL_ON_CPU
             for (int a = 0; a < order; a++, at += plane) {
-                const real sum =
-                    load_lanes(at) + line * stencil->weight[0].point[a];
+                real sum = load_lanes(at) + line * stencil->weight[0].point[a];
+
+                if (dipoles)
+                    sum += across * stencil->dipole[0] *
+                           stencil->slope[0].point[a];
 
                 memcpy(at, &sum, sizeof sum);
             }
@@ -100,33 +121,52 @@ HOT void spread_atom(const struct mesh_job *job, const struct stencil *stencil,
 
 HOT void gather_atom(const struct tile_task *task,
                      const struct stencil *stencil, const scalar *copy,
-                     int32_t slot, int order)
+                     int32_t slot, int order, bool dipoles)
 {
     const ptrdiff_t plane = task->job->tiles.plane, row = task->job->tiles.row;
     scalar *to = (scalar *)task->to + MESH_ROWS * (int64_t)slot;
-    real sum[MESH_ROWS] = {0};
+    real sum[MESH_ROWS] = {0}, second[SYMMETRIC] = {0};
 
     for (int v = 0; v * LANES < order; v++) {
-        real value = splat(0), along_a = value, along_b = value;
+        real value = splat(0), along_a = value, along_b = value,
+             twice_a = value, twice_b = value, along_both = value;
 
         for (int b = 0; b < order; b++) {
             const scalar *at = copy + stencil->corner + b * row + v * LANES;
-            real line = splat(0), line_along_a = line;
+            real line = splat(0), line_along_a = line, line_twice_a = line;
 
             UNROLL_ON_CPU
             for (int a = 0; a < order; a++, at += plane) {
                 line += load_lanes(at) * stencil->weight[0].point[a];
                 line_along_a += load_lanes(at) * stencil->slope[0].point[a];
+                if (dipoles)
+                    line_twice_a += load_lanes(at) * stencil->curve[0].point[a];
             }
             value += line * stencil->weight[1].point[b];
             along_a += line_along_a * stencil->weight[1].point[b];
             along_b += line * stencil->slope[1].point[b];
+            twice_a += line_twice_a * stencil->weight[1].point[b];
+            twice_b += line * stencil->curve[1].point[b];
+            along_both += line_along_a * stencil->slope[1].point[b];
         }
         sum[0] += along_a * stencil->weight[2].vector[v];
         sum[1] += along_b * stencil->weight[2].vector[v];
         sum[2] += value * stencil->slope[2].vector[v];
         sum[MESH_VALUE] += value * stencil->weight[2].vector[v];
+        second[XX] += twice_a * stencil->weight[2].vector[v];
+        second[YY] += twice_b * stencil->weight[2].vector[v];
+        second[ZZ] += value * stencil->curve[2].vector[v];
+        second[XY] += along_both * stencil->weight[2].vector[v];
+        second[XZ] += along_a * stencil->slope[2].vector[v];
+        second[YZ] += along_b * stencil->slope[2].vector[v];
     }
+    if (dipoles)
+        UNROLL
+    for (int i = 0; i < 3; i++)
+        ((scalar *)task->job->pull)[MESH_ROWS * (int64_t)slot + i] =
+            sum_of(second[tensor_index(i, 0)] * stencil->dipole[0] +
+                   second[tensor_index(i, 1)] * stencil->dipole[1] +
+                   second[tensor_index(i, 2)] * stencil->dipole[2]);
     if (task->row != MESH_ALL_ROWS)
         to[task->row] = sum_of(sum[MESH_VALUE]);
     else
@@ -136,7 +176,7 @@ HOT void gather_atom(const struct tile_task *task,
 }
 
 HOT void visit_atoms(const struct tile_task *task, const struct tile *tile,
-                     scalar *copy, bool gathering, int order)
+                     scalar *copy, bool gathering, int order, bool dipoles)
 {
     struct weight_table table;
     struct stencil stencil = {0};
@@ -147,11 +187,11 @@ HOT void visit_atoms(const struct tile_task *task, const struct tile *tile,
 
         for (int32_t slot = atoms.first; slot < atoms.first + atoms.length;
              slot++) {
-            make_stencil(&stencil, task, tile, &table, slot, order);
+            make_stencil(&stencil, task, tile, &table, slot, order, dipoles);
             if (gathering)
-                gather_atom(task, &stencil, copy, slot, order);
+                gather_atom(task, &stencil, copy, slot, order, dipoles);
             else
-                spread_atom(task->job, &stencil, copy, order);
+                spread_atom(task->job, &stencil, copy, order, dipoles);
         }
     }
 }
@@ -162,16 +202,20 @@ HOT void visit_tile(const struct tile_task *task, const struct tile *tile,
     const unsigned mode = flush_subnormals();
 
     /* The usual orders as constants. */
-    if (USUAL_KERNEL && task->job->order == 5)
-        visit_atoms(task, tile, copy, gathering, 5);
+    if (task->sorted->moments && USUAL_KERNEL && task->job->order == 8)
+        visit_atoms(task, tile, copy, gathering, 8, true);
+    else if (task->sorted->moments)
+        visit_atoms(task, tile, copy, gathering, task->job->order, true);
+    else if (USUAL_KERNEL && task->job->order == 5)
+        visit_atoms(task, tile, copy, gathering, 5, false);
     else if (USUAL_KERNEL && task->job->order == 6)
-        visit_atoms(task, tile, copy, gathering, 6);
+        visit_atoms(task, tile, copy, gathering, 6, false);
     else if (USUAL_KERNEL && task->job->order == 7)
-        visit_atoms(task, tile, copy, gathering, 7);
+        visit_atoms(task, tile, copy, gathering, 7, false);
     else if (USUAL_KERNEL && task->job->order == 8)
-        visit_atoms(task, tile, copy, gathering, 8);
+        visit_atoms(task, tile, copy, gathering, 8, false);
     else
-        visit_atoms(task, tile, copy, gathering, task->job->order);
+        visit_atoms(task, tile, copy, gathering, task->job->order, false);
     restore_subnormals(mode);
 }
 

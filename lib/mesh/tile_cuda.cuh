@@ -46,21 +46,26 @@ struct SharedTile {
 
 // With ORDER 0 the order is known only at run time. Mirror points share a
 // polynomial, at z and -z, so half the table serves.
-template <class T, int ORDER> struct Weights {
+template <class T, int ORDER, bool DIPOLES> struct Weights {
     static constexpr int POINTS = ORDER ? ORDER : MAX_ORDER;
     static constexpr int TERMS = WINDOW_TERMS(POINTS), HALF = (POINTS + 1) / 2;
     static constexpr int UNROLLED = ORDER ? ORDER : 1;
 
     T value[HALF][TERMS + 1], slope[HALF][TERMS + 1];
+    T curve[DIPOLES ? HALF : 1][TERMS + 1];
     T peak; // the largest weight
 
-    Weights(const window_table &table, int order) : value{}, slope{}, peak(0)
+    Weights(const window_table &table, int order)
+        : value{}, slope{}, curve{}, peak(0)
     {
         for (int point = 0; point < HALF; point++)
             for (int n = 0; n < TERMS; n++) {
                 value[point][n] = T(table.coefficient[n][point]);
                 if (n > 0)
                     slope[point][n - 1] = T(n * table.coefficient[n][point]);
+                if (DIPOLES && n > 1)
+                    curve[point][n - 2] =
+                        T(n * (n - 1) * table.coefficient[n][point]);
             }
         for (int n = TERMS - 1; n >= 0; n--)
             peak = peak * T(order % 2 ? 0 : 0.5) +
@@ -79,12 +84,13 @@ HOT T alternate_terms(const T *term, T z_sq)
         return term[FIRST];
 }
 
-template <class T, int ORDER> struct Stencil {
-    using Table = Weights<T, ORDER>;
+template <class T, int ORDER, bool DIPOLES> struct Stencil {
+    using Table = Weights<T, ORDER, DIPOLES>;
 
     T weight[3][Table::POINTS];
     T slope[3][Table::POINTS]; // compiled away where unused
-    T charge;
+    T curve[3][DIPOLES ? Table::POINTS : 1];
+    T charge, dipole[3];
     int corner = 0; // in the tile's copy
 
     __device__ Stencil(const mesh_job &job, const Table &table,
@@ -94,6 +100,15 @@ template <class T, int ORDER> struct Stencil {
         const int stride[3] = {job.tiles.plane, job.tiles.row, 1};
 
         charge = T(atom.charge);
+        if constexpr (DIPOLES) {
+            double moment[MOMENT_ROWS];
+
+            mesh_moments(&job, &sort, sizeof(T) == 8, slot, moment);
+            charge = T(moment[CHARGE_ROW]);
+            UNROLL
+            for (int i = 0; i < 3; i++)
+                dipole[i] = T(moment[i]);
+        }
         UNROLL
         for (int i = 0; i < 3; i++) {
             const int points = job.shape.points[i];
@@ -122,6 +137,12 @@ template <class T, int ORDER> struct Stencil {
             odd = alternate_terms<1, TERMS - 1>(table.slope[point], z * z);
             slope[i][point] = fma(z, odd, even);
             slope[i][order - 1 - point] = fma(z, odd, -even);
+            if constexpr (DIPOLES) {
+                even = alternate_terms<0, TERMS - 2>(table.curve[point], z * z);
+                odd = alternate_terms<1, TERMS - 2>(table.curve[point], z * z);
+                curve[i][point] = fma(z, odd, even);
+                curve[i][order - 1 - point] = fma(-z, odd, even);
+            }
         }
     }
 };

@@ -25,6 +25,12 @@ struct atom64 {
 /* A search loads whole groups of atoms, and so reads beyond the last. */
 #define ATOM_OVERREAD 16
 
+/* The dipole of an atom in the lattice's frame, and then its charge. */
+enum {
+    CHARGE_ROW = 3,
+    MOMENT_ROWS
+};
+
 struct sorted {
     int32_t count;
     int32_t wide;
@@ -32,6 +38,9 @@ struct sorted {
     int32_t used[3]; /* the bins that the hull reaches into */
     int32_t bin_count;
     void *atoms;
+    /* [slot][MOMENT_ROWS], or NULL for charges alone. With them, an atom's
+     * charge is only a measure of its size. */
+    void *moments;
     int32_t *start; /* of each bin's atoms, and the end of the last */
     int32_t *order; /* the caller's index of each slot */
     int32_t *place; /* the slot of each of the caller's indices */

@@ -50,6 +50,7 @@ void near_lay_out(struct near_job *job, bool counts,
         if (job->search.images)
             terms *= 2 / lattice->height[i] + 4;
     }
-    job->counted = counts && job->own && !job->sources.wide;
+    job->counted =
+        counts && job->own && !job->sources.wide && !job->sources.moments;
     job->ordinary = (float)(SAFE_EXCESS / terms);
 }

@@ -117,7 +117,11 @@ SHARED void add_to_near_sum(const struct near_job *job, int row, int64_t slot,
 
 SHARED void clear_near_sums(const struct near_job *job, int64_t slot)
 {
-    for (int row = 0; row < (job->potentials ? NEAR_ROWS : 3); row++)
+    const int rows = job->sources.moments ? DIPOLE_ROWS
+                     : job->potentials    ? NEAR_ROWS
+                                          : 3;
+
+    for (int row = 0; row < rows; row++)
         ((int64_t *)job->sums)[row * (int64_t)job->targets.count + slot] = 0;
 }
 

@@ -50,10 +50,15 @@ SHARED void cross3(const double a[3], const double b[3], double product[3])
     product[2] = a[0] * b[1] - a[1] * b[0];
 }
 
+SHARED int tensor_index(int row, int column)
+{
+    return row == column ? row : XY - 1 + row + column;
+}
+
 /* Component k, by rows, of a symmetric tensor. */
 SHARED double tensor_entry(const double tensor[SYMMETRIC], int k)
 {
-    return tensor[k % 4 == 0 ? k / 4 : XY - 1 + k / 3 + k % 3];
+    return tensor[tensor_index(k / 3, k % 3)];
 }
 
 /* The row and the column of a symmetric tensor's component. */

@@ -28,9 +28,10 @@ struct svante_particles {
     struct staging staging;
     /* Then the caller expects that computing does not wait. */
     bool positions_from_device;
-    /* Counts changes of the count, the cell and the charges. */
+    /* Counts changes of the count, the cell, the charges and the dipoles. */
     int64_t revision;
-    /* These count changes of the count or the ids; and of those or the charges.
+    /* These count changes of the count or the ids; and of those, the charges or
+     * the dipoles.
      */
     int64_t id_revision, charge_revision;
     int64_t times_set[PROPERTIES]; /* by the caller */

@@ -94,17 +94,19 @@ static svante_status copy_in(svante_particles *particles,
             ? stage_to_device(&particles->staging, &copy)
             : particles->staging.ops->copy(backend, &copy);
 
+    const bool is_source =
+        property == SVANTE_CHARGE || property == SVANTE_DIPOLE;
+
     if (status != SVANTE_OK && is_new)
         buffer_release(backend, &particles->values[property]);
     if (status == SVANTE_OK && property == SVANTE_POSITION)
         particles->positions_from_device = given->place == SVANTE_DEVICE;
-    if (status == SVANTE_OK && property == SVANTE_CHARGE)
+    if (status == SVANTE_OK && is_source)
         particles->revision++;
     if (status == SVANTE_OK) {
         particles->times_set[property]++;
         particles->id_revision += property == SVANTE_ID;
-        particles->charge_revision +=
-            property == SVANTE_ID || property == SVANTE_CHARGE;
+        particles->charge_revision += property == SVANTE_ID || is_source;
     }
     return status;
 }
