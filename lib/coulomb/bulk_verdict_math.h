@@ -46,6 +46,17 @@ SHARED double truncation_of(const struct bulk_job *job, struct report *report)
                      report->crowding * (1 / CROWDING_SLACK)));
 }
 
+/* Along open axes, new charges that act in concert raise the forces, and their
+ * errors with them. */
+SHARED double concert(const struct bulk_job *job, double force_scale)
+{
+    const double growth = force_scale / job->expected.force_scale;
+
+    return job->lattice.open && growth > 1.0 && growth < HUGE_VAL
+               ? 1 + fmin(job->control->charges.change, 1.0) * (growth - 1)
+               : 1.0;
+}
+
 SHARED double mean_dipole_sq(const struct bulk_job *job)
 {
     return ratio(job->control->charges.dipole_sq,
@@ -142,7 +153,8 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
         ratio(totals[TOTAL_CROWD], weight) / (1 + job->crowd_expected), 1.0);
 
     const struct error_sizes error = {
-        truncation_of(job, report),
+        truncation_of(job, report) *
+            (own ? concert(job, ratio(scale, charge_rms)) : 1.0),
         sqrt(ratio(totals[TOTAL_NOISE], weight) +
              background_noise(job, report->crowding, charge_rms))};
 
