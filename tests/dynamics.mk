@@ -2,6 +2,7 @@ check_PROGRAMS += \
 	tests/dynamics-baths \
 	tests/dynamics-callers \
 	tests/dynamics-faults \
+	tests/dynamics-open \
 	tests/dynamics-steps \
 	tests/dynamics-surroundings \
 	tests/dynamics-terms

@@ -21,6 +21,7 @@ spew 'salt.xyz', qq{66\nLattice="6 0 0 1.5 6 0 0 0 6"\n${ions}Si 3.5 3 3\nSi -3.
 my $salt = 'salt.xyz --pair wca --species Na=1,1,1,1 --species Cl=2,1,1,-1 --species Si=1,1,1,-0.5 --freeze Si --dt 0.002 --temperature 1';
 my %pores = (
     cylinder => '--pbc z --wall cylinder=4.3,0,0,0 --field 0 0 1',
+    slit     => '--pbc xy --wall zlo=-3.4 --wall zhi=3.4 --field 1 0 0.5',
     droplet  => '--pbc none --wall sphere=5,0,0,0 --field 1 0 0',
 );
 
@@ -29,7 +30,7 @@ $example = $example =~ s/\\\n//gr =~ s/pore\.data/'$EXAMPLES\/pore.data'/r;
 
 for my $device (devices()) {
     for my $name (sort keys %pores) {
-        for my $method (qw(auto)) {
+        for my $method (qw(auto p3m ewald)) {
             my ($status, undef, $err) =
                 utility("integrate $salt $pores{$name} --device $device --threads 1 --method $method --accuracy 1e-4 --steps 600 --log log.csv --log-every 20");
             is $status, 0, "$device, $method: an electrolyte in a $name" or diag($err), next;
@@ -116,6 +117,8 @@ refused "$one --steps 1 $_->[0]", 2, $_->[1] for (
     ['--freeze Na --pbc xyz --thermostat rescale --temperature 1 --pressure 1', 'would move the atoms of --freeze'],
     ['--pbc xy --thermostat rescale --temperature 1 --pressure 1 --compressibility 1', 'needs three periodic axes'],
 );
+spew 'dipole.xyz', qq{1\nProperties=species:S:1:pos:R:3:dipole:R:3\nA 0 0 0 0 0 1\n};
+refused 'integrate dipole.xyz --steps 1', 2, 'column dipole has point dipoles';
 refused "integrate $DATA/molecules.data --cutoff 5.5 --dt 0.5 --constrain water --freeze '*' --steps 1", 2, 'is frozen, and so cannot be in a constraint';
 
 done_testing;

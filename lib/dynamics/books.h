@@ -18,6 +18,7 @@
 /* What the host can mend. Each is found along with the forces of a step. */
 enum need {
     NEED_PLAN, /* the Coulomb plan is outgrown */
+    NEED_HULL, /* too many particles have left that plan's hull */
     NEED_CELL, /* the scale has strayed from 1 */
     NEED_ROOM, /* a particle has left its pair term's box along an open axis */
     NEED_DOUBLE, /* a pair's force is beyond mixed precision */

@@ -97,6 +97,16 @@ HOT void total_terms(const struct books_job *job)
         books->term_sums[k] = 0.0;
 }
 
+/* Beyond some number of strays the forces are wrong, so this cannot wait for
+ * the next verdict. */
+HOT void heed_hull(const struct books_job *job)
+{
+    const struct books *books = job->stage.books;
+
+    if (job->has_coulomb && books->verdict.left_hull && !is_halted(books))
+        ask_host(&job->stage, NEED_HULL);
+}
+
 /* A new plan shifts the energy by its error, which is no fault of the steps. */
 HOT void heed_verdict(const struct books_job *job)
 {
@@ -157,6 +167,8 @@ HOT void make_entry(const struct books_job *job, enum entry entry,
         tick(job, tally);
     if (entry == ENTRY_TOTAL || entry == ENTRY_JUDGE)
         total_terms(job);
+    if (entry == ENTRY_JUDGE || entry == ENTRY_HULL)
+        heed_hull(job);
     if (entry == ENTRY_JUDGE)
         heed_verdict(job);
     if (entry == ENTRY_SQUEEZE && !is_halted(books))

@@ -242,6 +242,9 @@ enum evaluation {
 
 svante_status sum_built_in(svante_dynamics *dynamics, enum evaluation kind);
 
+/* Brings a verdict on the Coulomb sum to the bulletin, and sets no force. */
+svante_status judge_coulomb(svante_dynamics *dynamics);
+
 /* Sums, waits, and mends and sums again for as long as that halts. */
 svante_status sum_with_care(svante_dynamics *dynamics, enum evaluation kind);
 

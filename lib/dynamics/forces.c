@@ -81,6 +81,20 @@ static svante_status sum_both_branches(svante_dynamics *dynamics,
     return status;
 }
 
+svante_status judge_coulomb(svante_dynamics *dynamics)
+{
+    dynamics->published = false;
+    TRY(sum_coulomb(dynamics, EVALUATE_ENERGIES));
+    return catch_up(dynamics);
+}
+
+static bool has_hull(const svante_dynamics *dynamics)
+{
+    return dynamics->books_job.has_coulomb &&
+           dynamics->cell.periodic != ALL_PERIODIC &&
+           is_bulk(dynamics->solver->plan.method);
+}
+
 svante_status sum_built_in(svante_dynamics *dynamics, enum evaluation kind)
 {
     dynamics->published = false;
@@ -88,6 +102,9 @@ svante_status sum_built_in(svante_dynamics *dynamics, enum evaluation kind)
                                         : sum_side(dynamics, kind));
     if (kind != EVALUATE_ENERGIES)
         dynamics->side_pending = dynamics->job.side != NULL;
+    if ((kind == EVALUATE_FORCES || kind == EVALUATE_TRIAL) &&
+        has_hull(dynamics))
+        TRY(make_book_entry(dynamics, ENTRY_HULL));
     if (kind == EVALUATE_FORCES)
         return SVANTE_OK;
     return make_book_entry(dynamics, kind == EVALUATE_AND_JUDGE ? ENTRY_JUDGE
@@ -120,6 +137,7 @@ static bool may_halt(const svante_dynamics *dynamics)
 
     return !dynamics->backend->module || is_judged_step(dynamics) ||
            (interval > 0 && (dynamics->step - 1) % interval == 0) ||
+           has_hull(dynamics) ||
            (dynamics->pair_terms && dynamics->cell.periodic != ALL_PERIODIC);
 }
 

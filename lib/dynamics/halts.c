@@ -104,6 +104,31 @@ static svante_status replace_plan(svante_dynamics *dynamics)
     return write_books(dynamics, &books);
 }
 
+/* The step may have had no verdict, so the energy is summed before and after.
+ * There is none before if too many particles have left at once. */
+static svante_status move_hull(svante_dynamics *dynamics)
+{
+    TRY(judge_coulomb(dynamics));
+
+    const struct report before = dynamics->bulletin->books.verdict;
+
+    context_log(dynamics->particles->context, SVANTE_LOG_INFO,
+                "following the particles with the plan at step %" PRId64,
+                dynamics->step);
+    TRY(drive_replace_plan(dynamics->solver, &before));
+    TRY(judge_coulomb(dynamics));
+
+    struct books books = dynamics->bulletin->books;
+
+    TRY(fault_report(&books.verdict.fault, dynamics->message));
+    if (books.verdict.left_hull)
+        return FAIL(dynamics->message, SVANTE_ERROR_ACCURACY,
+                    "no Coulomb plan holds the particles along the open axes");
+    if (dynamics->started && before.fault.kind == FAULT_NONE)
+        books.work += books.verdict.energy - before.energy;
+    return write_books(dynamics, &books);
+}
+
 static svante_status meet_needs(svante_dynamics *dynamics,
                                 const int32_t needs[NEEDS])
 {
@@ -115,6 +140,8 @@ static svante_status meet_needs(svante_dynamics *dynamics,
         TRY(fold_scale(dynamics));
     if (needs[NEED_PLAN])
         TRY(replace_plan(dynamics));
+    if (needs[NEED_HULL])
+        TRY(move_hull(dynamics));
     return prepare_forces(dynamics);
 }
 

@@ -31,6 +31,7 @@ enum entry {
     ENTRY_TICK,     /* begin a step, and draw the bath's factor */
     ENTRY_TOTAL,    /* add up the terms */
     ENTRY_JUDGE,    /* the same, and heed the Coulomb verdict */
+    ENTRY_HULL,     /* heed only what that says of the hull */
     ENTRY_SQUEEZE,  /* draw the barostat's factor */
     ENTRY_SQUEEZED, /* count its work */
     ENTRY_PUBLISH   /* copy the books to the bulletin */

@@ -1,55 +1,10 @@
 #include "dynamics/space.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_open(const struct cell *cell, int i)
 {
     return !(cell->periodic >> i & 1);
-}
-
-/* Takes out of v its parts along some unit vectors, and returns its length. */
-static double reduce(double v[3], double (*units)[3], int count)
-{
-    for (int n = 0; n < count; n++) {
-        const double along = dot3(v, units[n]);
-
-        for (int k = 0; k < 3; k++)
-            v[k] -= along * units[n][k];
-    }
-
-    const double length = vector_length(v);
-
-    for (int k = 0; k < 3 && length > 0.0; k++)
-        v[k] /= length;
-    return length;
-}
-
-/* Unit vectors for the open axes, and zeros for the others. */
-static void find_normals(const struct cell *cell, double normal[3][3])
-{
-    double units[3][3];
-    int count = 0;
-
-    memset(normal, 0, sizeof units);
-    for (int i = 0; i < 3; i++)
-        if (!is_open(cell, i)) {
-            memcpy(units[count], cell->vector[i], sizeof *units);
-            reduce(units[count], units, count);
-            count++;
-        }
-    /* Some coordinate axis keeps over half its length. */
-    for (int i = 0; i < 3; i++)
-        for (int n = 0; n < 3 && is_open(cell, i); n++) {
-            double axis[3] = {0.0, 0.0, 0.0};
-
-            axis[(i + n) % 3] = 1.0;
-            if (reduce(axis, units, count) > 0.5) {
-                memcpy(normal[i], axis, sizeof axis);
-                memcpy(units[count++], axis, sizeof axis);
-                break;
-            }
-        }
 }
 
 svante_status find_room(svante_particles *particles, struct room *room)
@@ -60,7 +15,7 @@ svante_status find_room(svante_particles *particles, struct room *room)
     *room = (struct room){0};
     if (particles->cell.periodic == ALL_PERIODIC)
         return SVANTE_OK;
-    find_normals(&particles->cell, normal);
+    cell_normals(&particles->cell, normal);
 
     const svante_status status =
         store_download(particles, SVANTE_POSITION, &position);
@@ -84,7 +39,7 @@ svante_status enclose(const struct cell *cell, const struct room *room,
     struct cell closed = *cell;
     double normal[3][3];
 
-    find_normals(cell, normal);
+    cell_normals(cell, normal);
     for (int i = 0; i < 3; i++) {
         const double length = 2 * (room->high[i] - room->low[i]) + 6 * reach;
 

@@ -17,8 +17,11 @@ svante_status svante_dynamics_set_coulomb(svante_dynamics *dynamics,
     if (solver && solver->particles != dynamics->particles)
         return FAIL(dynamics->message, SVANTE_ERROR_ARGUMENT,
                     "the solver is for another store than the dynamics");
-    if (solver)
+    if (solver) {
         solver->references++;
+        /* Even its first hull needs room for the particles to move in. */
+        solver->extent_varies = true;
+    }
     svante_coulomb_destroy(dynamics->solver);
     dynamics->solver = solver;
     note_new_terms(dynamics);
