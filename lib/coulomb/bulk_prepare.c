@@ -55,6 +55,9 @@ static void make_tables(struct bulk_sum *sum)
     if (tables->has_mesh) {
         model_scheme(&tables->scheme, &tables->model);
         tabulate_window(tables->scheme.window, &tables->window);
+        if (has_dipoles(plan))
+            tables->steepness =
+                window_steepness(&tables->window, tables->scheme.window.order);
     }
     sum->has_tables = true;
     sum->has_rows = false;
@@ -341,8 +344,8 @@ static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
 
     sum->mesh.job.pull = sum->job.pull;
     if (sum->order.dipole)
-        mesh_expect_dipoles(&sum->mesh.job, lattice, sum->job.dipole_weight,
-                            sum->order.charge != NULL);
+        mesh_expect_dipoles(&sum->mesh.job, lattice, 1 / sum->job.dipole_weight,
+                            sum->order.charge != NULL, sum->tables.steepness);
     sum->job.order = modes->ik ? 0 : modes->window.order;
     memcpy(sum->job.points, points, sizeof points);
     return SVANTE_OK;

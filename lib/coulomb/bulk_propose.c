@@ -218,8 +218,7 @@ static void consider_schemes(struct proposer *proposer,
     for (int order = first; order < end; order++)
         for (int splitting = 0; splitting < (gaussian_only ? 1 : 2);
              splitting++)
-            for (int window = 0; window < (has_dipoles(&plan) ? 1 : 2);
-                 window++) {
+            for (int window = 0; window < 2; window++) {
                 plan.value[SVANTE_P3M_ORDER] = order;
                 plan.value[SVANTE_P3M_SPLITTING] = splitting;
                 plan.value[SVANTE_P3M_WINDOW] = window;

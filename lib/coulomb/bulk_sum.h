@@ -29,6 +29,7 @@ struct bulk_tables {
     struct pair_law law;
     struct screened_law screened; /* in its place, for dipoles */
     struct window_table window;
+    double steepness; /* of that, for dipoles */
 };
 
 enum bulk_buffer {

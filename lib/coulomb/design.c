@@ -1,8 +1,12 @@
 #include "coulomb/design.h"
 
+#include "mesh/window.h"
+
+#include <complex.h>
 #include <string.h>
 
 #define MODEL_ALIASES 6
+#define BEND_OFFSETS 6
 
 /* S^2 oscillates with period pi. Even steps resolve that; beyond them, pairs of
  * points a quarter wave apart average over it. */
@@ -23,11 +27,60 @@
 #define SHAPE_STEPS 7
 #define SHAPE_REFINEMENTS 3
 
-/* A dipole is spread by the slope of a B-spline, which is of one order less. */
+static double bend_offset(int n)
+{
+    return (n + 0.5) / BEND_OFFSETS / 2;
+}
+
+/* The mean square by which a window's second derivatives miss that of a wave.
+ * Kaiser's has kinks, which make the sum over its aliases diverge. */
+static double bend_error(double (*bend)[MAX_ORDER],
+                         const struct alias_family *family)
+{
+    const int order = family->window.order;
+    const double k = 2 * M_PI * family->x,
+                 aim = -square(k) * alias_transform(family, 0);
+    const double complex step = cexp(I * k);
+    double sum = 0.0;
+
+    for (int n = 0; n < BEND_OFFSETS; n++) {
+        double complex wave =
+                           cexp(-I * k * (bend_offset(n) + (order - 1) / 2.0)),
+                       seen = -aim;
+
+        for (int point = 0; point < order; point++, wave *= step)
+            seen += bend[n][point] * wave;
+        sum += square(creal(seen)) + square(cimag(seen));
+    }
+    return sum / BEND_OFFSETS / whole_power(2 * M_PI, 4);
+}
+
+static void trace_bends(struct window window, struct leak_curve *curve)
+{
+    const double step = 0.5 / LEAK_CELLS;
+    double bend[BEND_OFFSETS][MAX_ORDER], derivative[3], sum = DBL_MIN;
+    struct window_table table;
+
+    tabulate_window(window, &table);
+    for (int n = 0; n < BEND_OFFSETS; n++)
+        for (int point = 0; point < window.order; point++) {
+            window_at(&table, point, bend_offset(n), derivative);
+            bend[n][point] = derivative[2];
+        }
+    for (int cell = 0; cell < LEAK_CELLS; cell++) {
+        const struct alias_family family =
+            alias_family_of(window, (cell + 0.5) * step);
+
+        sum += step * bend_error(bend, &family) /
+               square(alias_transform(&family, 0));
+        curve->bend[cell + 1] = log(sum);
+    }
+    curve->bend[0] = 2 * curve->bend[1] - curve->bend[2];
+}
+
 static void trace_leaks(const struct scheme *scheme, struct leak_curve *curve)
 {
-    const struct window window = {scheme->window.order - scheme->dipoles,
-                                  scheme->window.beta};
+    const struct window window = scheme->window;
     const double step = 0.5 / LEAK_CELLS;
     double lost = DBL_MIN, excess = DBL_MIN;
 
@@ -47,6 +100,9 @@ static void trace_leaks(const struct scheme *scheme, struct leak_curve *curve)
     }
     curve->lost[0] = 2 * curve->lost[1] - curve->lost[2];
     curve->excess[0] = 2 * curve->excess[1] - curve->excess[2];
+    curve->dipoles = scheme->dipoles;
+    if (scheme->dipoles)
+        trace_bends(window, curve);
 }
 
 /* The share of a wave's squared force that the mesh gets wrong, over all its
@@ -64,12 +120,20 @@ static double lost_share(const struct leak_curve *curve, double cycles)
     const double excess =
         exp((1 - part) * curve->excess[cell] + part * curve->excess[cell + 1]);
 
-    return fmin(3 *
-                    (lost * start +
-                     excess * whole_power(start, 3) / square(cycles) +
-                     fmax(cycles - 0.5, 0.0)) /
-                    cycles,
-                1.0);
+    /* A source's dipole brings one more slope, and a target's two. */
+    const double of_dipoles =
+        curve->dipoles ? 2 * excess + exp((1 - part) * curve->bend[cell] +
+                                          part * curve->bend[cell + 1]) /
+                                          square(cycles)
+                       : 0.0;
+
+    return fmin(
+        3 *
+            (lost * start +
+             (excess + of_dipoles) * whole_power(start, 3) / square(cycles) +
+             fmax(cycles - 0.5, 0.0)) /
+            cycles,
+        1.0);
 }
 
 /* Returns the width that a point stands for. */

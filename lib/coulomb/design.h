@@ -26,6 +26,8 @@ struct scheme {
 /* What a window gets wrong, integrated along an axis; as logarithms. */
 struct leak_curve {
     double lost[LEAK_CELLS + 1], excess[LEAK_CELLS + 1];
+    bool dipoles;
+    double bend[LEAK_CELLS + 1]; /* in its second derivative, for those */
 };
 
 /* A scheme's error on any mesh. */

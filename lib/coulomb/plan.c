@@ -152,12 +152,12 @@ svante_status check_dipolar_values(const double value[PUBLIC_PARAMETERS],
                                    struct message *message)
 {
     if (value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL ||
-        value[SVANTE_P3M_WINDOW] == SVANTE_WINDOW_KAISER ||
+
         value[SVANTE_P3M_DIFFERENTIATION] == SVANTE_DIFFERENTIATION_IK ||
         value[SVANTE_P3M_ORDER] < LEAST_DIPOLAR_ORDER)
         return FAIL(message, SVANTE_ERROR_ARGUMENT,
-                    "dipoles on a mesh need the Gaussian splitting, B-splines "
-                    "of order %d or more, and analytic differentiation",
+                    "dipoles on a mesh need the Gaussian splitting, an order "
+                    "of %d or more, and analytic differentiation",
                     LEAST_DIPOLAR_ORDER);
     return SVANTE_OK;
 }

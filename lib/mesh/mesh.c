@@ -17,10 +17,6 @@
 /* The CPU adds whole vectors to a copy, and FFTW wants aligned rows. */
 #define ROW_ALIGNMENT 16
 
-/* No gradient of a product of B-splines exceeds its peak times this, over the
- * root of their order. */
-#define STEEPEST_SPLINE 2.5
-
 int32_t mesh_fewest_columns(int32_t points)
 {
     return (int32_t)divide_up(points, WIDEST_COLUMN);
@@ -244,7 +240,7 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
 }
 
 void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
-                         double weight, bool charges)
+                         double largest_dipole, bool charges, double steepness)
 {
     double stretch_sq = 0.0;
 
@@ -259,8 +255,8 @@ void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
             row += fabs(dot3(job->per_length[i], job->per_length[j]));
         stretch_sq = fmax(stretch_sq, row);
     }
-    job->strongest = hypot(charges, STEEPEST_SPLINE *
-                                        sqrt(stretch_sq / job->order) / weight);
+    job->strongest =
+        hypot(charges, steepness * sqrt(stretch_sq) * largest_dipole);
 }
 
 void mesh_release(struct backend *backend, struct mesh *mesh)

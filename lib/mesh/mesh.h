@@ -251,9 +251,10 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
                            const struct sorted *sorted);
 void mesh_release(struct backend *backend, struct mesh *mesh);
 
-/* Readies it for B-splines and atoms with charge^2 + (weight dipole)^2 <= 1. */
+/* Readies it for atoms with charge^2 + (dipole / largest_dipole)^2 <= 1, and a
+ * window of this steepness. */
 void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
-                         double weight, bool charges);
+                         double largest_dipole, bool charges, double steepness);
 
 /* The fewest columns along an axis for which a tile fits a GPU's block. */
 int32_t mesh_fewest_columns(int32_t points);

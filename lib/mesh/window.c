@@ -4,6 +4,10 @@
 
 #define NODES 32
 
+/* A steepness is found on a grid, and raised for what lies between. */
+#define SAMPLES_PER_POINT 8
+#define BETWEEN_SAMPLES 1.1
+
 static long double bessel_i0_of_root(long double x_sq)
 {
     long double term = 1, sum = 1;
@@ -71,4 +75,35 @@ void tabulate_window(struct window window, struct window_table *table)
     for (int n = 0; n < MAX_WINDOW_TERMS; n++)
         for (int point = 0; point < MAX_ORDER; point++)
             table->coefficient[n][point] = (double)(weight[n][point] / total);
+}
+
+void window_at(const struct window_table *table, int point, double offset,
+               double derivative[3])
+{
+    derivative[0] = derivative[1] = derivative[2] = 0.0;
+    for (int n = MAX_WINDOW_TERMS - 1; n >= 0; n--) {
+        derivative[2] = derivative[2] * offset + 2 * derivative[1];
+        derivative[1] = derivative[1] * offset + derivative[0];
+        derivative[0] = derivative[0] * offset + table->coefficient[n][point];
+    }
+}
+
+double window_steepness(const struct window_table *table, int order)
+{
+    const int count = order * SAMPLES_PER_POINT / 2 + 1;
+    double at[MAX_ORDER * SAMPLES_PER_POINT / 2 + 1][3], most_sq = 0.0;
+
+    /* From the window's end to its peak. */
+    for (int n = 0; n < count; n++)
+        window_at(table, n / SAMPLES_PER_POINT,
+                  0.5 - (double)(n % SAMPLES_PER_POINT) / SAMPLES_PER_POINT,
+                  at[n]);
+    for (int a = 0; a < count; a++)
+        for (int b = 0; b <= a; b++)
+            for (int c = 0; c <= b; c++)
+                most_sq =
+                    fmax(most_sq, square(at[a][1] * at[b][0] * at[c][0]) +
+                                      square(at[a][0] * at[b][1] * at[c][0]) +
+                                      square(at[a][0] * at[b][0] * at[c][1]));
+    return BETWEEN_SAMPLES * sqrt(most_sq) / pow(at[count - 1][0], 3);
 }

@@ -16,6 +16,13 @@ struct window_table {
 
 #ifndef __CUDACC__
 void tabulate_window(struct window window, struct window_table *table);
+
+/* A point's weight at an offset, and its first two derivatives. */
+void window_at(const struct window_table *table, int point, double offset,
+               double derivative[3]);
+
+/* No gradient of the product of three windows exceeds its peak times this. */
+double window_steepness(const struct window_table *table, int order);
 #endif
 
 #endif
