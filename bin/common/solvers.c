@@ -1,10 +1,13 @@
 #include "common/solvers.h"
 
+#include "core/number.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_ACCURACY 1e-5
 #define BEST_ACCURACY 1e-12
+#define MOST_REPLICAS 1000
 
 const struct flag dipole_flags[] = {
     {"--dipoles", FLAG_CHOICE, offsetof(struct solvers, dipole_kind),
@@ -30,6 +33,19 @@ svante_status solvers_open(struct tool *tool, struct solvers *solvers,
                : SVANTE_OK;
 }
 
+static svante_status parse_replicas(const struct xyz_frame *frame,
+                                    const struct xyz_key *key, double *replicas)
+{
+    TRY(xyz_key_reals(frame, key, 1, replicas));
+    if (*replicas < 0 || *replicas > MOST_REPLICAS ||
+        *replicas != floor(*replicas))
+        return FAIL_IN_FRAME(
+            frame, frame->comment_line,
+            "n_replicas is %s, not a whole number from 0 to %d",
+            format_real(*replicas).text, MOST_REPLICAS);
+    return SVANTE_OK;
+}
+
 static svante_status read_replicas(struct tool *tool, struct solvers *solvers,
                                    const struct charges *charges,
                                    double *replicas)
@@ -41,7 +57,7 @@ static svante_status read_replicas(struct tool *tool, struct solvers *solvers,
     if (!key || !isnan(*replicas))
         return SVANTE_OK;
     if (charges->dipole && solvers->options.method <= SVANTE_COULOMB_DIRECT)
-        return xyz_key_reals(frame, key, 1, replicas);
+        return parse_replicas(frame, key, replicas);
     if (!solvers->warned)
         tool_warn(tool,
                   "%s:%" PRId64 ": n_replicas is for the direct sum of "
