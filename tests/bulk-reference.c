@@ -1,87 +1,9 @@
-/* The reference files in bulk, which were computed without Svante. NIST's water
- * is not ours to ship: SVANTE_TEST_NIST names a folder that has it. */
+/* Water in bulk, against values that were computed without Svante. NIST's is
+ * not ours to ship: SVANTE_TEST_NIST names a folder that has it. */
 #include "support/image_sum.h"
 #include "support/reference_file.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static const char *const names[] = {"bulk-cubic",
-                                    "bulk-orthorhombic",
-                                    "bulk-triclinic",
-                                    "bulk-clustered",
-                                    "bulk-non-neutral",
-                                    "madelung-nacl",
-                                    "madelung-nacl-primitive",
-                                    "madelung-cscl",
-                                    "madelung-wigner"};
-
-static struct reference {
-    struct system system;
-    struct results exact;
-} references[COUNT_OF(names)];
-
-static void load(const char *name, struct reference *reference)
-{
-    struct reference_file file;
-    const struct system *system = &reference->system;
-    struct results *exact = &reference->exact;
-
-    reference->system = open_reference(&file, data_folder(), name);
-    *exact = read_exact(&file);
-    read_key(&file, "ref_virial", 9, exact->virial);
-    close_reference(&file);
-    for (int64_t i = 0; i < system->count; i++)
-        for (int a = 0; a < 3; a++)
-            exact->field[i][a] = exact->force[i][a] / system->charge[i];
-
-    struct results summed = exact_results(system);
-
-    tap_at_most(worst_error(contract_errors(system, &summed, exact)), 2e-13,
-                "%s: the tests' Ewald sum agrees with the file", name);
-    results_free(&summed);
-}
-
-static void check_file(svante_context *context, int i,
-                       svante_coulomb_method method, double accuracy)
-{
-    struct setup setup = setup_new(context, &references[i].system, accuracy);
-    char name[96];
-
-    (void)snprintf(name, sizeof name, "%s by method %d", names[i], (int)method);
-    MUST(svante_coulomb_set_method(setup.solver, method));
-    check_contract(&setup, &references[i].system, &references[i].exact,
-                   accuracy, name);
-    setup_free(&setup);
-}
-
-static void files(svante_context *context)
-{
-    static const double accuracies[] = {1e-3, 1e-5, 1e-9, 1e-12};
-
-    for (int i = 0; i < COUNT_OF(names); i++)
-        for (int k = 0; k < COUNT_OF(accuracies); k++) {
-            check_file(context, i, SVANTE_COULOMB_EWALD, accuracies[k]);
-            check_file(context, i, SVANTE_COULOMB_P3M, accuracies[k]);
-        }
-}
-
-static void vector_levels(svante_context *context)
-{
-    static const char *const levels[] = {"scalar", "baseline", "avx2",
-                                         "avx512"};
-    const int triclinic = 2;
-
-    for (int i = 0; i < COUNT_OF(levels); i++) {
-        if (svante_context_set_vector_level(context, levels[i]) != SVANTE_OK) {
-            tap_skip(levels[i], svante_context_message(context));
-            continue;
-        }
-        check_file(context, triclinic, SVANTE_COULOMB_P3M, 1e-5);
-        check_file(context, triclinic, SVANTE_COULOMB_P3M, 1e-10);
-        check_file(context, triclinic, SVANTE_COULOMB_EWALD, 1e-10);
-    }
-}
 
 static struct results compute_water(svante_context *context,
                                     const struct system *water, double accuracy)
@@ -160,11 +82,7 @@ static void nist_water(svante_context *context)
 
 int main(void)
 {
-    for (int i = 0; i < COUNT_OF(names); i++)
-        load(names[i], &references[i]);
-    ON_BOTH(files);
     ON_BOTH(water);
     ON_BOTH(nist_water);
-    ON_CPU(vector_levels);
     return tap_done();
 }

@@ -54,6 +54,14 @@ check_PROGRAMS = \
 	tests/bulk-streams \
 	tests/bulk-tuner \
 	tests/bulk-parts \
+	tests/open-sweep \
+	tests/open-shapes \
+	tests/open-changes \
+	tests/open-parts \
+	tests/open-plans \
+	tests/open-large \
+	tests/dipole-sweep \
+	tests/dipoles \
 	tests/batch \
 	tests/ode-warp \
 	tests/reactor-warp \
@@ -84,6 +92,7 @@ LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
 script_tests = tests/install.t tests/bulk-utilities.t tests/data-file.t \
 	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
+	tests/dipole-utilities.t tests/open-utilities.t \
 	tests/utilities.t tests/xyz.t
 
 include tests/dynamics.mk

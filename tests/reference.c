@@ -1,70 +1,111 @@
-/* The reference files of tests/data, which were computed without Svante. */
-#include "support/image_sum.h"
-#include "support/reference_file.h"
+/* The reference files of tests/data by every method that serves them. */
+#include "support/any_system.h"
+#include "support/contract.h"
+#include "support/references.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const names[] = {
-    "wire-thin", "wire-wide",        "wire-on-axis",  "wire-non-neutral",
-    "open-ball", "open-non-neutral", "madelung-chain"};
+static struct reference *references;
 
-static struct reference {
-    struct system system;
-    struct results exact;
-} references[COUNT_OF(names)];
-
-/* The files have no fields or virials, so those come from the image sum, once
- * it has been shown to agree with what they do have. */
-static void load(const char *name, struct reference *reference)
+static int index_of(const char *name)
 {
-    struct reference_file file;
-    const struct system *system = &reference->system;
-    struct results *exact = &reference->exact;
+    int i = 0;
 
-    reference->system = open_reference(&file, data_folder(), name);
-
-    struct results summed = exact_results(system);
-
-    *exact = read_exact(&file);
-    memcpy(exact->field, summed.field,
-           (size_t)system->count * sizeof *summed.field);
-    memcpy(exact->virial, summed.virial, sizeof summed.virial);
-    tap_at_most(worst_error(contract_errors(system, &summed, exact)), 1e-13,
-                "%s: the tests' image sum agrees with the file", name);
-    results_free(&summed);
-    close_reference(&file);
+    while (strcmp(reference_names[i], name) != 0)
+        i++;
+    return i;
 }
 
-static void check_all_files(svante_context *context, double accuracy,
+/* Returns the precision that the solver took. */
+static svante_precision check_file(svante_context *context, int i,
+                                   svante_coulomb_method method,
+                                   double accuracy)
+{
+    const struct reference *file = &references[i];
+    struct setup setup = setup_for(context, &file->system, method, accuracy);
+    const svante_coulomb_plan *plan = NULL;
+    svante_precision precision = SVANTE_PRECISION_AUTO;
+
+    if (file->replicas >= 0)
+        MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_DIRECT_REPLICAS,
+                                          file->replicas));
+    check_contract(&setup, &file->system, &file->exact, accuracy,
+                   reference_names[i]);
+    if (svante_coulomb_get_plan(setup.solver, &plan) == SVANTE_OK) {
+        precision = plan_precision(setup.solver);
+        if (method != SVANTE_COULOMB_AUTO &&
+            plan_method(setup.solver) != method)
+            tap_ok(false, "%s was asked for", method_word(method));
+    }
+    setup_free(&setup);
+    return precision;
+}
+
+/* The method that sums all of a file's pairs; auto if there is none. */
+static svante_coulomb_method pair_method(const struct reference *file)
+{
+    const int axes = __builtin_popcount(file->system.periodic);
+
+    if (axes == 0 || file->replicas >= 0)
+        return SVANTE_COULOMB_DIRECT;
+    return axes == 1 && !file->system.dipole ? SVANTE_COULOMB_MMM1D
+                                             : SVANTE_COULOMB_AUTO;
+}
+
+static void check_all_pairs(svante_context *context, double accuracy,
                             svante_precision expected)
 {
     bool as_expected = true;
 
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        struct setup setup =
-            setup_new(context, &references[i].system, accuracy);
+    for (int i = 0; i < reference_count; i++) {
+        const svante_coulomb_method method = pair_method(&references[i]);
 
-        check_contract(&setup, &references[i].system, &references[i].exact,
-                       accuracy, names[i]);
-        as_expected &= plan_precision(setup.solver) == expected;
-        setup_free(&setup);
+        if (method != SVANTE_COULOMB_AUTO)
+            as_expected &= check_file(context, i, method, accuracy) == expected;
     }
     tap_ok(as_expected, "precision follows the accuracy %g", accuracy);
 }
 
-static void files(svante_context *context)
+static void all_pairs(svante_context *context)
 {
-    check_all_files(context, 1e-3, SVANTE_PRECISION_MIXED);
-    check_all_files(context, 1e-5, SVANTE_PRECISION_MIXED);
-    check_all_files(context, 1e-9, SVANTE_PRECISION_DOUBLE);
-    check_all_files(context, 1e-12, SVANTE_PRECISION_DOUBLE);
+    check_all_pairs(context, 1e-3, SVANTE_PRECISION_MIXED);
+    check_all_pairs(context, 1e-5, SVANTE_PRECISION_MIXED);
+    check_all_pairs(context, 1e-9, SVANTE_PRECISION_DOUBLE);
+    check_all_pairs(context, 1e-12, SVANTE_PRECISION_DOUBLE);
+}
+
+static void waves(svante_context *context)
+{
+    static const double accuracies[] = {1e-3, 1e-6, 1e-9, 1e-12};
+
+    for (int i = 0; i < reference_count; i++)
+        for (int k = 0; k < COUNT_OF(accuracies) && references[i].replicas < 0;
+             k++) {
+            /* The methods take turns at the two tightest. */
+            const bool both = k < 2 || is_thorough(context);
+
+            if (both || (i + k) % 2)
+                check_file(context, i, SVANTE_COULOMB_EWALD, accuracies[k]);
+            if (both || (i + k) % 2 == 0)
+                check_file(context, i, SVANTE_COULOMB_P3M, accuracies[k]);
+        }
+}
+
+static void automatic(svante_context *context)
+{
+    for (int i = 0; i < reference_count; i++) {
+        check_file(context, i, SVANTE_COULOMB_AUTO, 1e-3);
+        check_file(context, i, SVANTE_COULOMB_AUTO, 1e-6);
+    }
 }
 
 static void vector_levels(svante_context *context)
 {
     static const char *const levels[] = {"scalar", "baseline", "avx2",
                                          "avx512"};
+    static const char *const names[] = {"bulk-triclinic", "slab-non-neutral",
+                                        "dipoles-bulk"};
 
     for (int i = 0; i < COUNT_OF(levels); i++) {
         const char *chosen = NULL;
@@ -75,14 +116,21 @@ static void vector_levels(svante_context *context)
         }
         MUST(svante_context_get_vector_level(context, &chosen));
         tap_ok(strcmp(chosen, levels[i]) == 0, "uses %s", levels[i]);
-        check_all_files(context, 1e-5, SVANTE_PRECISION_MIXED);
-        check_all_files(context, 1e-12, SVANTE_PRECISION_DOUBLE);
+        check_all_pairs(context, 1e-5, SVANTE_PRECISION_MIXED);
+        check_all_pairs(context, 1e-12, SVANTE_PRECISION_DOUBLE);
+        for (int k = 0; k < COUNT_OF(names); k++) {
+            const int file = index_of(names[k]);
+
+            check_file(context, file, SVANTE_COULOMB_P3M, 1e-4);
+            check_file(context, file, SVANTE_COULOMB_P3M, 1e-10);
+            check_file(context, file, SVANTE_COULOMB_EWALD, 1e-10);
+        }
     }
 }
 
 static void madelung_constant(svante_context *context)
 {
-    const struct system *chain = &references[COUNT_OF(names) - 1].system;
+    const struct system *chain = &references[index_of("madelung-chain")].system;
     struct setup setup = setup_new(context, chain, 1e-12);
     struct results got = compute_results(&setup, SVANTE_OUTPUT_ENERGY);
 
@@ -93,10 +141,16 @@ static void madelung_constant(svante_context *context)
 
 int main(void)
 {
-    for (int i = 0; i < COUNT_OF(names); i++)
-        load(names[i], &references[i]);
-    ON_BOTH(files);
+    references = must_allocate(reference_count, sizeof *references);
+    for (int i = 0; i < reference_count; i++)
+        references[i] = load_reference(reference_names[i]);
+    ON_BOTH(all_pairs);
+    ON_BOTH(waves);
+    ON_BOTH(automatic);
     ON_BOTH(madelung_constant);
     ON_CPU(vector_levels);
+    for (int i = 0; i < reference_count; i++)
+        reference_free(&references[i]);
+    free(references);
     return tap_done();
 }

@@ -3,6 +3,7 @@
 #include "math/random.h"
 #include "support/pair_sum.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const struct kind kinds[] = {
@@ -18,6 +19,16 @@ const struct kind kinds[] = {
     {SLAB, SVANTE_SOURCES_BOTH, "a mixed slab"},
     {BULK, SVANTE_SOURCES_BOTH, "a mixture in bulk"}};
 const int kind_count = COUNT_OF(kinds);
+
+bool is_thorough(svante_context *context)
+{
+    return runs_on_gpu(context) || getenv("SVANTE_TEST_THOROUGH");
+}
+
+bool is_taken(svante_context *context, const struct kind *kind, int first)
+{
+    return (kind - kinds) % 2 == first || is_thorough(context);
+}
 
 struct system cloud_system(const struct kind *kind, const int64_t sites[3],
                            uint64_t seed)

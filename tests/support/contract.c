@@ -62,7 +62,7 @@ static struct errors errors_at_spacing(const struct system *system,
     }
     return (struct errors){
         .force = error_of(got->force, exact->force, n, 3,
-                          least * (square(charge) + 3 * square(arm))),
+                          least * fmax(square(charge), 3 * square(arm))),
         .field =
             error_of(got->field, exact->field, n, 3, least * (charge + arm)),
         .torque = system->dipole ? error_of(got->torque, exact->torque, n, 3,

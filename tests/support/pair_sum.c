@@ -257,12 +257,12 @@ struct results replica_results(const struct system *system, int replicas)
         struct meeting meeting = {.target = multipole_of(system, i)};
 
         for (int64_t j = 0; j < system->count; j++) {
-            double nearest[4];
+            double d[3], fraction[3];
 
             meeting.source = multipole_of(system, j);
-            nearest_image(&geometry, system->position[i], system->position[j],
-                          nearest);
-            meet_replicas(&geometry, nearest, replicas, &meeting);
+            fold(&geometry, system->position[i], system->position[j], d,
+                 fraction);
+            meet_replicas(&geometry, d, replicas, &meeting);
         }
         add_felt(&meeting.target, &meeting.felt, 1.0, i, &exact);
     }

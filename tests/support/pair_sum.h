@@ -36,7 +36,7 @@ void add_pair(const struct system *system, int64_t i, int64_t j, double weight,
 void add_screened_pairs(const struct system *system, double alpha,
                         double cutoff, struct results *to);
 
-/* Each pair's nearest image, shifted by all periods with n.n <= replicas^2. */
+/* Each pair folded, then shifted by all periods with n.n <= replicas^2. */
 struct results replica_results(const struct system *system, int replicas);
 
 #endif

@@ -1,0 +1,229 @@
+/* A mesh whose particles drift, spread, escape and turn between computes, from
+ * the host's arrays and from a GPU code's own. */
+#include "support/any_system.h"
+#include "support/gpu.h"
+#include "support/image_sum.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ACCURACY 1e-4
+
+struct run {
+    svante_context *context;
+    const struct kind *kind;
+    struct system system;
+    struct setup setup;
+    void *stream, *vectors; /* NULL if the arrays are the host's */
+};
+
+static void send(const struct run *run, svante_property property,
+                 const void *vectors)
+{
+    if (!run->vectors) {
+        write_doubles(run->setup.particles, property, vectors);
+        return;
+    }
+    gpu_stream_wait(run->stream);
+    gpu_copy(run->vectors, vectors,
+             (size_t)run->system.count * sizeof(double[3]));
+    MUST(svante_particles_set(run->setup.particles, property, run->vectors,
+                              SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
+}
+
+static void send_all(const struct run *run)
+{
+    if (run->system.dipole)
+        send(run, SVANTE_DIPOLE, run->system.dipole);
+    send(run, SVANTE_POSITION, run->system.position);
+}
+
+static svante_status step(const struct run *run)
+{
+    send_all(run);
+
+    const svante_status status =
+        svante_coulomb_compute(run->setup.solver, SVANTE_OUTPUT_FORCE);
+
+    return status == SVANTE_OK ? svante_context_wait(run->context) : status;
+}
+
+static void check(const struct run *run, const char *change)
+{
+    char name[128];
+
+    (void)snprintf(name, sizeof name, "%s: %s", run->kind->name, change);
+    check_exactly(&run->setup, &run->system, ACCURACY, name);
+}
+
+/* A sum that was only enqueued cannot tune. It may fail at the wait instead,
+ * and the next one is then right. */
+static void check_leap(const struct run *run, const char *change)
+{
+    send_all(run);
+    if (run->vectors) {
+        const svante_status status = step(run);
+
+        tap_ok(status == SVANTE_OK || status == SVANTE_ERROR_ACCURACY,
+               "a leap gives %s", svante_status_string(status));
+    }
+    check(run, change);
+}
+
+static struct run start(svante_context *context, const struct kind *kind,
+                        svante_place place)
+{
+    struct run run = {.context = context,
+                      .kind = kind,
+                      .system =
+                          cloud_system(kind, (const int64_t[]){5, 5, 6}, 1)};
+
+    run.setup = setup_for(context, &run.system, SVANTE_COULOMB_P3M, ACCURACY);
+    if (place == SVANTE_DEVICE) {
+        gpu_start(context);
+        run.stream = gpu_stream_new();
+        run.vectors =
+            gpu_allocate(NULL, (size_t)run.system.count * sizeof(double[3]));
+        MUST(svante_context_set_stream(context, run.stream));
+    }
+    MUST(step(&run));
+    return run;
+}
+
+static void stop(struct run *run)
+{
+    setup_free(&run->setup);
+    if (run->vectors) {
+        MUST(svante_context_set_stream(run->context, NULL));
+        gpu_stream_free(run->stream);
+        gpu_free(run->vectors);
+    }
+    system_free(&run->system);
+}
+
+static double tunings(const struct run *run)
+{
+    return solver_figure(run->setup.solver, SVANTE_COULOMB_TUNINGS);
+}
+
+static void check_small_steps(const struct run *run, double drift,
+                              double growth, const char *change)
+{
+    const double before = tunings(run);
+    const int steps = 50;
+    int failed = 0;
+
+    for (int k = 0; k < steps; k++) {
+        move_outwards(&run->system, 0, run->system.count, drift);
+        swell(&run->system, growth);
+        failed += step(run) != SVANTE_OK;
+    }
+    tap_ok(failed == 0, "%s: %d of %d small steps fail", change, failed, steps);
+    tap_at_most(tunings(run) - before, steps / 5.0, "and few of them tune");
+    check(run, change);
+}
+
+static void move_about(const struct run *run)
+{
+    const struct system *system = &run->system;
+
+    check_small_steps(run, 0.3, 1.0, "drifted by its size");
+    check_small_steps(run, 0.0, 1.01, "grown");
+    move_outwards(system, 7, 1, -1e7);
+    check_leap(run, "one has escaped");
+    move_outwards(system, 7, 1, 1e7);
+    check_leap(run, "and come back");
+    move_outwards(system, 0, system->count / 2, 60.0);
+    check_leap(run, "split in two");
+    move_outwards(system, 0, system->count / 2, -60.0);
+    swell(system, 0.3);
+    move_outwards(system, 0, system->count, 1e5);
+    check_leap(run, "shrunk, and elsewhere");
+}
+
+static void turn_dipoles(struct run *run)
+{
+    struct system *system = &run->system;
+
+    add_dipoles(system, 2.0, 2);
+    check_leap(run, "new dipoles");
+    for (int64_t i = 0; i < system->count; i++)
+        memcpy(system->dipole[i], (const double[3]){0, 0.6, 0.8},
+               sizeof *system->dipole);
+    check_leap(run, "aligned");
+    system->dipole[3][0] = 1e4;
+    check_leap(run, "one is very large");
+    add_dipoles(system, 1e-6, 3);
+    check_leap(run, "all are very small");
+}
+
+static void follow(svante_context *context, svante_place place)
+{
+    for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
+        if (!is_taken(context, kind, 0))
+            continue;
+
+        struct run run = start(context, kind, place);
+
+        if (kind->periodic != BULK && kind->sources != SVANTE_SOURCES_BOTH)
+            move_about(&run);
+        else
+            turn_dipoles(&run);
+        stop(&run);
+    }
+}
+
+static void host_arrays(svante_context *context)
+{
+    follow(context, SVANTE_HOST);
+}
+
+static void device_arrays(svante_context *context)
+{
+    follow(context, SVANTE_DEVICE);
+}
+
+static void no_waiting(svante_context *context)
+{
+    for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
+        struct run run = start(context, kind, SVANTE_DEVICE);
+
+        for (int k = 0; k < 3; k++)
+            MUST(step(&run));
+        gpu_hold(run.stream);
+        for (int k = 0; k < 3; k++) {
+            MUST(svante_particles_set(run.setup.particles, SVANTE_POSITION,
+                                      run.vectors, SVANTE_DOUBLE, SVANTE_DEVICE,
+                                      0, 0));
+            MUST(svante_coulomb_compute(run.setup.solver, SVANTE_OUTPUT_FORCE));
+        }
+        tap_ok(gpu_release(), "%s: nothing waits", kind->name);
+        check(&run, "after those steps");
+        stop(&run);
+    }
+}
+
+static void other_cells(svante_context *context)
+{
+    struct run run = start(context, kinds, SVANTE_HOST);
+
+    for (unsigned periodic = 1; periodic <= BULK + 1U;
+         periodic += is_thorough(context) ? 1 : 2) {
+        run.system.periodic = periodic & BULK;
+        store_system(run.setup.particles, &run.system);
+        check(&run, "given other periodic axes");
+        strain_system(&run.system, (const double[]){1.02, 0.99, 1.01});
+        store_system(run.setup.particles, &run.system);
+        check(&run, "and strained");
+    }
+    stop(&run);
+}
+
+int main(void)
+{
+    ON_BOTH(host_arrays);
+    ON_GPU(device_arrays);
+    ON_GPU(no_waiting);
+    ON_BOTH(other_cells);
+    return tap_done();
+}
