@@ -16,6 +16,7 @@ dist_man_MANS = \
 	man/svante_context.3 \
 	man/svante_coulomb.3 \
 	man/svante_coulomb_bulk.3 \
+	man/svante_coulomb_dipoles.3 \
 	man/svante_coulomb_tune.3 \
 	man/svante_dynamics.3 \
 	man/svante_dynamics_save.3 \
