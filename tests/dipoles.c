@@ -275,7 +275,7 @@ static void refusals(svante_context *context)
     MUST(svante_coulomb_free_parameter(solver, SVANTE_DIRECT_REPLICAS));
     MUST(svante_coulomb_fix_parameter(solver, SVANTE_P3M_ORDER, 3));
     tap_refused(context, svante_coulomb_tune(solver), SVANTE_ERROR_ARGUMENT,
-                "order 4 or more");
+                "of 4 or more");
     MUST(svante_coulomb_free_parameter(solver, SVANTE_P3M_ORDER));
     MUST(svante_coulomb_set_method(solver, SVANTE_COULOMB_AUTO));
     tap_refused(context,

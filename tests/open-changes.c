@@ -5,7 +5,6 @@
 #include "support/image_sum.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #define ACCURACY 1e-4
 
@@ -148,8 +147,8 @@ static void turn_dipoles(struct run *run)
     add_dipoles(system, 2.0, 2);
     check_leap(run, "new dipoles");
     for (int64_t i = 0; i < system->count; i++)
-        memcpy(system->dipole[i], (const double[3]){0, 0.6, 0.8},
-               sizeof *system->dipole);
+        for (int a = 0; a < 3; a++)
+            system->dipole[i][a] = 0.4 * a;
     check_leap(run, "aligned");
     system->dipole[3][0] = 1e4;
     check_leap(run, "one is very large");
@@ -167,7 +166,7 @@ static void follow(svante_context *context, svante_place place)
 
         if (kind->periodic != BULK && kind->sources != SVANTE_SOURCES_BOTH)
             move_about(&run);
-        else
+        else if (run.system.dipole)
             turn_dipoles(&run);
         stop(&run);
     }

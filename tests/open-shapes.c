@@ -87,6 +87,30 @@ static void lopsided(svante_context *context)
     }
 }
 
+/* Whole planes tie in each coordinate, and forces or energies vanish by
+ * symmetry. */
+static void crystals(svante_context *context)
+{
+    static const int64_t sites[][3] = {{2, 2, 2}, {1, 1, 12}, {6, 6, 2}};
+
+    for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++)
+        for (int k = 0; k < COUNT_OF(sites); k++) {
+            if (k != (kind - kinds) % 3 && !is_thorough(context))
+                continue;
+
+            struct system system = bulk_lattice(sites[k], 0.0, 0);
+
+            system.periodic = kind->periodic;
+            if (kind->sources != SVANTE_SOURCES_CHARGES)
+                add_dipoles(&system, 0.0, 0);
+            for (int64_t i = 0; i < system.count && system.dipole; i++)
+                system.dipole[i][2] = 1.0;
+            if (kind->sources == SVANTE_SOURCES_DIPOLES)
+                remove_charges(&system);
+            check(context, kind, system, "a crystal");
+        }
+}
+
 /* In a square lattice of unit charges, each has the potential 4 zeta(1/2)
  * beta(1/2) / L by the slab's convention. Elsewhere that is 0. */
 static void lone_charge(svante_context *context)
@@ -190,6 +214,7 @@ int main(void)
 {
     ON_BOTH(degenerate);
     ON_BOTH(lopsided);
+    ON_BOTH(crystals);
     ON_BOTH(lone_charge);
     ON_BOTH(nothing_to_sum);
     ON_BOTH(outliers);

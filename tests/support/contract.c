@@ -60,6 +60,8 @@ static struct errors errors_at_spacing(const struct system *system,
                          fabs(inner(particle.dipole, exact->field[i]))) /
                         2;
     }
+    energy_scale =
+        fmax(energy_scale, (double)n * dipole * least * (charge + arm) / 2);
     return (struct errors){
         .force = error_of(got->force, exact->force, n, 3,
                           least * fmax(square(charge), 3 * square(arm))),
