@@ -32,6 +32,22 @@ SHARED double calibration_after(double calibration, double charge_change)
                 square(UNKNOWN_CHARGES * fmin(charge_change, 1.0)));
 }
 
+/* A force that errs by more than this many times the model does so by the
+ * rounding of a close pair, which says nothing of potentials or the virial. */
+#define MOST_TRUNCATION 5.0
+
+/* Nor of the field, if that pair has dipoles: its error over that of the force.
+ */
+SHARED double dipolar_field_share(double calibration, double charge_change)
+{
+    return calibration_after(fmin(calibration, MOST_TRUNCATION),
+                             charge_change) /
+           calibration_after(calibration, charge_change);
+}
+
+/* As a share of the particles. */
+#define FEW_STRAYS 0.125
+
 /* Sums over the targets. The first few are all that forces need. */
 enum {
     TOTAL_FORCE_SQ,
@@ -48,6 +64,7 @@ enum {
     TOTAL_TORQUE_SQ = ALL_TOTALS,
     TOTAL_ALIGNMENT, /* the dipole times the field */
     TOTAL_ALIGNMENT_ABS,
+    TOTAL_FIELD_NOISE,
     DIPOLE_TOTALS
 };
 
@@ -100,9 +117,11 @@ struct bulk_job {
     double per_cutoff;
     double sharpness;
     double spread; /* minus the potential of the wave 0, for a unit charge */
-    double field_floor;     /* the contract's, for an rms charge of 1 */
+    /* No more than the inverse of the median distance to a neighbour: with few
+     * strays, and with any. */
+    double per_neighbour, per_period;
     double gradient[3][3];  /* what each row of far adds to the field */
-    double potential_floor; /* likewise */
+    double potential_floor; /* for an rms charge of 1 */
     double density;         /* of the sources */
     double position_error;  /* rms, from rounding */
     double mesh_noise;      /* the rounding of a field, for a potential of 1 */

@@ -56,11 +56,10 @@ HOT double add_far_rows(const struct bulk_job *job, int64_t slot,
     return far[MESH_VALUE];
 }
 
-/* As field_noise, but in the force on a target, or at a probe in the field. The
- * neighbour is as far off as a charge or a dipole with that field could be. */
-HOT double multipole_noise(const struct bulk_job *job,
-                           const struct multipole *own, double near_sq,
-                           double far_potential)
+/* As field_noise, for the field and the force. The neighbour is as far off as a
+ * charge or a dipole with that field could be. */
+HOT void count_noise(const struct bulk_job *job, const struct multipole *own,
+                     double near_sq, double far_potential, double *totals)
 {
     const struct bulk_control *control = job->control;
     const double as_charge = rough_root((float)(near_sq * control->per_rms_sq)),
@@ -69,15 +68,19 @@ HOT double multipole_noise(const struct bulk_job *job,
     const double per_distance_sq = as_charge > 0.0 && as_dipole > 0.0
                                        ? fmin(as_charge, as_dipole)
                                        : as_charge + as_dipole;
-    const double charge_sq = job->near.own ? square(own->charge) : 1.0,
-                 dipole_sq =
-                     job->near.own ? dot3(own->dipole, own->dipole) : 0.0;
+    const double charge_sq = square(own->charge),
+                 dipole_sq = dot3(own->dipole, own->dipole);
+    const double of_pairs =
+                     (25 * square(job->position_error) * per_distance_sq +
+                      square(2 * (job->near.targets.wide ? DBL_EPSILON
+                                                         : FLT_EPSILON))) *
+                     near_sq,
+                 of_mesh = square(job->mesh_noise * far_potential);
 
-    return (25 * square(job->position_error) * per_distance_sq +
-            square(2 * (job->near.targets.wide ? DBL_EPSILON : FLT_EPSILON))) *
-               near_sq * (charge_sq + 4 * dipole_sq * per_distance_sq) +
-           square(job->mesh_noise * far_potential) *
-               (charge_sq + 4 * dipole_sq * square(job->per_spacing));
+    totals[TOTAL_FIELD_NOISE] += of_pairs + of_mesh;
+    totals[TOTAL_NOISE] +=
+        of_pairs * (charge_sq + 4 * dipole_sq * per_distance_sq) +
+        of_mesh * (charge_sq + 4 * dipole_sq * square(job->per_spacing));
 }
 
 /* Fills in the rows of a target within the hull. */
@@ -104,7 +107,7 @@ HOT void join_halves(const struct bulk_job *job, int64_t slot,
     if (near->partners.first && source >= 0)
         near_sq = fmax(near_sq, remove_multipoles(job, source, own, sum,
                                                   totals + TOTAL_VIRIAL));
-    totals[TOTAL_NOISE] += multipole_noise(job, own, near_sq, far_potential);
+    count_noise(job, own, near_sq, far_potential, totals);
     totals[TOTAL_POTENTIAL_NOISE] += potential_noise(
         job, near->targets.wide, near_sq, near_potential, far_potential);
 }

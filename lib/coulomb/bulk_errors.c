@@ -6,18 +6,21 @@
 #define POSITION_ROUNDING 0.25
 #define MESH_ROUNDING 0.7
 
-/* No less than the median distance to a neighbour. The densest packing bounds
- * the distance that half the particles can keep from all others. */
+/* No less than the median distance to a neighbour, while the strays are few.
+ * The densest packing bounds the distance that half the particles can keep from
+ * all others. */
 static double widest_spacing(const struct bulk_job *job,
                              const struct hull *hull)
 {
     const struct lattice *lattice = &job->lattice;
-    const double apart = job->near.sources.count / 2.0 - job->strays_tolerated;
+    const double apart =
+        job->near.sources.count / 2.0 -
+        fmin(job->stray_capacity, floor(FEW_STRAYS * job->near.sources.count));
     double width[3];
 
     for (int i = 0; i < 3; i++)
         width[i] = fraction_of(hull->span[i]) * lattice->length[i];
-    return spacing_within(lattice, width, fmax(apart, 0.5) / M_SQRT2);
+    return spacing_within(lattice, width, apart / M_SQRT2);
 }
 
 void describe_errors(struct bulk_job *job, const struct hull *hull,
@@ -38,7 +41,8 @@ void describe_errors(struct bulk_job *job, const struct hull *hull,
         (job->expected.integral + cutoff_integral(job->sharpness)) / volume;
     job->density = sources->count / volume;
     job->potential_floor = POTENTIAL_FLOOR / cbrt(volume);
-    job->field_floor = FORCE_FLOOR / square(widest_spacing(job, hull));
+    job->per_neighbour = 1 / widest_spacing(job, hull);
+    job->per_period = 1 / shortest_period(lattice);
     job->per_spacing = 1 / mesh_spacing;
     job->mesh_noise = MESH_ROUNDING * epsilon / mesh_spacing;
     job->position_error = hypot(

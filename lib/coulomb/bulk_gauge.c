@@ -23,10 +23,6 @@
 
 #define LEAST_POTENTIAL_SHARE 0.03
 
-/* A force that errs by more than this many times the model does so by the
- * rounding of a close pair, which says nothing of potentials or the virial. */
-#define MOST_TRUNCATION 5.0
-
 /* The virial is one sum, and so varies more between configurations than an rms
  * does. By chance alone it errs by about the field's error at this arm, in
  * cutoffs, times the root of sum q^2. */
@@ -159,10 +155,13 @@ static double follow(svante_coulomb_plan *plan,
         potential_unit > 0.0 ? margin * measured->potential / potential_unit
                              : 0.0,
         LEAST_POTENTIAL_SHARE * fmin(MOST_TRUNCATION / plan->calibration, 1.0));
-    const double secondary =
-        fmax(ratio(share * potential_unit, report->potential_scale),
-             truncation * ratio(report->cutoff_potential,
-                                report->field_scale * bulk_cutoff(plan)));
+    const double secondary = fmax(
+        ratio(share * potential_unit, report->potential_scale),
+        truncation *
+            (has_dipoles(plan) ? dipolar_field_share(plan->calibration, 0.0)
+                               : 1.0) *
+            ratio(report->cutoff_potential,
+                  report->field_scale * bulk_cutoff(plan)));
     const double room =
         calibration_after(plan->calibration, plan->value[BULK_CHARGES_VARY]) /
         plan->calibration;

@@ -57,38 +57,24 @@ SHARED double concert(const struct bulk_job *job, double force_scale)
                : 1.0;
 }
 
+SHARED double mean_charge_sq(const struct bulk_job *job)
+{
+    return job->control->charges.charge_sq / job->near.sources.count;
+}
+
 SHARED double mean_dipole_sq(const struct bulk_job *job)
 {
     return ratio(job->control->charges.dipole_sq,
                  job->near.sources.count * square(job->dipole_weight));
 }
 
-/* The same as the next, for the eight or so neighbours that count for a dipole.
- */
-SHARED double dipole_noise(const struct bulk_job *job, double density,
-                           double charge_rms)
-{
-    const double dipole_sq = mean_dipole_sq(job);
-
-    if (dipole_sq == 0.0)
-        return 0.0;
-
-    const double per_distance = cbrt(density);
-    const double of_each =
-        (job->near.own ? 2.4 * dipole_sq * per_distance / charge_rms
-                       : 1.4 * sqrt(dipole_sq)) *
-        density;
-
-    return 8 * square(of_each) *
-           (square(5 * job->position_error * per_distance) +
-            square(2 * (job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON)));
-}
-
-/* What rounding gives where the neighbours' fields cancel. */
+/* The square of what rounding gives where the neighbours' fields cancel. Of
+ * dipoles, only the eight or so nearest count. */
 SHARED double background_noise(const struct bulk_job *job, double crowding,
-                               double charge_rms)
+                               double charge_rms, bool in_force)
 {
-    const double density = crowding * job->density;
+    const double density = crowding * job->density,
+                 dipole_sq = mean_dipole_sq(job);
     const double epsilon = job->near.sources.wide ? DBL_EPSILON : FLT_EPSILON;
     const double of_each =
         square(4 * job->position_error) * density + square(8 * epsilon);
@@ -96,25 +82,42 @@ SHARED double background_noise(const struct bulk_job *job, double crowding,
     const double of_largest =
         density * square(job->mesh_noise) +
         (job->near.counted ? square(3 / NEAR_COUNTS) : 0.0);
+    const double noise =
+        charge_rms > 0.0 ? mean_charge_sq(job) * density * of_each + of_largest
+                         : 0.0;
 
-    const double charge_sq =
-        job->control->charges.charge_sq / job->near.sources.count;
+    if (dipole_sq == 0.0)
+        return noise;
 
-    return charge_rms > 0.0 ? charge_sq * density * of_each + of_largest +
-                                  dipole_noise(job, density, charge_rms)
-                            : 0.0;
+    const double per_distance = cbrt(density);
+    const double of_one =
+        density * (in_force ? 2.4 * dipole_sq * per_distance / charge_rms
+                            : 1.4 * sqrt(dipole_sq));
+
+    return noise + 8 * square(of_one) *
+                       (square(5 * job->position_error * per_distance) +
+                        square(2 * epsilon));
 }
 
-/* The contract's floor, for a sum over the particles. */
-SHARED double least_force(const struct bulk_job *job, double charge_rms)
-{
-    const double charge_sq =
-        job->control->charges.charge_sq / job->near.sources.count;
+/* The contract's, for the field and for the force over an rms size. */
+struct floors {
+    double field, force;
+};
 
-    return ratio(job->field_floor *
-                     fmax(charge_sq, 3 * mean_dipole_sq(job) *
-                                         job->field_floor / FORCE_FLOOR),
-                 charge_rms);
+SHARED struct floors floors_of(const struct bulk_job *job, double charge_rms)
+{
+    const double per_distance =
+        job->control->alarms.strays > FEW_STRAYS * job->near.sources.count
+            ? job->per_period
+            : job->per_neighbour;
+    const double least =
+        job->near.own ? FORCE_FLOOR * square(per_distance) : 0.0;
+    const double arm_sq = mean_dipole_sq(job) * square(per_distance);
+    const struct floors floors = {
+        least * sqrt(mean_charge_sq(job) + arm_sq),
+        ratio(least * fmax(mean_charge_sq(job), 3 * arm_sq), charge_rms)};
+
+    return floors;
 }
 
 /* With dipoles, the error of the field is also that of the torques and the
@@ -140,13 +143,13 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     const double count = job->near.targets.count;
     const double weight = own ? job->control->charges.sum_sq : count;
     const double force_rms = sqrt(ratio(totals[TOTAL_FORCE_SQ], weight));
-    const double lowest = own ? least_force(job, charge_rms) : 0.0;
-    const double field_scale = fmax(field_scale_of(job, totals), lowest);
+    const struct floors floors = floors_of(job, charge_rms);
+    const double field_scale = fmax(field_scale_of(job, totals), floors.field);
     const double unit = fabs(bulk_potential_unit(job)) * per_cutoff(job) *
                         job->control->charge_unit * charge_rms;
     const double scale = job->long_range
                              ? job->expected.force_scale * charge_rms
-                             : fmax(force_rms, lowest);
+                             : fmax(force_rms, floors.force);
 
     report->charge_change = job->control->charges.change;
     report->crowding = fmax(
@@ -156,7 +159,16 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
         truncation_of(job, report) *
             (own ? concert(job, ratio(scale, charge_rms)) : 1.0),
         sqrt(ratio(totals[TOTAL_NOISE], weight) +
-             background_noise(job, report->crowding, charge_rms))};
+             background_noise(job, report->crowding, charge_rms, true))};
+    struct error_sizes in_field = error;
+
+    if (job->pull) {
+        in_field.truncation *= dipolar_field_share(job->expected.calibration,
+                                                   report->charge_change);
+        in_field.rounding =
+            sqrt(totals[TOTAL_FIELD_NOISE] / count +
+                 background_noise(job, report->crowding, charge_rms, false));
+    }
 
     report->rms_force = force_rms * unit;
     report->force_scale = scale * unit;
@@ -167,7 +179,7 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     if (own)
         report->force_error = count_error(report, error, scale);
     if (!job->long_range)
-        count_error(report, error, SECONDARY_ALLOWANCE * field_scale);
+        count_error(report, in_field, SECONDARY_ALLOWANCE * field_scale);
     report->field_scale =
         field_scale * fabs(bulk_potential_unit(job)) * per_cutoff(job);
     return error.truncation;
@@ -206,7 +218,7 @@ SHARED void judge_potentials(const struct bulk_job *job, const double *totals,
     report->energy_scale =
         fabs(unit) / 2 *
         fmax(energy_abs,
-             lowest * charge_abs + ratio(least_force(job, charge_rms) *
+             lowest * charge_abs + ratio(floors_of(job, charge_rms).field *
                                              control->charges.dipole_abs,
                                          job->dipole_weight));
     report->energy = unit * energy;

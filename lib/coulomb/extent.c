@@ -68,26 +68,6 @@ static double mesh_share(const struct survey *survey, double spacing,
     return sqrt(room) * sqrt(1 + room / ELASTIC_ROOM);
 }
 
-/* The median of the sources, and the width that the nearest quarter of them
- * imply. A second cluster far away changes neither. */
-static void find_core(const struct survey *survey, double middle[3],
-                      double width[3])
-{
-    const int64_t count = survey->sources;
-
-    for (int64_t i = 0; i < survey->lattice->open; i++) {
-        select_rank(survey->along + i, 3, survey->order, count, count / 2);
-        middle[i] = survey->along[3 * (int64_t)survey->order[count / 2] + i];
-        for (int64_t n = 0; n < count; n++)
-            survey->key[n] = fabs(survey->along[3 * n + i] - middle[i]);
-
-        const int64_t rank = smaller(count / 4 + 1, count - 1);
-
-        select_rank(survey->key, 1, survey->order, count, rank);
-        width[i] = 8 * survey->key[survey->order[rank]];
-    }
-}
-
 static void include(const struct survey *survey, int64_t first, int64_t end,
                     double low[3], double high[3])
 {
@@ -100,9 +80,48 @@ static void include(const struct survey *survey, int64_t first, int64_t end,
         }
 }
 
+static void span_box(const struct survey *survey, const double low[3],
+                     const double high[3], struct extent *extent)
+{
+    for (int64_t i = 0; i < survey->lattice->open; i++) {
+        extent->middle[i] = low[i] / 2 + high[i] / 2;
+        extent->width[i] = high[i] - low[i];
+    }
+}
+
+/* The box about the quarter of the sources that are nearest to their median,
+ * and their spacing. A second cluster far away changes neither. */
+static void find_core(const struct survey *survey, struct extent *core)
+{
+    const int64_t count = survey->sources,
+                  nearest = smaller(count / 4 + 2, count);
+    double low[3] = {HUGE_VAL, HUGE_VAL, HUGE_VAL},
+           high[3] = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+
+    for (int64_t i = 0; i < survey->lattice->open; i++) {
+        select_rank(survey->along + i, 3, survey->order, count, count / 2);
+
+        const double median =
+            survey->along[3 * (int64_t)survey->order[count / 2] + i];
+
+        for (int64_t n = 0; n < count; n++)
+            survey->key[n] =
+                fmax(survey->key[n], fabs(survey->along[3 * n + i] - median));
+    }
+    select_rank(survey->key, 1, survey->order, count, nearest - 1);
+    include(survey, 0, nearest, low, high);
+    span_box(survey, low, high, core);
+
+    const double spacing =
+        spacing_within(survey->lattice, core->width, (double)nearest);
+
+    if (spacing > 0.0)
+        core->spacing = spacing;
+}
+
 /* Tries ever fewer strays, which are the farthest from the core. */
 static void choose_strays(const struct survey *survey, double share,
-                          const double core[3], struct extent *extent)
+                          struct extent *extent)
 {
     double low[3], high[3], least = HUGE_VAL;
 
@@ -114,7 +133,7 @@ static void choose_strays(const struct survey *survey, double share,
             survey->key[n] =
                 fmin(survey->key[n],
                      -fabs(survey->along[3 * n + i] - extent->middle[i]) /
-                         (core[i] + extent->spacing));
+                         (extent->width[i] + extent->spacing));
     }
     for (int64_t end = survey->count, strays = end - 1; end > 0;
          end = strays, strays = strays * 2 / 3) {
@@ -128,17 +147,13 @@ static void choose_strays(const struct survey *survey, double share,
             continue;
         least = cost;
         extent->strays = (double)strays;
-        for (int64_t i = 0; i < survey->lattice->open; i++) {
-            extent->middle[i] = low[i] / 2 + high[i] / 2;
-            extent->width[i] = high[i] - low[i];
-        }
+        span_box(survey, low, high, extent);
     }
 }
 
 static void survey_extent(const struct survey *survey, int replicas,
                           const double *position, struct extent *extent)
 {
-    double core[3] = {0.0, 0.0, 0.0};
 
     for (int64_t n = 0; n < survey->count; n++) {
         survey->order[n] = (int32_t)n;
@@ -149,14 +164,8 @@ static void survey_extent(const struct survey *survey, int replicas,
             survey->along[3 * n + i] = isfinite(x) ? x : 0.0;
         }
     }
-    find_core(survey, extent->middle, core);
-
-    const double spacing =
-        spacing_within(survey->lattice, core, (double)survey->sources);
-
-    if (spacing > 0.0)
-        extent->spacing = spacing;
-    choose_strays(survey, stray_share(survey->lattice, replicas), core, extent);
+    find_core(survey, extent);
+    choose_strays(survey, stray_share(survey->lattice, replicas), extent);
 }
 
 svante_status find_extent(const struct lattice *lattice, int replicas,
