@@ -3,6 +3,7 @@
 // wrong answer that repeats, in one of the two orders of the lanes.
 #pragma once
 
+#include <dlfcn.h>
 #include <math.h>
 #include <setjmp.h>
 #include <stdint.h>
@@ -49,12 +50,16 @@ jmp_buf all_returned;
 const ode_job *job;
 unsigned stride, returned;
 
+// The C library's own: ASan's makes a system call too.
+const auto jump =
+    reinterpret_cast<void (*)(jmp_buf, int)>(dlsym(RTLD_NEXT, "_longjmp"));
+
 [[noreturn]] void run_next_lane()
 {
     auto &next = fibres[threadIdx.x = (threadIdx.x + stride) % LANES];
 
     if (next.started)
-        _longjmp(next.resume, 1);
+        jump(next.resume, 1);
     next.started = true;
     setcontext(&next.entry);
     abort();
@@ -74,7 +79,7 @@ void run_lane()
 {
     integrate(*job);
     if (++returned == LANES)
-        _longjmp(all_returned, 1);
+        jump(all_returned, 1);
     run_next_lane();
 }
 
