@@ -32,19 +32,6 @@ SHARED double calibration_after(double calibration, double charge_change)
                 square(UNKNOWN_CHARGES * fmin(charge_change, 1.0)));
 }
 
-/* A force that errs by more than this many times the model does so by the
- * rounding of a close pair, which says nothing of potentials or the virial. */
-#define MOST_TRUNCATION 5.0
-
-/* Nor of the field, if that pair has dipoles: its error over that of the force.
- */
-SHARED double dipolar_field_share(double calibration, double charge_change)
-{
-    return calibration_after(fmin(calibration, MOST_TRUNCATION),
-                             charge_change) /
-           calibration_after(calibration, charge_change);
-}
-
 /* As a share of the particles. */
 #define FEW_STRAYS 0.125
 
@@ -105,7 +92,7 @@ struct bulk_reports {
 struct expectation {
     double integral; /* Q, as in design.h, over the volume */
     double calibration, crowding, potential_share, force_scale;
-    double warning;
+    double warning, field_calibration;
 };
 
 struct bulk_job {

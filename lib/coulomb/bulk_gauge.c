@@ -23,6 +23,10 @@
 
 #define LEAST_POTENTIAL_SHARE 0.03
 
+/* A force that errs by more than this many times the model does so by the
+ * rounding of a close pair, which says nothing of potentials or the virial. */
+#define MOST_TRUNCATION 5.0
+
 /* The virial is one sum, and so varies more between configurations than an rms
  * does. By chance alone it errs by about the field's error at this arm, in
  * cutoffs, times the root of sum q^2. */
@@ -130,6 +134,11 @@ static svante_status add_virial_error(struct gauge *gauge,
     return SVANTE_OK;
 }
 
+static double calibration_for(double measured, double modelled, double least)
+{
+    return modelled > 0.0 ? fmax(measured / modelled, least) : 1.0;
+}
+
 /* What a plan's sums will report as their worst error. */
 static double follow(svante_coulomb_plan *plan,
                      const struct measurement *measured, double least)
@@ -137,16 +146,22 @@ static double follow(svante_coulomb_plan *plan,
     const struct report *report = &measured->report;
     const double margin =
         fmax(SAMPLE_MARGIN, 1 + CHANCE_MARGIN / sqrt(measured->sharers));
+    const double field = ratio(measured->field, report->field_scale);
     const double force =
         fmax(ratio(measured->force, report->force_scale),
-             ratio(measured->field, SECONDARY_ALLOWANCE * report->field_scale));
+             has_dipoles(plan) ? 0.0 : field / SECONDARY_ALLOWANCE);
+    const double modelled_field =
+        report->modelled_error * ratio(report->cutoff_potential,
+                                       report->field_scale * bulk_cutoff(plan));
 
     if (report->fault.kind != FAULT_NONE)
         return HUGE_VAL;
     plan->calibration =
-        report->modelled_error > 0.0
-            ? fmax(margin * force / report->modelled_error, least)
-            : 1.0;
+        calibration_for(margin * force, report->modelled_error, least);
+    /* A close pair of dipoles sets the forces' scale far above the fields'. */
+    if (has_dipoles(plan))
+        plan->value[BULK_FIELD_CALIBRATION] =
+            calibration_for(margin * field, modelled_field, least);
 
     const double truncation = plan->calibration * report->modelled_error;
     /* In the verdict's units, the field's error times the cutoff. */
@@ -155,20 +170,16 @@ static double follow(svante_coulomb_plan *plan,
         potential_unit > 0.0 ? margin * measured->potential / potential_unit
                              : 0.0,
         LEAST_POTENTIAL_SHARE * fmin(MOST_TRUNCATION / plan->calibration, 1.0));
-    const double secondary = fmax(
-        ratio(share * potential_unit, report->potential_scale),
-        truncation *
-            (has_dipoles(plan) ? dipolar_field_share(plan->calibration, 0.0)
-                               : 1.0) *
-            ratio(report->cutoff_potential,
-                  report->field_scale * bulk_cutoff(plan)));
+    const double change = plan->value[BULK_CHARGES_VARY];
     const double room =
-        calibration_after(plan->calibration, plan->value[BULK_CHARGES_VARY]) /
-        plan->calibration;
+        calibration_after(plan->calibration, change) / plan->calibration;
+    const double secondary = fmax(
+        room * ratio(share * potential_unit, report->potential_scale),
+        modelled_field * calibration_after(field_calibration(plan), change));
     const double worst =
         is_direct(plan)
             ? fmax(report->worst_rounding, margin * measured->worst_error)
-            : hypot(room * fmax(truncation, secondary / SECONDARY_ALLOWANCE),
+            : hypot(fmax(room * truncation, secondary / SECONDARY_ALLOWANCE),
                     report->worst_rounding);
 
     plan->value[BULK_POTENTIAL_SHARE] = share;

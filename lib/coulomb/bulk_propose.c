@@ -190,6 +190,16 @@ static svante_coulomb_plan direct_draft(const struct workload *workload,
     return plan;
 }
 
+bool propose_direct(const struct proposer *proposer, svante_coulomb_plan *plan)
+{
+    if (!proposer->given.direct || !can_sum_directly(&proposer->workload))
+        return false;
+    *plan = direct_draft(&proposer->workload, proposer->given.precision);
+    fit_hull(&proposer->workload, &proposer->given, plan);
+    finish_plan(&proposer->workload, plan);
+    return true;
+}
+
 /* Each digit takes about one more order, and so do dipoles. */
 static int lowest_order(const struct proposer *proposer, double error)
 {
@@ -305,10 +315,10 @@ svante_status propose_bulk(struct proposer *proposer, double error,
     const struct workload *workload = &proposer->workload;
     struct ranking ranking = {.error = error};
     const struct offer *best = ranking.offer;
+    svante_coulomb_plan direct;
 
-    if (proposer->given.direct && can_sum_directly(workload))
-        consider(proposer, direct_draft(workload, proposer->given.precision),
-                 &ranking);
+    if (propose_direct(proposer, &direct))
+        consider(proposer, direct, &ranking);
     if (proposer->given.ewald && workload->replicas < 0)
         consider_ewald(proposer, &ranking);
     if (proposer->given.p3m && workload->replicas < 0 &&

@@ -11,6 +11,10 @@ svante_status propose_bulk(struct proposer *proposer, double error,
                            struct proposals *proposals,
                            struct message *message);
 
+/* Returns whether a direct sum of dipoles may be proposed, and then gives it.
+ */
+bool propose_direct(const struct proposer *proposer, svante_coulomb_plan *plan);
+
 /* The cheapest plan for an error, whatever is fixed. */
 svante_status propose_reference(struct proposer *proposer,
                                 svante_precision precision, double error,

@@ -130,6 +130,23 @@ static svante_status try_candidate(struct bulk_search *search,
     return SVANTE_OK;
 }
 
+static svante_status try_direct(struct bulk_search *search)
+{
+    const struct tuning *tuning = search->tuning;
+    const struct proposer *proposer = search->gauge.proposer;
+    svante_coulomb_plan plan;
+
+    for (int n = 0; n < tuning->candidates.count; n++)
+        if (is_direct(&tuning->candidates.plan[n]) &&
+            tuning->candidates.plan[n].precision == proposer->given.precision)
+            return SVANTE_OK;
+    return propose_direct(proposer, &plan) &&
+                   may_beat_winner(tuning,
+                                   plan_cost(&proposer->workload, &plan))
+               ? try_candidate(search, &plan)
+               : SVANTE_OK;
+}
+
 /* A first plan shows how far the model is off, and whether rounding leaves
  * room.
  */
@@ -161,7 +178,7 @@ static svante_status search_in(struct bulk_search *search,
              n++)
             TRY(try_candidate(search, &proposals.plan[n]));
     }
-    return SVANTE_OK;
+    return try_direct(search);
 }
 
 /* What to ask of the model, before any plan has been measured. */

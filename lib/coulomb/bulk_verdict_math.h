@@ -31,17 +31,20 @@ SHARED double count_error(struct report *report, struct error_sizes error,
 
 /* A measurement below the estimate may rest on the charges cancelling, as in
  * molecules, which they do not do at probes. */
+SHARED double calibration_at(const struct bulk_job *job, double measured)
+{
+    return calibration_after(fmax(measured, job->near.own ? 0.0 : 1.0),
+                             job->control->charges.change);
+}
+
 SHARED double truncation_of(const struct bulk_job *job, struct report *report)
 {
     const struct expectation *expected = &job->expected;
     const double uniform =
         sqrt(expected->integral * job->control->charges.sum_sq);
-    const double calibration = calibration_after(
-        fmax(expected->calibration, job->near.own ? 0.0 : 1.0),
-        report->charge_change);
 
     report->modelled_error = uniform * sqrt(report->crowding);
-    return uniform * calibration *
+    return uniform * calibration_at(job, expected->calibration) *
            sqrt(fmax(expected->crowding,
                      report->crowding * (1 / CROWDING_SLACK)));
 }
@@ -163,8 +166,9 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     struct error_sizes in_field = error;
 
     if (job->pull) {
-        in_field.truncation *= dipolar_field_share(job->expected.calibration,
-                                                   report->charge_change);
+        in_field.truncation *=
+            calibration_at(job, job->expected.field_calibration) /
+            calibration_at(job, job->expected.calibration);
         in_field.rounding =
             sqrt(totals[TOTAL_FIELD_NOISE] / count +
                  background_noise(job, report->crowding, charge_rms, false));

@@ -60,16 +60,13 @@ static svante_status compete(struct tuning *tuning, const struct method *method,
     return SVANTE_OK;
 }
 
-/* The winner's own forecast may have been far too low. */
-static bool may_be_beaten(const struct tuning *tuning, double forecast,
-                          double of_rival)
+bool may_beat_winner(const struct tuning *tuning, double forecast)
 {
     const svante_coulomb *solver = tuning->solver;
     const double cores = on_gpu(solver) ? 1 : solver->context->backend.threads;
 
-    return !solver->untimed &&
-           (of_rival < TOO_CLOSE_TO_CALL * forecast ||
-            of_rival < cores * tuning->winner.figure[SVANTE_PLAN_SECONDS]);
+    return !tuning->winner.method ||
+           forecast < cores * tuning->winner.figure[SVANTE_PLAN_SECONDS];
 }
 
 svante_status search_cheapest(struct tuning *tuning)
@@ -89,8 +86,9 @@ svante_status search_cheapest(struct tuning *tuning)
     const int first = seconds[1] < seconds[0];
 
     TRY(compete(tuning, rival[first], &failure));
-    if (!tuning->winner.method ||
-        may_be_beaten(tuning, seconds[first], seconds[!first]))
+    if (may_beat_winner(tuning, seconds[!first]) ||
+        (!solver->untimed &&
+         seconds[!first] < TOO_CLOSE_TO_CALL * seconds[first]))
         TRY(compete(tuning, rival[!first], &failure));
     return tuning->winner.method ? SVANTE_OK : failure;
 }

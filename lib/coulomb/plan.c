@@ -79,6 +79,8 @@ const struct parameter_info parameter_infos[PLAN_VALUES] = {
     [BULK_CROWDING] = {"crowding", "crowding", BULK, .length_power = 0},
     [BULK_POTENTIAL_SHARE] = {"potential_share", "potentials' share", BULK,
                               .zero_in_plan = true},
+    [BULK_FIELD_CALIBRATION] = {"field_calibration", "fields' calibration",
+                                BULK, .optional = true},
     [BULK_FORCE_SCALE] = {"force_scale", "force scale", BULK,
                           .zero_in_plan = true}};
 

@@ -28,6 +28,7 @@ enum {
     BULK_POTENTIAL_SHARE, /* the error of potentials, over that of fields times
                              the cutoff */
     BULK_FORCE_SCALE,     /* over the force between rms charges at the cutoff */
+    BULK_FIELD_CALIBRATION, /* with dipoles, apart from that of the forces */
     PLAN_VALUES
 };
 
@@ -156,6 +157,13 @@ static inline svante_sources plan_sources(const svante_coulomb_plan *plan)
 static inline bool has_dipoles(const svante_coulomb_plan *plan)
 {
     return plan_sources(plan) != SVANTE_SOURCES_CHARGES;
+}
+
+static inline double field_calibration(const svante_coulomb_plan *plan)
+{
+    return plan->value[BULK_FIELD_CALIBRATION] > 0.0
+               ? plan->value[BULK_FIELD_CALIBRATION]
+               : plan->calibration;
 }
 
 /* For a plan with waves. */

@@ -35,6 +35,10 @@ svante_status retune(svante_coulomb *solver, bool charges_vary);
 /* Of a solver that some method fits: the one whose search starts a tuning. */
 const struct method *favourite_method(const svante_coulomb *solver);
 
+/* Whether a sum that is forecast to take so long, on one core or an H100, is
+ * worth a trial. The winner's own forecast may have been far too low. */
+bool may_beat_winner(const struct tuning *tuning, double forecast);
+
 /* Runs that search, or its rival's, or both. */
 svante_status search_cheapest(struct tuning *tuning);
 
