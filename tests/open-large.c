@@ -71,6 +71,10 @@ static double memory_for(svante_context *context, const struct kind *kind,
     MUST(
         svante_coulomb_fix_parameter(setup.solver, SVANTE_COULOMB_CUTOFF, 6.0));
     MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_P3M_ORDER, 5));
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_P3M_SPLITTING,
+                                      SVANTE_SPLITTING_POLYNOMIAL));
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_P3M_WINDOW,
+                                      SVANTE_WINDOW_KAISER));
     MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
     MUST(svante_context_get_memory(context, &bytes));
     setup_free(&setup);

@@ -180,6 +180,7 @@ static double checked_memory(svante_context *context,
     /* The tuner's choice would blur the comparison. */
     MUST(
         svante_coulomb_fix_parameter(setup.solver, SVANTE_COULOMB_CUTOFF, 6.0));
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_P3M_ORDER, 8));
     check_exactly(&setup, system, 1e-5, name);
     MUST(svante_context_get_memory(context, &bytes));
     setup_free(&setup);
