@@ -9,10 +9,6 @@
 
 #define ACCURACY 1e-4
 
-/* The contract is for particles like those that were measured. A wrong hull
- * would leave no digit. */
-#define CHANGED_ERROR (3 * ACCURACY)
-
 enum {
     A = SVANTE_PERIODIC_A,
     B = SVANTE_PERIODIC_B,
@@ -123,7 +119,7 @@ static void check_explosion(svante_context *context, struct geometry geometry)
            "%s, periodic along %s: a cloud grows %.1f times, in %d hulls",
            method_word(geometry.method), periodic_words[geometry.periodic],
            spread_of(&cloud) / size, moves + 1);
-    tap_at_most(error, CHANGED_ERROR, "its forces are still right");
+    tap_at_most(error, ACCURACY, "its forces are still right");
     tap_near(figure(&run, SVANTE_DYNAMICS_KINETIC), released, 5e-4,
              "it has gained the energy that the exact sum has lost");
     tap_at_most(fabs(figure(&run, SVANTE_DYNAMICS_CONSERVED) - start),
@@ -184,7 +180,7 @@ static void flights(svante_context *context)
             (void)compare_forces(&run, &cloud, &error);
             worst = error <= worst ? worst : error;
         }
-        tap_at_most(worst, CHANGED_ERROR, "%s leaps out of the hull, by %s",
+        tap_at_most(worst, ACCURACY, "%s leaps out of the hull, by %s",
                     whole ? "a whole cloud" : "a charge",
                     by_phases ? "phases" : "steps");
         simulation_free(&run);

@@ -50,7 +50,7 @@ svante_status frame_positions(const struct xyz_frame *frame, double **position)
 
 static bool all_zero(const double *values, int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; values && i < count; i++)
         if (values[i] != 0.0)
             return false;
     return true;

@@ -21,6 +21,10 @@
 #define WARIEST_CALIBRATION 1.5
 #define CRYSTAL_CALIBRATION 2.0
 
+/* Beside empty space, what an Ewald sum's two cutoffs drop of like charges adds
+ * up in step, and swings widely as they move. Room for that costs it little. */
+#define OPEN_EWALD_CALIBRATION 2.0
+
 #define LEAST_POTENTIAL_SHARE 0.03
 
 /* A force that errs by more than this many times the model does so by the
@@ -194,8 +198,11 @@ static double follow(svante_coulomb_plan *plan,
     return isfinite(worst) ? worst : HUGE_VAL;
 }
 
-static double least_calibration(const struct gauge *gauge)
+static double least_calibration(const struct gauge *gauge,
+                                const svante_coulomb_plan *plan)
 {
+    if (plan->value[BULK_OPEN] != 0.0 && plan->method == &ewald_method)
+        return OPEN_EWALD_CALIBRATION;
     if (gauge->sample->rms_force < gauge->sample->force_floor)
         return CRYSTAL_CALIBRATION;
     return fmax(fmin(sqrt(LUCKY_COUNT / gauge->proposer->workload.count),
@@ -212,7 +219,7 @@ svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
     TRY(bulk_read_sketch(gauge->solver, &plan->charges));
     TRY(add_virial_error(gauge, plan, &measured));
     *report = measured.report;
-    *worst = follow(plan, &measured, least_calibration(gauge));
+    *worst = follow(plan, &measured, least_calibration(gauge, plan));
     return SVANTE_OK;
 }
 

@@ -94,7 +94,7 @@ void bulk_sum_destroy(struct backend *backend, struct bulk_sum *sum);
 
 /* Makes the tables, the memory and the jobs for the sum's order. */
 svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
-                               const struct lattice *lattice);
+                               const struct lattice *of_cell);
 
 /* An enqueued sum leaves the report alone. */
 svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,

@@ -201,6 +201,8 @@ static svante_status archive_run(struct archive *archive,
         force_callback_count(dynamics) + !!dynamics->constrainer.constraints;
 
     ARCHIVE_WITHIN(archive, "step", dynamics->step, 0, LAST_STEP);
+    ARCHIVE_WITHIN(archive, "restless_until", dynamics->restless_until, 0,
+                   LAST_STEP + REVIEW_INTERVAL);
     ARCHIVE_WITHIN(archive, "origin_step", dynamics->origin_step, 0,
                    dynamics->step);
     ARCHIVE(archive, "origin_time", dynamics->origin_time);

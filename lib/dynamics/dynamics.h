@@ -11,6 +11,10 @@
 /* The Coulomb forces are judged at every multiple of this step. */
 #define REVIEW_INTERVAL 100
 
+/* For that long after a hull has moved: the forces of a cloud that expands fall
+ * quickly, and their error does not. */
+#define RESTLESS_REVIEW_INTERVAL 5
+
 /* Figures hold a step in a double. */
 #define LAST_STEP ((int64_t)1 << 53)
 
@@ -108,6 +112,7 @@ struct svante_dynamics {
     bool published;          /* the bulletin is up to date */
     bool overlapping;        /* so the pair terms are in double precision */
     int64_t judged_charges;  /* the revision of the last verdict */
+    int64_t restless_until;  /* a step; or 0 */
     int64_t kicked_revision; /* of the ids */
     struct store_marks at_last_step;
     struct cell cell;       /* that of the kernels, before the books' scale */
@@ -248,6 +253,8 @@ svante_status judge_coulomb(svante_dynamics *dynamics);
 /* Sums, waits, and mends and sums again for as long as that halts. */
 svante_status sum_with_care(svante_dynamics *dynamics, enum evaluation kind);
 
+/* That holds at a step. */
+int64_t review_interval(const svante_dynamics *dynamics, int64_t step);
 bool is_judged_step(const svante_dynamics *dynamics);
 
 /* All the terms, for the present step. With care, no halt of it goes unseen. */

@@ -122,11 +122,19 @@ svante_status sum_with_care(svante_dynamics *dynamics, enum evaluation kind)
     }
 }
 
+int64_t review_interval(const svante_dynamics *dynamics, int64_t step)
+{
+    const int64_t left = dynamics->restless_until - step;
+
+    return left > 0 && left < REVIEW_INTERVAL ? RESTLESS_REVIEW_INTERVAL
+                                              : REVIEW_INTERVAL;
+}
+
 bool is_judged_step(const svante_dynamics *dynamics)
 {
     return !dynamics->started || is_barostat_step(dynamics) ||
            (dynamics->books_job.has_coulomb &&
-            (dynamics->step % REVIEW_INTERVAL == 0 ||
+            (dynamics->step % review_interval(dynamics, dynamics->step) == 0 ||
              dynamics->judged_charges != dynamics->particles->charge_revision));
 }
 

@@ -116,6 +116,7 @@ static svante_status move_hull(svante_dynamics *dynamics)
                 "following the particles with the plan at step %" PRId64,
                 dynamics->step);
     TRY(drive_replace_plan(dynamics->solver, &before));
+    dynamics->restless_until = dynamics->step + REVIEW_INTERVAL;
     TRY(judge_coulomb(dynamics));
 
     struct books books = dynamics->bulletin->books;

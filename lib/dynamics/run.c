@@ -11,13 +11,13 @@ static const int64_t recorded_steps[RECORDINGS] = {1, 11};
 static int64_t ordinary_steps(const svante_dynamics *dynamics, int64_t target)
 {
     const int64_t step = dynamics->step,
-                  interval = dynamics->settings.barostat_interval;
+                  interval = dynamics->settings.barostat_interval,
+                  review = review_interval(dynamics, step + 1);
 
     if (is_judged_step(dynamics))
         return 0;
     if (dynamics->books_job.has_coulomb)
-        target =
-            smaller(target, step - step % REVIEW_INTERVAL + REVIEW_INTERVAL);
+        target = smaller(target, step - step % review + review);
     return interval > 0 ? smaller(target - step, interval - step % interval)
                         : target - step;
 }

@@ -244,9 +244,10 @@ void mesh_expect_dipoles(struct mesh_job *job, const struct lattice *lattice,
 {
     double stretch_sq = 0.0;
 
-    for (int k = 0; k < 9; k++)
-        job->per_length[k / 3][k % 3] =
-            job->shape.points[k / 3] * lattice->inverse[k / 3][k % 3];
+    for (int i = 0; i < 3; i++)
+        for (int a = 0; a < 3; a++)
+            job->per_length[i][a] =
+                job->shape.points[i] * lattice->inverse[i][a];
     /* Gershgorin's bound on the matrix's norm. */
     for (int i = 0; i < 3; i++) {
         double row = 0.0;
