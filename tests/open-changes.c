@@ -37,12 +37,12 @@ static void send_all(const struct run *run)
     send(run, SVANTE_POSITION, run->system.position);
 }
 
-static svante_status step(const struct run *run)
+static svante_status step(const struct run *run, unsigned outputs)
 {
     send_all(run);
 
     const svante_status status =
-        svante_coulomb_compute(run->setup.solver, SVANTE_OUTPUT_FORCE);
+        svante_coulomb_compute(run->setup.solver, outputs);
 
     return status == SVANTE_OK ? svante_context_wait(run->context) : status;
 }
@@ -61,7 +61,7 @@ static void check_leap(const struct run *run, const char *change)
 {
     send_all(run);
     if (run->vectors) {
-        const svante_status status = step(run);
+        const svante_status status = step(run, SVANTE_OUTPUT_ALL);
 
         tap_ok(status == SVANTE_OK || status == SVANTE_ERROR_ACCURACY,
                "a leap gives %s", svante_status_string(status));
@@ -85,7 +85,7 @@ static struct run start(svante_context *context, const struct kind *kind,
             gpu_allocate(NULL, (size_t)run.system.count * sizeof(double[3]));
         MUST(svante_context_set_stream(context, run.stream));
     }
-    MUST(step(&run));
+    MUST(step(&run, SVANTE_OUTPUT_FORCE));
     return run;
 }
 
@@ -115,7 +115,7 @@ static void check_small_steps(const struct run *run, double drift,
     for (int k = 0; k < steps; k++) {
         move_outwards(&run->system, 0, run->system.count, drift);
         swell(&run->system, growth);
-        failed += step(run) != SVANTE_OK;
+        failed += step(run, SVANTE_OUTPUT_FORCE) != SVANTE_OK;
     }
     tap_ok(failed == 0, "%s: %d of %d small steps fail", change, failed, steps);
     tap_at_most(tunings(run) - before, steps / 5.0, "and few of them tune");
@@ -188,7 +188,7 @@ static void no_waiting(svante_context *context)
         struct run run = start(context, kind, SVANTE_DEVICE);
 
         for (int k = 0; k < 3; k++)
-            MUST(step(&run));
+            MUST(step(&run, SVANTE_OUTPUT_FORCE));
         gpu_hold(run.stream);
         for (int k = 0; k < 3; k++) {
             MUST(svante_particles_set(run.setup.particles, SVANTE_POSITION,

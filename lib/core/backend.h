@@ -38,6 +38,7 @@ struct backend {
     void *module; /* NULL on the CPU */
     void *state;  /* the module's own */
     void *stream;
+    bool recording; /* see queue.h */
     int ordinal;
     int threads;
     enum vector_level vector_level;

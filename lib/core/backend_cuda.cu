@@ -125,6 +125,12 @@ svante_status zero(backend *on, void *data, size_t bytes)
 svante_status copy(backend *on, void *to, const void *from, size_t bytes)
 {
     const DeviceScope scope(on);
+
+    // A replay would read the host's memory long after it has gone.
+    if (on->recording)
+        return FAIL(on->message, SVANTE_ERROR_DEVICE,
+                    "cuda:%d failed: a copy cannot be part of a recording",
+                    on->ordinal);
     return cuda_check(
         on, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(on)));
 }

@@ -17,8 +17,8 @@ struct queue_ops {
     void (*resume)(struct backend *backend, struct queue *queue);
     svante_status (*join)(struct backend *backend, struct queue *queue);
 
-    /* Steps between these two do not run, and must not allocate or wait. The
-     * second takes their status and passes it on. */
+    /* Steps between these two do not run, and must not allocate, copy or wait.
+     * The second takes their status and passes it on. */
     svante_status (*start_recording)(struct backend *backend,
                                      struct queue *queue);
     svante_status (*stop_recording)(struct backend *backend,

@@ -103,6 +103,7 @@ svante_status start_recording(backend *on, queue *own)
                                               cudaStreamCaptureModeRelaxed)));
     own->callers_stream = on->stream;
     on->stream = own->recorder;
+    on->recording = true;
     return SVANTE_OK;
 }
 
@@ -113,6 +114,7 @@ svante_status stop_recording(backend *on, queue *own, svante_status status)
     cudaError_t error = cudaStreamEndCapture(own->recorder, &graph);
 
     on->stream = own->callers_stream;
+    on->recording = false;
     if (status == SVANTE_OK && error == cudaSuccess)
         error = cudaGraphInstantiateWithFlags(
             &own->recording, graph, cudaGraphInstantiateFlagUseNodePriority);

@@ -268,6 +268,14 @@ static bool move_hull(const struct proposer *proposer,
                MOST_GROWTH * pow(plan->period, 3);
 }
 
+/* Enqueued sums would go from passing to failing with no notice. */
+static bool loses_warning(const svante_coulomb *solver,
+                          const svante_coulomb_plan *measured)
+{
+    return solver->particles->positions_from_device && !solver->untimed &&
+           measured->warning > solver->plan.warning;
+}
+
 /* Gives the part of the allowed error that the plan in use takes. */
 static svante_status recalibrate(struct gauge *gauge, double *usage)
 {
@@ -280,7 +288,9 @@ static svante_status recalibrate(struct gauge *gauge, double *usage)
         !move_hull(gauge->proposer, &plan))
         return SVANTE_OK;
     TRY(calibrate_plan(gauge, &plan, &report, usage));
-    *usage /= report.allowed_error;
+    *usage = loses_warning(gauge->solver, &plan)
+                 ? HUGE_VAL
+                 : *usage / report.allowed_error;
     if (*usage <= MOST_USAGE)
         gauge->solver->plan = plan;
     return SVANTE_OK;

@@ -319,9 +319,14 @@ svante_status propose_bulk(struct proposer *proposer, double error,
 
     if (propose_direct(proposer, &direct))
         consider(proposer, direct, &ranking);
-    if (proposer->given.ewald && workload->replicas < 0)
+
+    const bool contested =
+        workload->replicas < 0 &&
+        !(ranking.count > 0 && is_mostly_overhead(workload, best->rank));
+
+    if (proposer->given.ewald && contested)
         consider_ewald(proposer, &ranking);
-    if (proposer->given.p3m && workload->replicas < 0 &&
+    if (proposer->given.p3m && contested &&
         !(ranking.count > 0 && best->meets &&
           WORTH_TIMING * best->rank < mesh_cost(workload, workload->count)))
         consider_meshes(proposer, &ranking);

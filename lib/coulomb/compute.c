@@ -2,9 +2,6 @@
 #include "coulomb/measure.h"
 #include "coulomb/upkeep.h"
 
-#define WITH_POTENTIALS \
-    (SVANTE_OUTPUT_POTENTIAL | SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL)
-
 svante_status gather_accumulators(svante_particles *store, unsigned outputs,
                                   struct accumulators *add_to)
 {
@@ -50,7 +47,7 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
         particles->positions_from_device &&
         (particles->count > 1 ||
          (particles->count > 0 && particles->cell.periodic)) &&
-        !has_leapt(solver);
+        !has_leapt(solver, request.potentials);
     TRY(gather_accumulators(particles, outputs, &request.add_to));
     TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
     /* A fault may be mixed precision's own; tuning reports those that are not.

@@ -130,14 +130,17 @@ svante_status mend_plan(svante_coulomb *solver, const struct report *refused)
 
 /* In bulk nothing stands in for an enqueued sum that falls short. Charges that
  * are set again may or may not be new; the first time shows which kind of
- * caller this is. */
-bool has_leapt(const svante_coulomb *solver)
+ * caller this is. Sums of forces alone give no warning for the potentials,
+ * whose scale follows the particles along open axes. */
+bool has_leapt(const svante_coulomb *solver, bool potentials)
 {
     const struct footing *last = &solver->footing;
     const svante_particles *particles = solver->particles;
 
     return is_bulk(solver->plan.method) &&
            (last->settings_changed ||
+            (potentials && !(solver->outputs & WITH_POTENTIALS) &&
+             particles->cell.periodic != ALL_PERIODIC) ||
             (last->charge_revision != particles->charge_revision &&
              !last->charges_repeat && !has_room(&solver->plan)) ||
             fabs((double)(particles->count - last->count)) >

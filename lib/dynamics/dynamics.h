@@ -139,7 +139,8 @@ struct svante_dynamics {
     size_t staged_values;
 
     struct conditions conditions;
-    bool warm, recorded[RECORDINGS]; /* under those */
+    bool recorded[RECORDINGS]; /* under those */
+    bool warm; /* the solver's last sum was an ordinary step's, under those */
 };
 
 static inline int64_t force_callback_count(const svante_dynamics *dynamics)

@@ -59,6 +59,7 @@ static svante_status sum_coulomb(svante_dynamics *dynamics,
         .verdict = &books->verdict,
         .judged = kind != EVALUATE_FORCES};
 
+    dynamics->warm &= kind == EVALUATE_FORCES;
     return drive_sum(dynamics->solver, &drive);
 }
 

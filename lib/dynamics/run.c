@@ -60,8 +60,8 @@ static svante_status record(svante_dynamics *dynamics, int n)
     return SVANTE_OK;
 }
 
-/* One step or more. A step that has run once allocates nothing, and so can be
- * recorded. */
+/* One step or more. A step just like the one before allocates and uploads
+ * nothing, and so can be recorded. */
 static svante_status enqueue_some(svante_dynamics *dynamics, int64_t target)
 {
     const int64_t ordinary = ordinary_steps(dynamics, target);
@@ -70,12 +70,12 @@ static svante_status enqueue_some(svante_dynamics *dynamics, int64_t target)
     if (!dynamics->queue_ops || has_callbacks(dynamics) || ordinary == 0)
         return take_step(dynamics, false, false);
     check_recordings(dynamics);
-    if (!dynamics->warm) {
+    while (n > 0 && recorded_steps[n] > ordinary)
+        n--;
+    if (!dynamics->recorded[n] && !dynamics->warm) {
         dynamics->warm = true;
         return take_step(dynamics, false, false);
     }
-    while (n > 0 && recorded_steps[n] > ordinary)
-        n--;
     if (!dynamics->recorded[n])
         TRY(record(dynamics, n));
     dynamics->step += recorded_steps[n];
