@@ -118,20 +118,21 @@ static svante_status measure(struct tool *tool, const struct options *options,
     TRY(configure_solver(tool, &options->solver, 1.0, setup->solver));
     CALL(tool, svante_coulomb_compute(setup->solver, SVANTE_OUTPUT_FORCE));
     CALL(tool, svante_context_get_memory(tool->context, &bytes));
+    print_plan_cells(setup->solver);
+    printf(" %8.1e",
+           solver_figure(setup->solver, SVANTE_COULOMB_ESTIMATED_ERROR));
+    printf(" %8.1e", force_error(options, setup, system));
 
+    /* Last, since device positions give a hull more room. */
+    const double tuning =
+        solver_figure(setup->solver, SVANTE_COULOMB_TUNE_SECONDS);
     const struct compute_times times = time_compute(
         tool->context, setup, system,
         options->everything ? SVANTE_OUTPUT_ALL : SVANTE_OUTPUT_FORCE,
         options->seconds);
 
-    print_plan_cells(setup->solver);
-    printf(" %8.1e",
-           solver_figure(setup->solver, SVANTE_COULOMB_ESTIMATED_ERROR));
-    printf(" %8.1e", force_error(options, setup, system));
     printf(" %10.4f %10.4f %8.3f %7.0f\n", 1e3 * times.compute,
-           1e3 * times.step,
-           solver_figure(setup->solver, SVANTE_COULOMB_TUNE_SECONDS),
-           (double)bytes / (double)system->count);
+           1e3 * times.step, tuning, (double)bytes / (double)system->count);
     return SVANTE_OK;
 }
 

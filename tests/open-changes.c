@@ -69,13 +69,12 @@ static void check_leap(const struct run *run, const char *change)
     check(run, change);
 }
 
-static struct run start(svante_context *context, const struct kind *kind,
-                        svante_place place)
+static struct run start_with(svante_context *context, const struct kind *kind,
+                             svante_place place, const int64_t sites[3])
 {
     struct run run = {.context = context,
                       .kind = kind,
-                      .system =
-                          cloud_system(kind, (const int64_t[]){5, 5, 6}, 1)};
+                      .system = cloud_system(kind, sites, 1)};
 
     run.setup = setup_for(context, &run.system, SVANTE_COULOMB_P3M, ACCURACY);
     if (place == SVANTE_DEVICE) {
@@ -87,6 +86,12 @@ static struct run start(svante_context *context, const struct kind *kind,
     }
     MUST(step(&run, SVANTE_OUTPUT_FORCE));
     return run;
+}
+
+static struct run start(svante_context *context, const struct kind *kind,
+                        svante_place place)
+{
+    return start_with(context, kind, place, (const int64_t[]){5, 5, 6});
 }
 
 static void stop(struct run *run)
@@ -182,6 +187,32 @@ static void device_arrays(svante_context *context)
     follow(context, SVANTE_DEVICE);
 }
 
+/* Far more particles cross any plane in a step than can be strays. */
+static void broad_fronts(svante_context *context)
+{
+    for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
+        if (kind->periodic == BULK)
+            continue;
+
+        struct run run = start_with(context, kind, SVANTE_DEVICE,
+                                    (const int64_t[]){24, 24, 12});
+        int failed = 0;
+
+        for (int k = 0; k < 20; k++) {
+            move_outwards(&run.system, 0, run.system.count, 0.3);
+            failed += step(&run, SVANTE_OUTPUT_FORCE) != SVANTE_OK;
+        }
+
+        struct results got = compute_results(&run.setup, SVANTE_OUTPUT_FORCE);
+
+        tap_ok(failed == 0, "%s: %d steps fail", kind->name, failed);
+        tap_at_most(sampled_force_error(&run.system, got.force, 32),
+                    3 * ACCURACY, "and a small sample has about its forces");
+        results_free(&got);
+        stop(&run);
+    }
+}
+
 static void no_waiting(svante_context *context)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
@@ -222,6 +253,7 @@ int main(void)
 {
     ON_BOTH(host_arrays);
     ON_GPU(device_arrays);
+    ON_GPU(broad_fronts);
     ON_GPU(no_waiting);
     ON_BOTH(other_cells);
     return tap_done();

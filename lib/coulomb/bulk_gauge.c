@@ -268,29 +268,29 @@ static bool move_hull(const struct proposer *proposer,
                MOST_GROWTH * pow(plan->period, 3);
 }
 
-/* Enqueued sums would go from passing to failing with no notice. */
-static bool loses_warning(const svante_coulomb *solver,
-                          const svante_coulomb_plan *measured)
+/* A driver, which tunes untimed, can take a step again. */
+static bool needs_warnings(const svante_coulomb *solver)
 {
-    return solver->particles->positions_from_device && !solver->untimed &&
-           measured->warning > solver->plan.warning;
+    return solver->particles->positions_from_device && !solver->untimed;
 }
 
 /* Gives the part of the allowed error that the plan in use takes. */
 static svante_status recalibrate(struct gauge *gauge, double *usage)
 {
+    const bool warned = needs_warnings(gauge->solver);
     svante_coulomb_plan plan = gauge->solver->plan;
     struct report report;
 
     *usage = HUGE_VAL;
     if (gauge->sample->count > 0 &&
-        !plan_holds(&plan, &gauge->sample->extent) &&
+        !plan_holds(&plan, &gauge->sample->extent, warned ? HULL_BRINK : 0.0) &&
         !move_hull(gauge->proposer, &plan))
         return SVANTE_OK;
     TRY(calibrate_plan(gauge, &plan, &report, usage));
-    *usage = loses_warning(gauge->solver, &plan)
-                 ? HUGE_VAL
-                 : *usage / report.allowed_error;
+    *usage /= report.allowed_error;
+    /* Its sums would go from passing to failing with no notice. */
+    if (warned && plan.warning > gauge->solver->plan.warning)
+        *usage = HUGE_VAL;
     if (*usage <= MOST_USAGE)
         gauge->solver->plan = plan;
     return SVANTE_OK;

@@ -145,7 +145,7 @@ static svante_status plan_tightest(svante_coulomb *solver,
         TRY(find_joint_extent(solver, request, &extent));
     if (plan->method && plan_sources(plan) == solver_sources(solver) &&
         (!engine->as_given || plan_replicas(plan) == solver_replicas(solver)) &&
-        plan_holds(plan, &extent) &&
+        plan_holds(plan, &extent, 0.0) &&
         engine->tightest_count == solver->particles->count &&
         engine->tightest_targets == targets)
         return SVANTE_OK;

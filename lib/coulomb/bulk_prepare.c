@@ -89,12 +89,16 @@ static svante_status prepare_sorts(struct backend *backend,
 {
     const struct bulk_order *order = &sum->order;
     struct bulk_control *control = sum->memory[BULK_CONTROL].data;
+    const bool watched = order->request.enqueue_only &&
+                         !order->request.verdict &&
+                         order->request.targets == TARGET_PARTICLES;
 
     sum->sources = (struct sort_job){
         .to = {.count = (int32_t)order->count, .wide = sum->tables.wide},
         .lattice = *lattice,
         .hull = hull_around(lattice, order->plan.value + BULK_MIDDLE,
-                            length_around(&order->plan, 0.0) / 2),
+                            length_around(&order->plan, 0.0) / 2,
+                            watched ? HULL_BRINK : 0.0),
         .strays = {.count = &control->strays.arrived[STRAY_SOURCES],
                    .capacity = sum->job.stray_capacity},
         .position = order->position,

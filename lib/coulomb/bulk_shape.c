@@ -119,15 +119,16 @@ double length_around(const svante_coulomb_plan *plan, double width)
     return 2 * (width + bulk_cutoff(plan));
 }
 
-bool plan_holds(const svante_coulomb_plan *plan, const struct extent *extent)
+bool plan_holds(const svante_coulomb_plan *plan, const struct extent *extent,
+                double brink)
 {
     bool holds = extent->strays <= plan->value[BULK_STRAYS];
 
     for (int i = 0; i < open_axes(plan); i++)
-        holds &=
-            length_around(plan, extent->width[i] +
-                                    2 * fabs(extent->middle[i] -
-                                             plan->value[BULK_MIDDLE + i])) <
-            plan->value[BULK_LENGTH + i];
+        holds &= length_around(plan, (extent->width[i] +
+                                      2 * fabs(extent->middle[i] -
+                                               plan->value[BULK_MIDDLE + i])) /
+                                         (1 - 2 * brink)) <
+                 plan->value[BULK_LENGTH + i];
     return holds;
 }

@@ -26,6 +26,10 @@ static inline int plan_replicas(const svante_coulomb_plan *plan)
  * a GPU's block about a cube. */
 #define DIRECT_COLUMN 8.0
 
+/* An enqueued sum cannot be taken again, so its hull moves once particles come
+ * within this share of its width from an end. */
+#define HULL_BRINK 0.035
+
 /* A plan's cutoff as the pairs use it, and that times alpha. A direct sum has
  * the particles' spacing as its unit of length instead. */
 double bulk_cutoff(const svante_coulomb_plan *plan);
@@ -56,8 +60,9 @@ struct wave_set plan_waves(const svante_coulomb_plan *plan,
 /* Of an open axis that is to hold particles of this width. */
 double length_around(const svante_coulomb_plan *plan, double width);
 
-/* Whether all but the extent's strays lie in the plan's hull, and those are
- * tolerated. */
-bool plan_holds(const svante_coulomb_plan *plan, const struct extent *extent);
+/* Whether all but the extent's strays lie in the plan's hull, clear of a brink,
+ * and those are tolerated. */
+bool plan_holds(const svante_coulomb_plan *plan, const struct extent *extent,
+                double brink);
 
 #endif

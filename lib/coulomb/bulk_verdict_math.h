@@ -303,9 +303,10 @@ SHARED struct fault publish_verdict(const struct bulk_job *job,
     struct report verdict = judge_bulk(job, totals, potentials);
     const bool delivered = is_deliverable(&verdict, job->request.unconditional);
 
-    job->control->alarms = none;
-    if (verdict.left_hull && job->near.own && !job->request.verdict)
+    if (job->control->alarms.at_brink > job->strays_tolerated ||
+        (verdict.left_hull && job->near.own && !job->request.verdict))
         job->reports->left_hull = 1;
+    job->control->alarms = none;
     if (job->request.verdict) {
         *job->request.verdict = verdict;
         verdict.fault.kind = FAULT_NONE;

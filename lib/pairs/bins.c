@@ -22,7 +22,7 @@ void bins_of_width(const struct lattice *lattice, double width, int64_t count,
 }
 
 struct hull hull_around(const struct lattice *lattice, const double middle[3],
-                        double reach)
+                        double reach, double brink)
 {
     /* In mixed precision, atoms have only the top of a word. */
     const uint64_t top = ~(uint64_t)UINT32_MAX;
@@ -34,6 +34,7 @@ struct hull hull_around(const struct lattice *lattice, const double middle[3],
 
         hull.middle[i] = middle[i] / lattice->length[i];
         hull.span[i] = word_of(share) & top;
+        hull.brink[i] = word_of(brink * share) & top;
         hull.origin[i] = (word_of(hull.middle[i]) - hull.span[i] / 2) & top;
     }
     return hull;

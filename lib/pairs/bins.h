@@ -52,11 +52,13 @@ struct alarms {
     double excess;            /* the sizes of terms that might overflow a sum */
     int32_t bad_position;     /* 1 + an index */
     int32_t strays;           /* sources or targets, whichever are more */
+    int32_t at_brink;         /* of the hull, or beyond */
 };
 
 struct hull {
     double middle[3];            /* as fractions of the cell vectors */
     uint64_t origin[3], span[3]; /* as words */
+    uint64_t brink[3]; /* the part at each end that is watched, or zeros */
 };
 
 /* In the order of their arrival. Those beyond the capacity are only counted. */
@@ -160,6 +162,18 @@ SHARED bool is_stray(const struct lattice *lattice, struct atom64 atom)
     return lattice->open && atom.word[0] >> 63;
 }
 
+SHARED bool is_at_brink(const struct sort_job *job, struct atom64 atom)
+{
+    bool inside = true;
+
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        if (i < job->lattice.open)
+            inside &= atom.word[i] - job->hull.brink[i] <=
+                      job->hull.span[i] - 2 * job->hull.brink[i];
+    return job->hull.brink[0] && !inside;
+}
+
 /* Moves an atom to the hull's origin, and says whether it lies within. */
 SHARED bool enter_hull(const struct sort_job *job, const double position[3],
                        struct atom64 *atom)
@@ -233,9 +247,9 @@ void bins_of_width(const struct lattice *lattice, double width, int64_t count,
                    int32_t bins[3]);
 
 /* The widest hull about a middle whose atoms have no image within a reach of
- * half the cell from each other. */
+ * half the cell from each other. brink is a share of its width. */
 struct hull hull_around(const struct lattice *lattice, const double middle[3],
-                        double reach);
+                        double reach, double brink);
 
 /* Gives memory to a job whose count, precision, bins and hull are set. */
 svante_status sort_reserve(struct backend *backend, const struct bins_ops *ops,

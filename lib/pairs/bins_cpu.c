@@ -40,6 +40,8 @@ static void arrive(const struct sort_job *job, int32_t index, bool alone)
     store_atom(job->unsorted, job->to.wide, index, atom);
     job->to.place[index] =
         alone ? (*size)++ : __atomic_fetch_add(size, 1, __ATOMIC_RELAXED);
+    if (is_at_brink(job, atom))
+        __atomic_fetch_add(&job->alarms->at_brink, 1, __ATOMIC_RELAXED);
     if (!finite)
         __atomic_store_n(&job->alarms->bad_position, index + 1,
                          __ATOMIC_RELAXED);

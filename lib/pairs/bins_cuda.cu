@@ -28,6 +28,8 @@ __global__ void arrive(const __grid_constant__ sort_job job)
     job.to.place[index] = atomicAdd(&job.bin_size[bin_of(&job.to, atom)], 1);
     if (!finite)
         atomicMax(&job.alarms->bad_position, int(index) + 1);
+    if (is_at_brink(&job, atom))
+        atomicAdd(&job.alarms->at_brink, 1);
     if (is_stray(&job.lattice, atom))
         if (const int n = atomicAdd(job.strays.count, 1);
             n < job.strays.capacity)
