@@ -5,6 +5,9 @@
 
 #define MAX_RUNS 2001
 
+/* In these a hull makes room for device positions, and the sum is recorded. */
+#define SETTLING_STEPS 6
+
 double median_seconds(void (*run)(const void *user), const void *user,
                       double budget)
 {
@@ -61,6 +64,8 @@ struct compute_times time_compute(svante_context *context,
     gpu_start(context);
     step.position = gpu_allocate(system->position, bytes);
     step.force = gpu_allocate(NULL, bytes);
+    for (int n = 0; n < SETTLING_STEPS; n++)
+        take_step(&step);
     times.step = median_seconds(take_step, &step, budget);
     gpu_free(step.position);
     gpu_free(step.force);

@@ -48,7 +48,9 @@ __device__ void publish(report verdict, const allpairs_job &job, Role role,
     control->first_accepted = verdict.accepted;
     control->clash = 0;
     if (job.request.verdict) {
-        *job.request.verdict = verdict;
+        // Steps that follow a halt must not spoil the verdict that caused it.
+        if (job.request.potentials)
+            *job.request.verdict = verdict;
         return;
     }
     if (role == Role::AWAITED)

@@ -180,11 +180,6 @@ double sample_cost(const struct workload *workload,
                prices->wave / 2;
 }
 
-bool is_mostly_overhead(const struct workload *workload, double cost)
-{
-    return cost < 1.5 * prices_of(workload)->ewald;
-}
-
 double mesh_cost(const struct workload *workload, double points)
 {
     return prices_of(workload)->mesh +

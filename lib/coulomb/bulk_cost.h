@@ -25,9 +25,6 @@ double column_width(const struct workload *workload, double cutoff);
 double plan_cost(const struct workload *workload,
                  const svante_coulomb_plan *plan);
 
-/* Whether so cheap a plan leaves nothing for another to gain. */
-bool is_mostly_overhead(const struct workload *workload, double cost);
-
 /* What any plan with so many mesh points costs at least. */
 double mesh_cost(const struct workload *workload, double points);
 

@@ -27,6 +27,9 @@
 /* With fewer particles, launches take most of any plan's time. */
 #define FEW_FOR_A_GPU 10000
 
+/* So few take the direct sum wherever it fits. */
+#define FEW_DIPOLES 256
+
 static bool allows(const struct proposer *proposer, int parameter, double value)
 {
     return is_free(proposer, parameter) ||
@@ -322,7 +325,7 @@ svante_status propose_bulk(struct proposer *proposer, double error,
 
     const bool contested =
         workload->replicas < 0 &&
-        !(ranking.count > 0 && is_mostly_overhead(workload, best->rank));
+        (ranking.count == 0 || workload->count > FEW_DIPOLES);
 
     if (proposer->given.ewald && contested)
         consider_ewald(proposer, &ranking);

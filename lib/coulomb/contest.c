@@ -2,7 +2,7 @@
 #include "coulomb/bulk_method.h"
 
 /* Below so many charges nothing beats all pairs; on the CPU, and on a GPU. */
-static const int64_t fewest_for_waves[2] = {1000, 6000};
+static const int64_t fewest_for_waves[2] = {1000, 2000};
 
 /* Seconds for a pair in mixed precision, with no and with one periodic axis; on
  * one core, and on an H100. */

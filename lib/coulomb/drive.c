@@ -97,7 +97,8 @@ static svante_status sum_all_pairs(svante_coulomb *solver,
         TRY(method->evaluate(solver, NULL, &request, &report));
         report.stood_in = true;
     }
-    *request.verdict = report;
+    if (request.potentials)
+        *request.verdict = report;
     return SVANTE_OK;
 }
 

@@ -129,7 +129,7 @@ template <bool CHARGES, bool POTENTIALS> struct Targets {
 
     __device__ void meet_from_centre(intake &sums, int count) const
     {
-#pragma unroll(sizeof(scalar) == 4 && !POTENTIALS ? 4 : 1)
+        NO_UNROLL
         for (int n = 0; n < count; n++) {
             const point other = tile.place[n];
             const real d[3] = {place[0] - other.x, place[1] - other.y,

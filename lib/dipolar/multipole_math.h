@@ -57,11 +57,13 @@ HOT void add_effect(struct effect *sum, struct wanted_terms wanted,
     const real push =
         real_dot(own, source->dipole) * b[2] - own_along * steeper;
 
+    /* Neighbours share a factor, which spares a GPU's register ports. */
     UNROLL
     for (int a = 0; a < 3; a++) {
-        sum->field[a] =
-            (d[a] * outward + sum->field[a]) - source->dipole[a] * b[1];
-        sum->pull[a] = source->dipole[a] * turn + (d[a] * push + sum->pull[a]);
+        sum->field[a] = sum->field[a] - source->dipole[a] * b[1];
+        sum->pull[a] = source->dipole[a] * turn + sum->pull[a];
+        sum->field[a] = d[a] * outward + sum->field[a];
+        sum->pull[a] = d[a] * push + sum->pull[a];
     }
     sum->along = sum->along + outward;
     if (wanted.potentials)
