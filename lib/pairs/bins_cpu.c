@@ -30,7 +30,8 @@ static void order_keys(struct sort_key *keys, int32_t count)
     }
 }
 
-/* Until the end, place holds each atom's order of arrival in its bin. */
+/* Until the end, place holds each atom's order of arrival in its bin. No sum
+ * on the CPU is only enqueued, so its hull has no brink to watch. */
 static void arrive(const struct sort_job *job, int32_t index, bool alone)
 {
     bool finite = true;
@@ -40,8 +41,6 @@ static void arrive(const struct sort_job *job, int32_t index, bool alone)
     store_atom(job->unsorted, job->to.wide, index, atom);
     job->to.place[index] =
         alone ? (*size)++ : __atomic_fetch_add(size, 1, __ATOMIC_RELAXED);
-    if (is_at_brink(job, atom))
-        __atomic_fetch_add(&job->alarms->at_brink, 1, __ATOMIC_RELAXED);
     if (!finite)
         __atomic_store_n(&job->alarms->bad_position, index + 1,
                          __ATOMIC_RELAXED);
