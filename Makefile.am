@@ -10,24 +10,26 @@ AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(OPENMP_CFLAGS) \
 if MOVABLE
 relative_rpath = \
 	-Wl,-rpath,'$$ORIGIN'/$(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
+own_folder_rpath = -Wl,-rpath,'$$ORIGIN'
 endif
 
 noinst_LTLIBRARIES =
-CLEANFILES = svante.pc
-EXTRA_DIST = README.md svante.pc.in build-aux/embed-headers \
+CLEANFILES = $(pkgconfig_DATA)
+EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
 	build-aux/nvcc-wrapper doc examples scripts .clang-format .clang-tidy
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = svante.pc
 
 # Folders are given from ${prefix}, which pkg-config --define-prefix can move.
-svante.pc: svante.pc.in Makefile
+%.pc: %.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|@VERSION[@]|$(VERSION)|' -e 's|@prefix[@]|$(prefix)|' \
 		-e 's|@libdir[@]|$(patsubst $(prefix)/%,$${prefix}/%,$(libdir))|' \
 		-e 's|@includedir[@]|$(patsubst $(prefix)/%,$${prefix}/%,$(includedir))|' \
-		$(srcdir)/svante.pc.in > $@
+		-e 's|@MPI_CFLAGS[@]|$(MPI_CFLAGS)|' -e 's|@MPI_LIBS[@]|$(MPI_LIBS)|' $< > $@
 
 include lib/local.mk
+include lib/mpi/local.mk
 include bin/local.mk
 include tests/local.mk
 include bench/local.mk

@@ -47,8 +47,10 @@ AC_SUBST([WARNING_CFLAGS])
 AM_CONDITIONAL([MOVABLE], [test "$prefix" != /usr])
 
 SVANTE_CHECK_CUDA
+SVANTE_CHECK_MPI
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([CUDA module: $cuda_summary])
+AC_MSG_NOTICE([MPI library: $mpi_summary])

@@ -7,6 +7,7 @@ bin_libcommon_la_SOURCES = \
 	bin/common/charges_data.c \
 	bin/common/columns.c \
 	bin/common/columns.h \
+	bin/common/crew.h \
 	bin/common/flag_values.c \
 	bin/common/flags.c \
 	bin/common/flags.h \
@@ -46,7 +47,9 @@ bin_libcommon_la_SOURCES = \
 
 bin_PROGRAMS = bin/svante-estimate-error bin/svante-forces bin/svante-info \
 	bin/svante-integrate bin/svante-ode bin/svante-react bin/svante-tune
-utility_ldadd = bin/libcommon.la lib/libio.la lib/libsvante.la
+noinst_LTLIBRARIES += bin/libalone.la
+bin_libalone_la_SOURCES = bin/common/crew_alone.c
+utility_ldadd = bin/libcommon.la bin/libalone.la lib/libio.la lib/libsvante.la
 
 bin_svante_estimate_error_SOURCES = \
 	bin/estimate/estimate.h \
@@ -79,3 +82,4 @@ bin_svante_tune_LDADD = $(utility_ldadd)
 bin_svante_tune_LDFLAGS = $(relative_rpath)
 
 include bin/integrate/local.mk
+include bin/mpi/local.mk

@@ -10,6 +10,7 @@
 struct result {
     int64_t count;
     const char *dipoles; /* their kind, or NULL */
+    const char *mode;    /* of the first solver over ranks, or NULL */
     int plan_count;
     struct plan_summary plan[MAX_SOLVERS];
     double energy, virial[9];
@@ -27,8 +28,8 @@ struct state {
     struct growing results;
 };
 
-static svante_status timed_compute(svante_coulomb *solver, unsigned outputs,
-                                   struct result *result)
+static svante_status timed_compute(svante_coulomb *solver, int index,
+                                   unsigned outputs, struct result *result)
 {
     double tuned_before = 0.0, tuned = 0.0;
 
@@ -37,7 +38,7 @@ static svante_status timed_compute(svante_coulomb *solver, unsigned outputs,
 
     const double start = wall_seconds();
 
-    TRY(svante_coulomb_compute(solver, outputs));
+    TRY(compute_with(solver, index, outputs));
 
     const double seconds = wall_seconds() - start;
 
@@ -95,19 +96,21 @@ static svante_status compute(struct state *state, struct result *result)
                                  SVANTE_OUTPUT_ENERGY | SVANTE_OUTPUT_VIRIAL |
                                  reported_by(solvers, index);
 
-        TRY(timed_compute(solvers->solver[index], outputs & ~unwanted, result));
+        TRY(timed_compute(solvers->solver[index], index, outputs & ~unwanted,
+                          result));
         TRY(add_figures(solvers->solver[index], result));
     }
+    result->mode = crew_mode_of(*solvers->solver);
     TRY(read_doubles(store, SVANTE_ENERGY, &result->energy));
     TRY(read_doubles(store, SVANTE_VIRIAL, result->virial));
-    TRY(read_doubles(store, SVANTE_FORCE, state->force));
+    TRY(crew_collect(store, SVANTE_FORCE, state->force));
     if (solvers->count > 1)
         result->rms_force = rms_of(state->force, result->count);
     if (result->dipoles) {
-        TRY(read_doubles(store, SVANTE_TORQUE, state->torque));
-        TRY(read_doubles(store, SVANTE_FIELD, state->field));
+        TRY(crew_collect(store, SVANTE_TORQUE, state->torque));
+        TRY(crew_collect(store, SVANTE_FIELD, state->field));
     }
-    return read_doubles(store, SVANTE_POTENTIAL, state->potential);
+    return crew_collect(store, SVANTE_POTENTIAL, state->potential);
 }
 
 static svante_status repeat(struct tool *tool, const struct state *state,
@@ -120,7 +123,7 @@ static svante_status repeat(struct tool *tool, const struct state *state,
     for (int index = 0; index < solvers->count; index++) {
         double seconds = 0.0;
 
-        TRY(time_forces(tool, &state->charges, solvers->solver[index],
+        TRY(time_forces(tool, &state->charges, solvers->solver[index], index,
                         solvers->options.repeat, &seconds));
         result->seconds += seconds;
     }
@@ -172,6 +175,7 @@ static void json_result(struct json *json, const struct tool *tool,
         json_text(json, "dipoles", result->dipoles);
     json_text(json, "method", result->plan->method);
     json_text(json, "device", tool->device);
+    crew_json(json, result->mode);
     json_text(json, "precision", result->plan->precision);
     json_number(json, "energy", result->energy);
     json_numbers(json, "virial", result->virial, 9);
@@ -245,6 +249,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
     print_special(stream, &state->charges);
     print_dipoles(stream, &state->solvers);
     print_row(stream, "device", "%s", tool->device);
+    crew_print(stream, last->mode);
     print_plan(stream, last->plan, units);
     if (last->plan_count > 1)
         print_named_plan(stream, "magnetic method", &last->plan[1], units);
@@ -323,7 +328,8 @@ int main(int argc, char **argv)
                    {replica_flags, &state.solvers.options.fixed},
                    {dipole_flags, &state.solvers},
                    {charges_flags, &state.charges},
-                   {probes_flags, &state.probes}},
+                   {probes_flags, &state.probes},
+                   {crew_sum_flags, &crew_sum_mode}},
         .run = run,
         .clean_up = clean_up,
         .state = &state};

@@ -98,20 +98,12 @@ static svante_status check_flags(struct tool *tool, const struct react *react)
     return SVANTE_OK;
 }
 
-static svante_status load_mechanism(struct tool *tool, struct react *react)
-{
-    return tool_check(tool, svante_mechanism_load(tool->context, tool->file,
-                                                  react->thermo, react->phase,
-                                                  &react->mechanism));
-}
-
 static svante_status make_solver(struct tool *tool, struct react *react)
 {
     TRY(batch_open_device(tool, &react->batch));
 
     const double opened = wall_seconds();
 
-    TRY(load_mechanism(tool, react));
     TRY(make_chemistry(tool, react));
     react->batch.results.setup_seconds = wall_seconds() - opened;
     return SVANTE_OK;

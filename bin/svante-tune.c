@@ -80,7 +80,7 @@ static svante_status tune(struct tool *tool, struct state *state)
         TRY(charges_check(tool, charges, NULL, collect(solver, tuning)));
         TRY(collect_candidates(tool, solver, tuning));
         TRY(time_forces(
-            tool, charges, solver,
+            tool, charges, solver, 0,
             larger(solvers->options.repeat, isnan(tuning->chosen.seconds)),
             &tuning->chosen.seconds));
     }

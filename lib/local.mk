@@ -100,6 +100,8 @@ lib_libsvante_la_SOURCES = \
 	lib/core/module.h \
 	lib/core/parallel.c \
 	lib/core/parallel.h \
+	lib/core/private.c \
+	lib/core/private.h \
 	lib/core/portable.h \
 	lib/core/queue.h \
 	lib/core/value.h \
@@ -142,9 +144,12 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/choice.h \
 	lib/coulomb/contest.c \
 	lib/coulomb/compute.c \
+	lib/coulomb/delegate.h \
 	lib/coulomb/design.c \
 	lib/coulomb/design.h \
 	lib/coulomb/direct.c \
+	lib/coulomb/domain_sum.c \
+	lib/coulomb/domain_sum.h \
 	lib/coulomb/drive.c \
 	lib/coulomb/drive.h \
 	lib/coulomb/encounter_math.h \
@@ -159,6 +164,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/green.h \
 	lib/coulomb/green_math.h \
 	lib/coulomb/images_math.h \
+	lib/coulomb/influence.c \
+	lib/coulomb/influence.h \
 	lib/coulomb/interaction_math.h \
 	lib/coulomb/measure.c \
 	lib/coulomb/measure.h \
@@ -178,6 +185,8 @@ lib_libsvante_la_SOURCES = \
 	lib/coulomb/plan.c \
 	lib/coulomb/plan.h \
 	lib/coulomb/plan_text.c \
+	lib/coulomb/private.c \
+	lib/coulomb/private.h \
 	lib/coulomb/sample.c \
 	lib/coulomb/solver.c \
 	lib/coulomb/solver.h \
@@ -290,6 +299,7 @@ lib_libsvante_la_SOURCES = \
 	lib/mesh/window.c \
 	lib/mesh/window.h \
 	lib/mesh/window_math.h \
+	lib/ode/balancer.h \
 	lib/ode/band.c \
 	lib/ode/band.h \
 	lib/ode/batch.c \

@@ -240,32 +240,41 @@ svante_status charges_open(struct tool *tool, struct charges *charges)
     return charges_start(tool, charges);
 }
 
-static svante_status fill_store(svante_context *context,
-                                struct charges *charges)
+static svante_status write_doubles(svante_particles *store,
+                                   svante_property property, const double *from)
 {
-    const struct xyz_frame *frame = &charges->frame;
+    return svante_particles_set(store, property, from, SVANTE_DOUBLE,
+                                SVANTE_HOST, 0, 0);
+}
 
-    if (!charges->particles)
-        TRY(svante_particles_create(context, 0, &charges->particles));
-    TRY(svante_particles_set_count(charges->particles, frame->count));
-    TRY(svante_particles_set_cell(charges->particles, frame->lattice,
-                                  frame->periodic));
-    TRY(svante_particles_set(charges->particles, SVANTE_POSITION,
-                             charges->position, SVANTE_DOUBLE, SVANTE_HOST, 0,
-                             0));
-    TRY(svante_particles_set(charges->particles, SVANTE_CHARGE, charges->charge,
-                             SVANTE_DOUBLE, SVANTE_HOST, 0, 0));
-    if (charges->dipole)
-        TRY(svante_particles_set(charges->particles, SVANTE_DIPOLE,
-                                 charges->dipole, SVANTE_DOUBLE, SVANTE_HOST, 0,
-                                 0));
-    return svante_particles_clear(charges->particles, SVANTE_OUTPUT_ALL);
+svante_status store_share(svante_context *context,
+                          const struct frame_share *share,
+                          svante_particles **store)
+{
+    if (!*store)
+        TRY(svante_particles_create(context, 0, store));
+    TRY(svante_particles_set_count(*store, share->count));
+    TRY(svante_particles_set_cell(*store, share->lattice, share->periodic));
+    TRY(write_doubles(*store, SVANTE_POSITION, share->position));
+    TRY(write_doubles(*store, SVANTE_CHARGE, share->charge));
+    if (share->dipole)
+        TRY(write_doubles(*store, SVANTE_DIPOLE, share->dipole));
+    return svante_particles_clear(*store, SVANTE_OUTPUT_ALL);
 }
 
 svante_status charges_store(struct tool *tool, struct charges *charges)
 {
-    return charges_check(tool, charges, NULL,
-                         fill_store(tool->context, charges));
+    struct frame_share share = {.count = charges->frame.count,
+                                .periodic = charges->frame.periodic,
+                                .position = charges->position,
+                                .charge = charges->charge,
+                                .dipole = charges->dipole};
+
+    memcpy(share.lattice, charges->frame.lattice, sizeof share.lattice);
+    TRY(crew_deal(tool, &share));
+    return crew_agree(tool, charges_check(tool, charges, NULL,
+                                          store_share(tool->context, &share,
+                                                      &charges->particles)));
 }
 
 svante_status charges_advance(struct tool *tool, struct charges *charges,

@@ -3,7 +3,7 @@
 #ifndef SVANTE_BIN_CHARGES_H
 #define SVANTE_BIN_CHARGES_H
 
-#include "common/tool.h"
+#include "common/crew.h"
 #include "common/units.h"
 #include "io/data.h"
 
@@ -66,7 +66,11 @@ svante_status charges_scale_pairs(struct tool *tool,
 /* A row of a summary, if the file has bonds. */
 void print_special(FILE *stream, const struct charges *charges);
 
-/* Copies the frame into the store, which the first call makes. */
+/* Each copies particles into a store, which the first call makes: some, or the
+ * frame. */
+svante_status store_share(svante_context *context,
+                          const struct frame_share *share,
+                          svante_particles **store);
 svante_status charges_store(struct tool *tool, struct charges *charges);
 
 /* Reads the next frame and stores it. */

@@ -67,9 +67,15 @@ static svante_status probe(svante_context *context, struct probes *probes,
                                  0, 0));
     }
     TRY(svante_particles_clear(probes->store, outputs));
-    for (int index = 0; index < solvers->count; index++)
+    for (int index = 0; index < solvers->count; index++) {
+        const struct step step = {.kind = STEP_PROBE,
+                                  .index = index,
+                                  .outputs = reported_by(solvers, index)};
+
+        crew_announce(step);
         TRY(svante_coulomb_probe(solvers->solver[index], probes->store,
-                                 reported_by(solvers, index)));
+                                 step.outputs));
+    }
     TRY(read_doubles(probes->store, SVANTE_POTENTIAL, probes->potential));
     return read_doubles(probes->store, SVANTE_FIELD, probes->field);
 }

@@ -1,5 +1,6 @@
 #include "common/results.h"
 
+#include "common/crew.h"
 #include "core/number.h"
 
 #include <inttypes.h>
@@ -63,6 +64,7 @@ void results_json(struct json *json, const struct tool *tool,
     json_text(json, "method", svante_ode_method_string(results->method));
     json_number(json, "retaken", results->retaken);
     json_text(json, "device", tool->device);
+    crew_json(json, NULL);
     json_number(json, "chunks", results->chunks);
     json_number(json, "seconds", results->seconds);
     json_number(json, "setup_seconds", results->setup_seconds);
@@ -111,6 +113,7 @@ void results_print(FILE *stream, const struct tool *tool,
                   results->events);
     print_row(stream, "failed", "%" PRId64, results->failed);
     print_row(stream, "device", "%s", tool->device);
+    crew_print(stream, NULL);
     print_row(stream, "method", "%s",
               svante_ode_method_string(results->method));
     print_row(stream, "time", "%.4g ms, after %.4g ms of setup",

@@ -1,5 +1,7 @@
 #include "common/solve.h"
 
+#include "common/crew.h"
+
 #include <stdlib.h>
 
 #define LEAST_SHARE 1e-14
@@ -68,6 +70,10 @@ static svante_status watch_start(struct progress *progress)
     const struct systems *systems = progress->systems;
     int64_t failed = 0;
 
+    crew_announce((struct step){.kind = STEP_INTEGRATE,
+                                .start = systems->start,
+                                .end = systems->start,
+                                .length = progress->solve->step});
     CALL(progress->tool,
          svante_ode_integrate_steps(
              progress->solver->ode, systems->count, systems->start,
@@ -109,6 +115,10 @@ static svante_status call_solver(struct progress *progress, double end)
 
     if (solver->call)
         return solver->call(solver->user, systems, &solve->failed);
+    crew_announce((struct step){.kind = STEP_INTEGRATE,
+                                .start = systems->start,
+                                .end = end,
+                                .length = solve->step});
     if (solve->step > 0)
         return svante_ode_integrate_steps(
             solver->ode, systems->count, systems->start, end, solve->step,

@@ -21,8 +21,15 @@ svante_status start_solver(struct tool *tool,
     return configure_solver(tool, options, charges->units.prefactor, *solver);
 }
 
+svante_status compute_with(svante_coulomb *solver, int index, unsigned outputs)
+{
+    crew_announce((struct step){
+        .kind = STEP_COMPUTE, .index = index, .outputs = outputs});
+    return svante_coulomb_compute(solver, outputs);
+}
+
 svante_status time_forces(struct tool *tool, const struct charges *charges,
-                          svante_coulomb *solver, int64_t repeat,
+                          svante_coulomb *solver, int index, int64_t repeat,
                           double *seconds)
 {
     if (repeat == 0)
@@ -37,7 +44,7 @@ svante_status time_forces(struct tool *tool, const struct charges *charges,
     for (int64_t i = 0; i < repeat && status == SVANTE_OK; i++) {
         const double start = wall_seconds();
 
-        status = svante_coulomb_compute(solver, SVANTE_OUTPUT_FORCE);
+        status = compute_with(solver, index, SVANTE_OUTPUT_FORCE);
         if (status == SVANTE_OK)
             status = svante_context_wait(tool->context);
         times[i] = wall_seconds() - start;

@@ -11,10 +11,13 @@ svante_status start_solver(struct tool *tool,
                            const struct solver_options *options,
                            struct charges *charges, svante_coulomb **solver);
 
+/* The index says which of a frame's solvers it is. */
+svante_status compute_with(svante_coulomb *solver, int index, unsigned outputs);
+
 /* The median time of so many evaluations of the forces, which are added to the
  * store. */
 svante_status time_forces(struct tool *tool, const struct charges *charges,
-                          svante_coulomb *solver, int64_t repeat,
+                          svante_coulomb *solver, int index, int64_t repeat,
                           double *seconds);
 
 /* A copy of a plan that outlives it. */

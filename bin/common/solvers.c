@@ -193,7 +193,7 @@ static svante_status make_solver(struct tool *tool, struct solvers *solvers,
         share_options(is_magnetic(solvers, index), &options);
     }
     options.plan = NULL;
-    CALL(tool, svante_coulomb_create(charges->particles, solver));
+    CALL(tool, crew_make_solver(charges->particles, index, solver));
     CALL(tool, svante_coulomb_set_sources(*solver, sources));
     TRY(charges_scale_pairs(tool, charges, *solver));
     TRY(configure_solver(tool, &options, prefactor_of(solvers, charges, index),

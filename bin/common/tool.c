@@ -1,5 +1,7 @@
 #include "common/tool.h"
 
+#include "common/crew.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -127,7 +129,9 @@ svante_status tool_check(struct tool *tool, svante_status status)
 
 svante_status tool_open_device(struct tool *tool)
 {
-    CALL(tool, svante_context_set_device(tool->context, tool->device));
+    crew_announce((struct step){.kind = STEP_OPEN_DEVICE});
+    TRY(crew_agree(tool, tool_check(tool, svante_context_set_device(
+                                              tool->context, tool->device))));
     return tool_check(tool,
                       svante_context_get_device(tool->context, &tool->device));
 }
@@ -196,10 +200,8 @@ static void handle_signals(void)
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
-static svante_status make_context(struct tool *tool)
+static svante_status set_up_context(struct tool *tool)
 {
-    if (svante_context_create(&tool->context) != SVANTE_OK)
-        return FAIL(&tool->message, SVANTE_ERROR_MEMORY, "out of memory");
     CALL(tool, svante_context_set_threads(tool->context, (int)tool->threads));
     CALL(tool,
          svante_context_set_vector_level(tool->context, tool->vector_level));
@@ -209,6 +211,18 @@ static svante_status make_context(struct tool *tool)
                                                         : SVANTE_LOG_WARNING,
                                           show_log, tool));
     return tool_follow_library(tool, true);
+}
+
+static svante_status make_context(struct tool *tool)
+{
+    const svante_status status = crew_create_context(&tool->context);
+
+    if (status == SVANTE_ERROR_STATE)
+        return FAIL(&tool->message, status,
+                    "libsvante and libsvante-mpi are of different versions");
+    if (status != SVANTE_OK)
+        return FAIL(&tool->message, status, "%s", svante_status_string(status));
+    return crew_agree(tool, set_up_context(tool));
 }
 
 svante_status tool_commit_outputs(struct tool *tool)
@@ -233,7 +247,7 @@ static svante_status finish_output(struct tool *tool)
 }
 
 static svante_status parse_and_run(struct tool *tool, int argc, char **argv,
-                                   const struct tool_spec *spec)
+                                   const struct tool_spec *spec, bool leads)
 {
     struct flag_group groups[COUNT_OF(spec->groups) + 2] = {{0}};
     int count = 0;
@@ -243,16 +257,22 @@ static svante_status parse_and_run(struct tool *tool, int argc, char **argv,
     groups[count] = (struct flag_group){common_flags, tool};
     TRY(parse_flags(argc, argv, groups, spec->takes_file ? &tool->file : NULL,
                     &tool->message));
-    if (tool->help) {
-        printf("Usage: %s %s\n%s\n", spec->name, spec->usage, spec->purpose);
-        print_flags(stdout, groups);
-        printf("\nSee %s%s.\n", spec->manual ? spec->manual : spec->name,
-               spec->manual ? "" : "(1)");
-    } else if (tool->version) {
-        printf("%s %s\n", spec->name, svante_version());
-    } else {
+    tool->quiet |= !leads;
+    if (!tool->help && !tool->version) {
         TRY(make_context(tool));
-        TRY(spec->run(tool, spec->state));
+
+        const svante_status status =
+            (leads ? spec->run : crew_assist)(tool, spec->state);
+
+        crew_dismiss();
+        TRY(status);
+    } else if (leads && tool->help) {
+        printf("Usage: %s %s\n%s\n", tool->name, spec->usage, spec->purpose);
+        print_flags(stdout, groups);
+        printf("\nSee %s%s.\n", spec->manual ? spec->manual : tool->name,
+               spec->manual ? "" : "(1)");
+    } else if (leads) {
+        printf("%s %s\n", tool->name, svante_version());
     }
     return finish_output(tool);
 }
@@ -275,23 +295,27 @@ static int exit_status_of(svante_status status)
 
 int tool_main(int argc, char **argv, const struct tool_spec *spec)
 {
-    struct tool tool = {.name = spec->name,
+    const bool leads = crew_start();
+    char name[64];
+    struct tool tool = {.name = name,
                         .device = "auto",
                         .vector_level = "auto",
                         .started = wall_seconds(),
                         .bar_percent = -1};
 
+    (void)snprintf(name, sizeof name, "%s%s", spec->name, crew_suffix);
     handle_signals();
 
-    const svante_status status = parse_and_run(&tool, argc, argv, spec);
+    const svante_status status = parse_and_run(&tool, argc, argv, spec, leads);
 
     erase_bar(&tool);
-    if (status != SVANTE_OK)
+    if (status != SVANTE_OK && leads)
         say(&tool, "", tool.message.text);
     for (int kind = 0; kind < OUTPUT_KINDS; kind++)
         atomic_discard(&outputs[kind]);
     if (spec->clean_up)
         spec->clean_up(spec->state);
     svante_context_destroy(tool.context);
-    return tool.exit_status ? tool.exit_status : exit_status_of(status);
+    return crew_finish(tool.exit_status ? tool.exit_status
+                                        : exit_status_of(status));
 }

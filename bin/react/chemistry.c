@@ -1,6 +1,8 @@
 /* A mechanism's columns, and the reactor that works on them. */
 #include "react.h"
 
+#include "common/crew.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,9 +126,12 @@ static svante_status ignite(void *user, const struct systems *systems,
                             int64_t *failed)
 {
     const struct react *react = user;
+    const struct step step = {
+        .kind = STEP_IGNITE, .end = farthest_end(systems), .rise = react->rise};
 
-    return svante_reactor_ignite(react->reactor, systems->count, react->rise,
-                                 farthest_end(systems), failed);
+    crew_announce(step);
+    return svante_reactor_ignite(react->reactor, systems->count, step.rise,
+                                 step.end, failed);
 }
 
 /* The solver's variables are the columns' without the pressure. */
@@ -149,14 +154,23 @@ static svante_status set_stepping(struct tool *tool, struct batch *batch)
     return status;
 }
 
-svante_status make_chemistry(struct tool *tool, struct react *react)
+svante_status load_mechanism(struct tool *tool, struct react *react)
+{
+    return tool_check(tool, svante_mechanism_load(tool->context, tool->file,
+                                                  react->thermo, react->phase,
+                                                  &react->mechanism));
+}
+
+static svante_status make_reactor(struct tool *tool, struct react *react)
 {
     struct solver *solver = &react->batch.solver;
 
+    TRY(load_mechanism(tool, react));
     CALL(tool, svante_reactor_create(react->mechanism,
                                      (svante_reactor_constant)react->constant,
                                      SVANTE_MASS_FRACTIONS, &react->reactor));
     CALL(tool, svante_reactor_get_solver(react->reactor, &solver->ode));
+    CALL(tool, crew_balance(solver->ode));
     solver->bind = bind_reactor;
     solver->call = react->rates ? evaluate : react->ignition ? ignite : NULL;
     solver->user = react;
@@ -164,6 +178,14 @@ svante_status make_chemistry(struct tool *tool, struct react *react)
     CALL(tool, svante_ode_set_option(solver->ode, SVANTE_ODE_DOUBLE_ONLY,
                                      react->double_only));
     return set_stepping(tool, &react->batch);
+}
+
+svante_status make_chemistry(struct tool *tool, struct react *react)
+{
+    crew_announce((struct step){.kind = STEP_MAKE_CHEMISTRY});
+    if (same_path(tool->file, "-") || same_path(react->thermo, "-"))
+        TRY(crew_share_input(tool));
+    return crew_agree(tool, make_reactor(tool, react));
 }
 
 void choose_rates_result(struct systems *systems)

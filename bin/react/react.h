@@ -34,7 +34,9 @@ static inline int count_species(const struct columns *columns)
 /* The mechanism's species, as the summary, the JSON or the table of -o. */
 svante_status list_species(struct tool *tool, svante_mechanism *mechanism);
 
-/* Gives the batch its columns, and a reactor as its solver. */
+svante_status load_mechanism(struct tool *tool, struct react *react);
+
+/* Loads that, and gives the batch its columns, and a reactor as its solver. */
 svante_status make_chemistry(struct tool *tool, struct react *react);
 
 /* Puts T, P and the rates in the result, in place of the states. */

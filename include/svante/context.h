@@ -20,7 +20,8 @@ typedef enum svante_status {
     SVANTE_ERROR_IO = 8,          /* a file cannot be read or written */
     SVANTE_ERROR_FORMAT = 9,      /* text is malformed or too new */
     SVANTE_ERROR_CANCELLED = 10,  /* a callback said stop */
-    SVANTE_ERROR_UNSTABLE = 11    /* dynamics has blown up */
+    SVANTE_ERROR_UNSTABLE = 11,   /* dynamics has blown up */
+    SVANTE_ERROR_MPI = 12         /* MPI itself has failed */
 } svante_status;
 
 typedef enum svante_log_level {

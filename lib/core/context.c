@@ -27,7 +27,8 @@ const char *svante_status_string(svante_status status)
         [SVANTE_ERROR_IO] = "input or output failed",
         [SVANTE_ERROR_FORMAT] = "malformed text",
         [SVANTE_ERROR_CANCELLED] = "cancelled",
-        [SVANTE_ERROR_UNSTABLE] = "the dynamics is unstable"};
+        [SVANTE_ERROR_UNSTABLE] = "the dynamics is unstable",
+        [SVANTE_ERROR_MPI] = "communication failed"};
 
     return (unsigned)status < (unsigned)COUNT_OF(phrases) ? phrases[status]
                                                           : "unknown status";
@@ -45,7 +46,7 @@ svante_status svante_context_create(svante_context **context)
     made->message.culprit[0] = made->message.culprit[1] = -1;
     made->backend.message = &made->message;
     made->backend.progress = &made->progress;
-    made->backend.threads = cpu_default_threads();
+    made->backend.threads = made->default_threads = cpu_default_threads();
     made->backend.vector_level = cpu_best_vector_level();
     *context = made;
     return SVANTE_OK;
@@ -55,6 +56,8 @@ static void free_if_unused(svante_context *context)
 {
     if (!context->abandoned || context->handles > 0)
         return;
+    if (context->ranks)
+        context->release_ranks(context->ranks);
     buffer_release(&context->backend, &context->scratch);
     if (context->backend.ops)
         context->backend.ops->close(&context->backend);
@@ -107,7 +110,7 @@ svante_status svante_context_set_threads(svante_context *context, int threads)
         return FAIL(&context->message, SVANTE_ERROR_ARGUMENT,
                     "the number of threads, %d, is outside 0..%d", threads,
                     MAX_THREADS);
-    context->backend.threads = threads ? threads : cpu_default_threads();
+    context->backend.threads = threads ? threads : context->default_threads;
     return SVANTE_OK;
 }
 

@@ -20,6 +20,12 @@ struct svante_context {
     struct device_info described;
     void *module;
     const struct module_entry *entry;
+
+    /* libsvante-mpi sets these. */
+    struct ranks *ranks;
+    void (*release_ranks)(struct ranks *ranks);
+    int first_gpu; /* that is tried, counted round the GPUs that there are */
+    int default_threads;
 };
 
 /* A handle keeps its context alive, and the device from changing. */

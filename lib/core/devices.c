@@ -29,12 +29,12 @@ static svante_status open_gpu(svante_context *context, int ordinal,
                     "there is no cuda:%d; the last GPU is cuda:%d", ordinal,
                     count - 1);
 
-    const int last = ordinal == ANY_GPU ? count - 1 : ordinal;
+    const int first = ordinal == ANY_GPU ? context->first_gpu : ordinal;
     svante_status status = SVANTE_ERROR_DEVICE;
 
-    for (int i = ordinal == ANY_GPU ? 0 : ordinal;
-         i <= last && status != SVANTE_OK; i++) {
-        backend->ordinal = i;
+    for (int n = 0; n < (ordinal == ANY_GPU ? count : 1) && status != SVANTE_OK;
+         n++) {
+        backend->ordinal = (first + n) % count;
         status = context->entry->open(backend);
     }
     if (status == SVANTE_OK)

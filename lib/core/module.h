@@ -7,7 +7,7 @@
 #include "core/backend.h"
 
 /* Raise the number with any change to a struct that both sides read. */
-#define MODULE_INTERFACE PACKAGE_VERSION "/6"
+#define MODULE_INTERFACE PACKAGE_VERSION "/7"
 
 struct device_info {
     char name[24];

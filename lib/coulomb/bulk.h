@@ -79,7 +79,8 @@ struct bulk_control {
 /* In host memory, written by the back end. */
 struct bulk_reports {
     struct report awaited, enqueued;
-    /* For a verdict that the host reaches. */
+    double share[DIPOLE_TOTALS]; /* a domain's totals */
+                                 /* For a verdict that the host reaches. */
     struct bulk_control control;
     struct force_totals {
         double value[FORCE_TOTALS];
@@ -120,6 +121,9 @@ struct bulk_job {
     int32_t order;
     int32_t long_range; /* no pairs are summed */
     int32_t direct;     /* there are no waves, and the pairs have no cutoff */
+    /* Of one domain (domain_sum.h). It reaches no verdict, and puts its results
+     * in far, in the order of its atoms. */
+    int32_t is_share;
     double dipole_weight, per_spacing; /* the second is the mesh's */
     void *far;                         /* what the waves give */
     void *pull;   /* and for dipoles, laid out alike; and then the force */

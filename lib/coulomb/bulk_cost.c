@@ -49,6 +49,9 @@ static const struct prices gpu_prices = {
     .dipole_candidate = {3.5e-12, 1.5e-11},
     .direct_pair = {1.5e-12, 5e-12}};
 
+/* Seconds to send a particle to a halo, and to sort it there. */
+#define HALO_ATOM 5e-8
+
 /* What dipoles add to the work of a wave or a stencil. */
 #define DIPOLE_FACTOR 1.5
 
@@ -58,6 +61,25 @@ static const struct prices gpu_prices = {
 static const struct prices *prices_of(const struct workload *workload)
 {
     return workload->on_gpu ? &gpu_prices : &cpu_prices;
+}
+
+/* A distributed mesh is transformed by the host. */
+static double point_price(const struct workload *workload, int wide)
+{
+    return (workload->domains ? &cpu_prices : prices_of(workload))
+        ->mesh_point[wide];
+}
+
+/* For each of the particles, in domains that are about cubes. */
+static double halo_cost(const struct workload *workload, double cutoff)
+{
+    if (workload->domains < 2)
+        return 0.0;
+
+    const double side = cbrt(workload->lattice.volume / workload->domains);
+
+    return HALO_ATOM *
+           (fmin(pow(1 + 2 * cutoff / side, 3), workload->domains) - 1);
 }
 
 double column_width(const struct workload *workload, double cutoff)
@@ -143,7 +165,7 @@ double plan_cost(const struct workload *workload,
                  ? prices->dipole_candidate[wide]
                  : prices->candidate[wide] + terms * prices->term[wide]) +
         runs(workload, cutoff) * prices->run + prices->atom[wide] +
-        stray_cost(workload);
+        stray_cost(workload) + halo_cost(workload, cutoff);
 
     if (plan->method->id == SVANTE_COULOMB_EWALD)
         return prices->ewald + workload->count * pairs +
@@ -161,9 +183,9 @@ double plan_cost(const struct workload *workload,
     const double points = mesh_points(plan);
 
     return prices->mesh + workload->count * pairs +
-           passes *
-               (workload->count * stencil + points * prices->mesh_point[wide] *
-                                                (0.7 + 0.01 * square(order)));
+           passes * (workload->count * stencil +
+                     points * point_price(workload, wide) *
+                         (0.7 + 0.01 * square(order)));
 }
 
 double sample_cost(const struct workload *workload,
@@ -182,6 +204,5 @@ double sample_cost(const struct workload *workload,
 
 double mesh_cost(const struct workload *workload, double points)
 {
-    return prices_of(workload)->mesh +
-           points * prices_of(workload)->mesh_point[0];
+    return prices_of(workload)->mesh + points * point_price(workload, 0);
 }

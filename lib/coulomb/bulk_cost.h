@@ -15,6 +15,7 @@ struct workload {
     unsigned periodic;
     svante_sources sources;
     int replicas;
+    int domains; /* of a distributed sum, or 0 */
     bool on_gpu;
 };
 

@@ -106,7 +106,10 @@ static svante_status conclude(struct backend *backend,
     parallel_sum(backend, job->pull ? conclude_multipoles : conclude_slots, job,
                  count, TARGETS_PER_THREAD,
                  job->pull ? DIPOLE_TOTALS : ALL_TOTALS, totals);
-    publish_verdict(job, totals, job->request.potentials);
+    if (job->is_share)
+        publish_share(job, totals);
+    else
+        publish_verdict(job, totals, job->request.potentials);
 
 #pragma omp parallel for num_threads( \
     threads_for(backend, count, TARGETS_PER_THREAD))

@@ -34,6 +34,8 @@ __noinline__ __device__ void publish(const bulk_job &job, Sums<WIDTH> totals)
     UNROLL
     for (int k = 0; k < WIDTH; k++)
         all[k] = totals.value[k];
+    if (job.is_share)
+        return publish_share(&job, all);
 
     const fault found = publish_verdict(
         &job, all, WIDTH > FORCE_TOTALS && job.request.potentials);

@@ -332,6 +332,10 @@ svante_status svante_p3m_measure(svante_coulomb *solver, double *error)
 
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
+    if (solver->delegate)
+        return solver->delegate->call(
+            solver,
+            &(struct solver_call){.kind = CALL_MEASURE_FIXED, .error = error});
     if (!error)
         return FAIL_NULL(&solver->context->message, error);
     TRY(solver_method(solver, &method));

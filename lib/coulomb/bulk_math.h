@@ -55,6 +55,12 @@ SHARED void remove_self_force(const struct bulk_job *job, struct atom64 atom,
     far[MESH_VALUE] -= value;
 }
 
+/* The targets are neither probes nor a sample. */
+SHARED bool meets_itself(const struct bulk_job *job)
+{
+    return job->near.own || job->is_share;
+}
+
 /* As constants, these spare a GPU the registers for what it does not do. */
 struct conclusion {
     bool wide, potentials, partners;
@@ -198,7 +204,7 @@ HOT void add_far(const struct bulk_job *job, struct atom64 atom,
     const double none[3] = {0.0, 0.0, 0.0};
     double force[3];
 
-    if (job->order > 0 && job->near.own)
+    if (job->order > 0 && meets_itself(job))
         remove_self_force(job, atom, far);
     UNROLL
     for (int a = 0; a < 3; a++) {
@@ -245,7 +251,7 @@ HOT void conclude_atom(const struct bulk_job *job, int64_t slot,
         atom.charge = job->given.charge[near->targets.order[slot]] *
                       job->control->per_charge;
 
-    const double weight = near->own ? square(atom.charge) : 1.0;
+    const double weight = meets_itself(job) ? square(atom.charge) : 1.0;
     const double near_potential = sum[POTENTIAL_ROW];
     double near_sq = dot3(sum, sum);
 
@@ -347,7 +353,9 @@ SHARED void deliver_particle(const struct bulk_job *job, int64_t i)
 
     load_rows(job->result, job->near.targets.wide, job->near.targets.place[i],
               result);
-    if (delivery->passed) {
+    if (job->is_share) {
+        store_rows(job->far, job->near.targets.wide, i, result);
+    } else if (delivery->passed) {
         add_field(to, i, job->lattice.axis, result, delivery->field_unit,
                   to->force && !job->pull ? job->given.charge[i] : 0.0);
         if (job->pull)

@@ -70,6 +70,7 @@ static struct workload uniform_workload(const svante_coulomb *solver,
         .periodic = solver->bulk->cell.periodic,
         .sources = solver_sources(solver),
         .replicas = solver_replicas(solver),
+        .domains = solver->remote ? solver->remote->domains : 0,
         .on_gpu = solver->context->backend.module != NULL};
 
     workload.lattice = filled_lattice(&solver->bulk->lattice, &workload.extent);
@@ -218,6 +219,20 @@ static svante_status run_yardstick(svante_coulomb *solver,
     return status;
 }
 
+/* The tightest sum is asked for only to see whether a fault is the particles'
+ * own. */
+static svante_status evaluate_remotely(svante_coulomb *solver,
+                                       const svante_coulomb_plan *plan,
+                                       const struct request *request,
+                                       struct report *report)
+{
+    svante_coulomb_plan wide = solver->plan;
+
+    wide.precision = SVANTE_PRECISION_DOUBLE;
+    return solver->remote->evaluate(solver->remote, plan ? plan : &wide,
+                                    request, report);
+}
+
 static svante_status evaluate(svante_coulomb *solver,
                               const svante_coulomb_plan *plan,
                               const struct request *request,
@@ -236,6 +251,8 @@ static svante_status evaluate(svante_coulomb *solver,
     }
     solver->own_sums += !request->verdict;
     TRY(start_engine(solver));
+    if (solver->remote)
+        return evaluate_remotely(solver, plan, request, report);
     if (plan)
         return run_in(&solver->bulk->planned, solver, plan, request, report);
     if (request->targets == TARGET_SAMPLE)
@@ -343,7 +360,8 @@ svante_status bulk_read_sketch(svante_coulomb *solver,
 {
     struct backend *backend = &solver->context->backend;
 
-    *sketch = (struct charge_sketch){{0}};
+    *sketch =
+        solver->remote ? solver->remote->sketch : (struct charge_sketch){{0}};
     if (solver->particles->count == 0 || !solver->bulk->planned)
         return SVANTE_OK;
     return backend->ops->copy(backend, sketch,

@@ -60,27 +60,39 @@ static void make_tables(struct bulk_sum *sum)
                 window_steepness(&tables->window, tables->scheme.window.order);
     }
     sum->has_tables = true;
-    sum->has_rows = false;
+    sum->influence.has_rows = false;
+}
+
+static double column_width_of(const svante_coulomb_plan *plan)
+{
+    return fmax(plan_value(plan, BULK_COLUMN_WIDTH),
+                bulk_cutoff(plan) / MOST_COLUMNS_PER_CUTOFF);
+}
+
+void bulk_mesh_bins(const svante_coulomb_plan *plan,
+                    const struct lattice *lattice, const int32_t points[3],
+                    int32_t bins[3])
+{
+    for (int i = 0; i < 2; i++)
+        bins[i] = (int32_t)fmin(
+            fmax(round(lattice->height[i] / column_width_of(plan)),
+                 mesh_fewest_columns(points[i])),
+            points[i]);
+    bins[2] = points[2];
 }
 
 static void choose_bins(const struct bulk_order *order,
                         const struct lattice *lattice, int32_t bins[3])
 {
-    const double width =
-        fmax(plan_value(&order->plan, BULK_COLUMN_WIDTH),
-             bulk_cutoff(&order->plan) / MOST_COLUMNS_PER_CUTOFF);
     int32_t points[3];
 
     if (!has_mesh(&order->plan)) {
-        bins_of_width(lattice, width, order->count, bins);
+        bins_of_width(lattice, column_width_of(&order->plan), order->count,
+                      bins);
         return;
     }
     plan_mesh(&order->plan, points);
-    for (int i = 0; i < 2; i++)
-        bins[i] = (int32_t)fmin(fmax(round(lattice->height[i] / width),
-                                     mesh_fewest_columns(points[i])),
-                                points[i]);
-    bins[2] = points[2];
+    bulk_mesh_bins(&order->plan, lattice, points, bins);
 }
 
 static svante_status prepare_sorts(struct backend *backend,
@@ -146,8 +158,7 @@ static svante_status prepare_moments(struct backend *backend,
     return SVANTE_OK;
 }
 
-static svante_status prepare_pairs(struct backend *backend,
-                                   struct bulk_sum *sum)
+svante_status bulk_prepare_pairs(struct backend *backend, struct bulk_sum *sum)
 {
     const struct request *request = &sum->order.request;
     const bool own = request->targets == TARGET_PARTICLES;
@@ -172,7 +183,7 @@ static svante_status prepare_pairs(struct backend *backend,
     sum->job.result = own ? sum->sources.unsorted : sum->probes.unsorted;
     if (sum->bulk_ops->await && own && targets <= MOST_ADDED_AHEAD &&
         !request->enqueue_only && !request->potentials &&
-        !request->add_to.field && !sum->order.dipole) {
+        !request->add_to.field && !sum->order.dipole && !sum->job.is_share) {
         TRY(buffer_reserve(backend, &memory[BULK_SAVED_FORCE],
                            3 * targets * sizeof(double)));
         sum->job.saved_force = memory[BULK_SAVED_FORCE].data;
@@ -249,109 +260,26 @@ static svante_status prepare_ewald(struct backend *backend,
     return SVANTE_OK;
 }
 
-/* What depends on the mesh and the tables, but not on the cell. */
-static svante_status prepare_rows(struct backend *backend, struct bulk_sum *sum,
-                                  double farthest)
-{
-    const struct mesh_shape *shape = &sum->mesh.job.shape;
-    struct modes_job *modes = &sum->modes;
-    struct buffer *memory = sum->memory;
-    const size_t bytes = (size_t)(shape->points[0] * shape->wave_plane) *
-                         value_bytes(shape->wide);
-
-    sum->has_rows = sum->has_influence = false;
-    *modes = (struct modes_job){.shape = *shape,
-                                .window = sum->tables.scheme.window,
-                                .ik = sum->tables.scheme.ik,
-                                .reach = {1, 1, 1},
-                                .limit_sq = square(farthest),
-                                .scratch = sum->job.scratch};
-    if (memory[BULK_INFLUENCE].bytes != bytes) {
-        buffer_release(backend, &memory[BULK_INFLUENCE]);
-        buffer_release(backend, &memory[BULK_SPARE_WAVES]);
-    }
-    TRY(buffer_reserve_zeroed(backend, &memory[BULK_INFLUENCE], bytes));
-    TRY(buffer_reserve_zeroed(backend, &memory[BULK_SPARE_WAVES],
-                              modes->ik ? 2 * bytes : 0));
-    TRY(buffer_reserve(backend, &memory[BULK_ROWS],
-                       (size_t)alias_row_count(shape->points, 3) *
-                           sizeof *modes->rows));
-    TRY(screening_upload(backend, &sum->tables.scheme.splitting, farthest,
-                         &memory[BULK_SCREENING], &modes->screening));
-    modes->rows = memory[BULK_ROWS].data;
-    modes->influence = memory[BULK_INFLUENCE].data;
-    TRY(sum->modes_ops->tabulate(backend, modes));
-    sum->has_rows = true;
-    return SVANTE_OK;
-}
-
-static double round_to_bits(double x, int bits)
-{
-    int exponent = 0;
-    const double fraction = frexp(x, &exponent);
-
-    return ldexp(rint(ldexp(fraction, bits)), exponent - bits);
-}
-
-/* In units of a cutoff that stretches with it, a cell that only changes its
- * size stays the same but for rounding. Dropping those bits spares the work. */
-static svante_status prepare_influence(struct backend *backend,
-                                       struct bulk_sum *sum)
-{
-    const int bits = sum->tables.wide ? DBL_MANT_DIG - 5 : FLT_MANT_DIG + 2;
-    struct lattice shape = {.volume =
-                                round_to_bits(sum->job.lattice.volume, bits),
-                            .open = sum->job.lattice.open};
-    const int32_t *points = sum->modes.shape.points;
-
-    for (int k = 0; k < 9; k++)
-        shape.inverse[k / 3][k % 3] =
-            round_to_bits(sum->job.lattice.inverse[k / 3][k % 3], bits);
-    if (sum->has_influence &&
-        same_bytes(&sum->modes.lattice, &shape, sizeof shape))
-        return SVANTE_OK;
-    sum->has_influence = false;
-    sum->modes.lattice = shape;
-    TRY(truncation_upload(
-        backend, &sum->job.lattice,
-        (const int32_t[3]){points[0] / 2, points[1] / 2, points[2] / 2},
-        sum->tables.wide, &sum->memory[BULK_TRUNCATION],
-        &sum->modes.truncation));
-
-    struct modes_job octant = sum->modes;
-
-    octant.mirrored = is_orthorhombic(&sum->job.lattice);
-    TRY(sum->modes_ops->influence(backend, &octant, sum->job.control->self));
-    sum->has_influence = true;
-    return SVANTE_OK;
-}
-
 static svante_status prepare_mesh(struct backend *backend, struct bulk_sum *sum)
 {
-    const struct lattice *lattice = &sum->job.lattice;
-    struct modes_job *modes = &sum->modes;
-    int32_t points[3];
+    const struct bulk_tables *tables = &sum->tables;
+    struct bulk_job *job = &sum->job;
 
-    plan_mesh(&sum->order.plan, points);
-    TRY(mesh_prepare(backend, &sum->mesh, points,
-                     sum->tables.scheme.window.order, &sum->sources.to));
-
-    const double spacing = effective_spacing(lattice, points);
-
-    /* The mesh cannot represent waves beyond one period of its own, in any cell
-     * that the plan may follow. */
-    if (!sum->has_rows ||
-        !same_bytes(&modes->shape, &sum->mesh.job.shape, sizeof modes->shape))
-        TRY(prepare_rows(backend, sum, 2 * M_PI * 1.25 * sum->tables.ratio));
-    TRY(prepare_influence(backend, sum));
-    sum->job.expected.integral = mesh_integral(&sum->tables.model, 1 / spacing);
-
-    sum->mesh.job.pull = sum->job.pull;
+    plan_mesh(&sum->order.plan, job->points);
+    TRY(mesh_prepare(backend, &sum->mesh, job->points,
+                     tables->scheme.window.order, &sum->sources.to));
+    TRY(influence_prepare(
+        backend, &sum->influence,
+        &(struct influence_order){.scheme = &tables->scheme,
+                                  .ratio = tables->ratio,
+                                  .lattice = &job->lattice,
+                                  .shape = sum->mesh.job.shape},
+        job->control->self));
+    sum->mesh.job.pull = job->pull;
     if (sum->order.dipole)
-        mesh_expect_dipoles(&sum->mesh.job, lattice, 1 / sum->job.dipole_weight,
-                            sum->order.charge != NULL, sum->tables.steepness);
-    sum->job.order = modes->ik ? 0 : modes->window.order;
-    memcpy(sum->job.points, points, sizeof points);
+        mesh_expect_dipoles(&sum->mesh.job, &job->lattice,
+                            1 / job->dipole_weight, sum->order.charge != NULL,
+                            tables->steepness);
     return SVANTE_OK;
 }
 
@@ -397,8 +325,8 @@ static svante_status prepare_strays(struct backend *backend,
     return SVANTE_OK;
 }
 
-svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
-                               const struct lattice *of_cell)
+svante_status bulk_begin_job(struct backend *backend, struct bulk_sum *sum,
+                             const struct lattice *of_cell)
 {
     const struct bulk_order *order = &sum->order;
     const svante_coulomb_plan *plan = &order->plan;
@@ -444,22 +372,43 @@ svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
                            job->strays_tolerated),
             (double)larger(order->count, order->request.probe_count));
     }
+    return SVANTE_OK;
+}
+
+void bulk_finish_job(struct bulk_sum *sum, const struct hull *hull)
+{
+    const struct bulk_tables *tables = &sum->tables;
+    struct bulk_job *job = &sum->job;
+    double spacing = HUGE_VAL;
+
+    if (tables->has_mesh) {
+        spacing = effective_spacing(&job->lattice, job->points);
+        job->expected.integral = mesh_integral(&tables->model, 1 / spacing);
+        job->order = tables->scheme.ik ? 0 : tables->scheme.window.order;
+    }
+    for (int a = 0; a < 3; a++)
+        for (int i = 0; i < 3; i++)
+            job->gradient[a][i] = -job->points[i] * job->lattice.inverse[i][a];
+    describe_errors(job, hull, spacing);
+}
+
+svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
+                               const struct lattice *of_cell)
+{
+    const struct bulk_order *order = &sum->order;
+    const struct lattice lattice = plan_lattice(&order->plan, of_cell);
+
+    TRY(bulk_begin_job(backend, sum, of_cell));
     if (order->dipole)
         TRY(buffer_reserve(backend, &sum->memory[BULK_SIZES],
                            (size_t)order->count * sizeof(double)));
     TRY(prepare_sorts(backend, sum, &lattice));
     if (order->dipole)
         TRY(prepare_moments(backend, sum));
-    TRY(prepare_pairs(backend, sum));
-    TRY(job->direct      ? prepare_direct(backend, sum)
-        : has_mesh(plan) ? prepare_mesh(backend, sum)
-                         : prepare_ewald(backend, sum));
-    for (int a = 0; a < 3; a++)
-        for (int i = 0; i < 3; i++)
-            job->gradient[a][i] = -job->points[i] * job->lattice.inverse[i][a];
-    describe_errors(job, &sum->sources.hull,
-                    has_mesh(plan)
-                        ? effective_spacing(&job->lattice, job->points)
-                        : HUGE_VAL);
+    TRY(bulk_prepare_pairs(backend, sum));
+    TRY(sum->job.direct          ? prepare_direct(backend, sum)
+        : has_mesh(&order->plan) ? prepare_mesh(backend, sum)
+                                 : prepare_ewald(backend, sum));
+    bulk_finish_job(sum, &sum->sources.hull);
     return lattice.open ? prepare_strays(backend, sum) : SVANTE_OK;
 }

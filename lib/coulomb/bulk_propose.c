@@ -369,6 +369,7 @@ svante_status propose_reference(struct proposer *proposer,
     struct proposals proposals;
 
     proposer->given = free_choices(precision);
+    proposer->given.ewald = proposer->workload.domains == 0;
 
     const svante_status status =
         propose_bulk(proposer, error, &proposals, message);

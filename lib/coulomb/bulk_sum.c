@@ -13,7 +13,8 @@ static svante_status start(struct backend *backend, struct bulk_sum *sum)
     FIND_TABLE(backend, sum->bins_ops, &cpu_bins_ops, "svante_cuda_bins");
     FIND_TABLE(backend, sum->near_ops, &cpu_near_ops, "svante_cuda_near");
     FIND_TABLE(backend, sum->mesh.ops, &cpu_mesh_ops, "svante_cuda_mesh");
-    FIND_TABLE(backend, sum->modes_ops, &cpu_modes_ops, "svante_cuda_modes");
+    FIND_TABLE(backend, sum->influence.ops, &cpu_modes_ops,
+               "svante_cuda_modes");
     FIND_TABLE(backend, sum->ewald_ops, &cpu_ewald_ops, "svante_cuda_ewald");
     FIND_TABLE(backend, sum->dipolar_ops, &cpu_dipolar_ops,
                "svante_cuda_dipolar");
@@ -29,6 +30,7 @@ static svante_status start(struct backend *backend, struct bulk_sum *sum)
     sum->charge_revision = -1;
     TRY(buffer_reserve_zeroed(backend, &sum->memory[BULK_SCRATCH],
                               backend->module ? SUM_SCRATCH_BYTES : 0));
+    sum->influence.scratch = sum->memory[BULK_SCRATCH].data;
     return buffer_reserve_zeroed(backend, &sum->memory[BULK_CONTROL],
                                  sizeof(struct bulk_control));
 }
@@ -54,6 +56,7 @@ void bulk_sum_destroy(struct backend *backend, struct bulk_sum *sum)
     if (!sum)
         return;
     mesh_release(backend, &sum->mesh);
+    influence_release(backend, &sum->influence);
     sort_release(backend, &sum->source_memory);
     sort_release(backend, &sum->probe_memory);
     for (int i = 0; i < BULK_BUFFERS; i++)
@@ -68,18 +71,19 @@ static svante_status sum_on_mesh(struct backend *backend, struct bulk_sum *sum)
     const struct mesh *mesh = &sum->mesh;
     const struct bulk_job *job = &sum->job;
     const struct window_table *window = &sum->tables.window;
-    void *spare = sum->memory[BULK_SPARE_WAVES].data;
+    const struct influence *influence = &sum->influence;
+    void *spare = influence->spare_waves.data;
 
     TRY(mesh->ops->spread(backend, &mesh->job, window, &job->near.sources));
     TRY(mesh->ops->forward(backend, mesh->transforms, &mesh->job));
-    TRY(sum->modes_ops->convolve(backend, &sum->modes, mesh->job.waves,
+    TRY(influence->ops->convolve(backend, &influence->modes, mesh->job.waves,
                                  job->request.potentials &&
                                          job->lattice.open < 2
                                      ? job->control->wave_virial
                                      : NULL));
-    for (int axis = 0; axis < 3 && sum->modes.ik; axis++) {
-        TRY(sum->modes_ops->differentiate(backend, &sum->modes, mesh->job.waves,
-                                          axis, spare));
+    for (int axis = 0; axis < 3 && influence->modes.ik; axis++) {
+        TRY(influence->ops->differentiate(backend, &influence->modes,
+                                          mesh->job.waves, axis, spare));
         TRY(mesh->ops->backward(backend, mesh->transforms, &mesh->job, spare));
         TRY(mesh->ops->gather(backend, &mesh->job, window, &job->near.targets,
                               axis, job->far));
@@ -87,7 +91,7 @@ static svante_status sum_on_mesh(struct backend *backend, struct bulk_sum *sum)
     TRY(mesh->ops->backward(backend, mesh->transforms, &mesh->job,
                             mesh->job.waves));
     return mesh->ops->gather(backend, &mesh->job, window, &job->near.targets,
-                             sum->modes.ik ? MESH_VALUE : MESH_ALL_ROWS,
+                             influence->modes.ik ? MESH_VALUE : MESH_ALL_ROWS,
                              job->far);
 }
 

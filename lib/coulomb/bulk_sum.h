@@ -7,7 +7,7 @@
 #include "core/queue.h"
 #include "coulomb/bulk.h"
 #include "coulomb/bulk_shape.h"
-#include "coulomb/design.h"
+#include "coulomb/influence.h"
 
 /* All that a sum depends on, but for the values in the arrays. */
 struct bulk_order {
@@ -39,10 +39,6 @@ enum bulk_buffer {
     BULK_VIRIALS,
     BULK_FAR,
     BULK_SAVED_FORCE,
-    BULK_ROWS,
-    BULK_SCREENING,
-    BULK_INFLUENCE,
-    BULK_SPARE_WAVES,
     BULK_BLOCKS,
     BULK_TRUNCATION,
     BULK_GREEN,
@@ -59,7 +55,6 @@ enum bulk_buffer {
 struct bulk_sum {
     const struct bins_ops *bins_ops;
     const struct near_ops *near_ops;
-    const struct modes_ops *modes_ops;
     const struct ewald_ops *ewald_ops;
     const struct dipolar_ops *dipolar_ops;
     const struct strays_ops *strays_ops;
@@ -73,10 +68,10 @@ struct bulk_sum {
     int64_t charge_revision;
     struct survey_job survey; /* the last that was made */
     struct bulk_tables tables;
-    bool has_tables, has_rows, has_influence;
+    bool has_tables;
 
     struct sort_job sources, probes;
-    struct modes_job modes;
+    struct influence influence;
     struct ewald_job ewald;
     struct moments_job source_moments, probe_moments;
     struct direct_job direct;
@@ -95,6 +90,16 @@ void bulk_sum_destroy(struct backend *backend, struct bulk_sum *sum);
 /* Makes the tables, the memory and the jobs for the sum's order. */
 svante_status bulk_sum_prepare(struct backend *backend, struct bulk_sum *sum,
                                const struct lattice *of_cell);
+
+/* The steps of that which a domain's share (domain_sum.h) takes too. The last
+ * needs the sorts and, for a mesh, the job's points. */
+svante_status bulk_begin_job(struct backend *backend, struct bulk_sum *sum,
+                             const struct lattice *of_cell);
+void bulk_mesh_bins(const svante_coulomb_plan *plan,
+                    const struct lattice *lattice, const int32_t points[3],
+                    int32_t bins[3]);
+svante_status bulk_prepare_pairs(struct backend *backend, struct bulk_sum *sum);
+void bulk_finish_job(struct bulk_sum *sum, const struct hull *hull);
 
 /* An enqueued sum leaves the report alone. */
 svante_status bulk_sum_run(struct bulk_sum *sum, svante_particles *particles,

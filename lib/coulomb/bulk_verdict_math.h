@@ -294,6 +294,17 @@ SHARED struct report judge_bulk(const struct bulk_job *job,
     return report;
 }
 
+/* In its place, for one domain. */
+SHARED void publish_share(const struct bulk_job *job, const double *totals)
+{
+    const struct alarms none = ALL_ZERO;
+
+    for (int k = 0; k < DIPOLE_TOTALS; k++)
+        job->reports->share[k] = k < ALL_TOTALS ? totals[k] : 0.0;
+    job->reports->control.alarms = job->control->alarms;
+    job->control->alarms = none;
+}
+
 /* Makes the verdict known, and readies the alarms for the next sum. Returns the
  * fault of an enqueued sum, for the caller's next wait. */
 SHARED struct fault publish_verdict(const struct bulk_job *job,

@@ -60,6 +60,7 @@ static bool is_eligible(const svante_coulomb *solver,
                         const struct method *method)
 {
     return takes_sources(solver, method) && takes_cell(solver, method) &&
+           (!solver->remote || method == &p3m_method) &&
            (solver->method == SVANTE_COULOMB_AUTO ||
             solver->method == method->id);
 }
@@ -116,7 +117,8 @@ svante_status solver_method(svante_coulomb *solver,
     const svante_particles *particles = solver->particles;
     struct message *message = &solver->context->message;
 
-    TRY(store_check_positions(particles, "particles"));
+    if (!solver->remote)
+        TRY(store_check_positions(particles, "particles"));
     if (solver_sources(solver) == SVANTE_SOURCES_AUTO)
         return FAIL(message, SVANTE_ERROR_STATE,
                     "the particles have both charges and dipoles; say which to "

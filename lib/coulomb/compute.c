@@ -33,6 +33,10 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
 {
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
+    if (solver->delegate)
+        return solver->delegate->call(
+            solver,
+            &(struct solver_call){.kind = CALL_COMPUTE, .outputs = outputs});
 
     svante_particles *particles = solver->particles;
     struct request request = {.targets = TARGET_PARTICLES,
@@ -48,7 +52,8 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
         (particles->count > 1 ||
          (particles->count > 0 && particles->cell.periodic)) &&
         !has_leapt(solver, request.potentials);
-    TRY(gather_accumulators(particles, outputs, &request.add_to));
+    if (!solver->remote)
+        TRY(gather_accumulators(particles, outputs, &request.add_to));
     TRY(run(solver, solver->plan.method, &solver->plan, &request, &report));
     /* A fault may be mixed precision's own; tuning reports those that are not.
      */
@@ -69,9 +74,8 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
     return SVANTE_OK;
 }
 
-static svante_status check_probes(svante_coulomb *solver,
-                                  const svante_particles *probes,
-                                  unsigned outputs)
+svante_status check_probes(svante_coulomb *solver,
+                           const svante_particles *probes, unsigned outputs)
 {
     struct message *message = &solver->context->message;
 
@@ -108,6 +112,11 @@ svante_status svante_coulomb_probe(svante_coulomb *solver,
 
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
+    if (solver->delegate)
+        return solver->delegate->call(solver,
+                                      &(struct solver_call){.kind = CALL_PROBE,
+                                                            .outputs = outputs,
+                                                            .probes = probes});
     TRY(check_probes(solver, probes, outputs));
     TRY(solver_method(solver, &method));
 
@@ -144,6 +153,10 @@ svante_status svante_coulomb_measure_error(svante_coulomb *solver,
 
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
+    if (solver->delegate)
+        return solver->delegate->call(
+            solver,
+            &(struct solver_call){.kind = CALL_MEASURE_ERROR, .error = error});
     if (!error)
         return FAIL_NULL(&solver->context->message, error);
     TRY(ensure_plan(solver));

@@ -1,6 +1,7 @@
 #include "coulomb/measure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A sample in the back end's memory. */
 struct sample_arrays {
@@ -45,39 +46,50 @@ static svante_status sum_sample(svante_coulomb *solver, struct sample *sample,
                            sizeof sample->field));
     TRY(backend->ops->copy(backend, sample->force, arrays->force,
                            sizeof sample->force));
-    for (int k = 0; k < sample->count && !sums_forces(solver); k++)
-        for (int a = 0; a < 3; a++)
-            sample->force[k][a] = sample->charge[k] * sample->field[k][a];
     return backend->ops->copy(backend, sample->potential, arrays->potential,
                               sizeof sample->potential);
 }
 
-svante_status sum_exactly(svante_coulomb *solver, struct sample *sample)
+static svante_status sum_here(svante_coulomb *solver, struct sample *sample)
 {
     struct backend *backend = &solver->context->backend;
     struct buffer arrays = {0};
-    double force_sq = 0.0;
-
-    if (sample->has_exact)
-        return SVANTE_OK;
-
     svante_status status =
         buffer_reserve_zeroed(backend, &arrays, sizeof(struct sample_arrays));
 
     if (status == SVANTE_OK)
         status = sum_sample(solver, sample, arrays.data);
     buffer_release(backend, &arrays);
-    TRY(status);
-    for (int k = 0; k < sample->count; k++)
+    return status;
+}
+
+svante_status sum_exactly(svante_coulomb *solver, struct sample *sample)
+{
+    double force_sq = 0.0;
+
+    if (sample->has_exact)
+        return SVANTE_OK;
+    TRY(solver->remote && sample->count > 0
+            ? solver->remote->sum_sample(solver->remote, sample)
+            : sum_here(solver, sample));
+    for (int k = 0; k < sample->count; k++) {
+        for (int a = 0; a < 3 && !sums_forces(solver); a++)
+            sample->force[k][a] = sample->charge[k] * sample->field[k][a];
         force_sq += sample->weight[k] / (double)solver->particles->count *
                     square(vector_length(sample->force[k]));
+    }
     sample->rms_force = sqrt(force_sq);
     sample->has_exact = true;
     return SVANTE_OK;
 }
 
-/* The results are all fields, all potentials, and then perhaps all forces. */
-static void compare(const struct sample *sample, const double *results,
+/* What a plan gives at a sample. */
+struct found {
+    double value[MAX_SAMPLE][4]; /* the field and the potential */
+    double force[MAX_SAMPLE][3];
+};
+
+static void compare(const struct sample *sample, const struct found *found,
                     int64_t particles, bool forces, struct measurement *result)
 {
     const struct report *report = &result->report;
@@ -85,17 +97,15 @@ static void compare(const struct sample *sample, const double *results,
            force_fourth = 0.0;
 
     for (int k = 0; k < sample->count; k++) {
-        const int64_t i = sample->index[k];
         const double share = sample->weight[k] / (double)particles;
         double miss_sq = 0.0, force_miss_sq = 0.0;
 
         for (int a = 0; a < 3; a++) {
-            const double miss = results[3 * i + a] - sample->field[k][a];
+            const double miss = found->value[k][a] - sample->field[k][a];
 
             miss_sq += square(miss);
             force_miss_sq +=
-                square(forces ? results[4 * particles + 3 * i + a] -
-                                    sample->force[k][a]
+                square(forces ? found->force[k][a] - sample->force[k][a]
                               : sample->charge[k] * miss);
         }
         field_sq += share * miss_sq;
@@ -103,7 +113,7 @@ static void compare(const struct sample *sample, const double *results,
         force_fourth +=
             share * square(ratio(force_miss_sq, square(report->force_scale)));
         potential_sq +=
-            share * square(results[3 * particles + i] - sample->potential[k]);
+            share * square(found->value[k][3] - sample->potential[k]);
     }
     result->force = sqrt(force_sq);
     result->sharers =
@@ -122,6 +132,7 @@ static void compare(const struct sample *sample, const double *results,
         result->force_error = result->worst_error = HUGE_VAL;
 }
 
+/* The results are all fields, all potentials, and then perhaps all forces. */
 static svante_status sum_planned(svante_coulomb *solver,
                                  const svante_coulomb_plan *plan, size_t bytes,
                                  struct buffer *on_device, double *on_host,
@@ -146,6 +157,52 @@ static svante_status sum_planned(svante_coulomb *solver,
     return backend->ops->copy(backend, on_host, results, bytes);
 }
 
+static svante_status find_here(svante_coulomb *solver,
+                               const svante_coulomb_plan *plan,
+                               const struct sample *sample, struct found *found,
+                               struct report *report)
+{
+    struct backend *backend = &solver->context->backend;
+    const int64_t count = solver->particles->count;
+    const size_t bytes =
+        (size_t)((sums_forces(solver) ? 7 : 4) * count + 1) * sizeof(double);
+    struct buffer on_device = {0};
+    double *on_host = malloc(bytes);
+
+    if (!on_host)
+        return FAIL_HOST_MEMORY(backend->message, bytes);
+
+    const svante_status status =
+        sum_planned(solver, plan, bytes, &on_device, on_host, report);
+
+    for (int k = 0; k < sample->count && status == SVANTE_OK; k++) {
+        const int64_t i = sample->index[k];
+
+        memcpy(found->value[k], on_host + 3 * i, 3 * sizeof(double));
+        found->value[k][3] = on_host[3 * count + i];
+        if (sums_forces(solver))
+            memcpy(found->force[k], on_host + 4 * count + 3 * i,
+                   sizeof found->force[k]);
+    }
+    buffer_release(backend, &on_device);
+    free(on_host);
+    return status;
+}
+
+static svante_status find_remotely(svante_coulomb *solver,
+                                   const svante_coulomb_plan *plan,
+                                   const struct sample *sample,
+                                   struct found *found, struct report *report)
+{
+    const struct request request = {
+        .targets = TARGET_PARTICLES, .potentials = true, .unconditional = true};
+
+    TRY(plan->method->evaluate(solver, plan, &request, report));
+    return sample->count > 0 ? solver->remote->read_sample(solver->remote,
+                                                           sample, found->value)
+                             : SVANTE_OK;
+}
+
 svante_status measure_plan(svante_coulomb *solver,
                            const svante_coulomb_plan *plan,
                            struct sample *sample, struct measurement *result)
@@ -153,28 +210,23 @@ svante_status measure_plan(svante_coulomb *solver,
     struct backend *backend = &solver->context->backend;
     const struct progress step = *backend->progress;
     const double middle = (step.from + step.to) / 2;
-    const size_t bytes =
-        (size_t)((sums_forces(solver) ? 7 : 4) * solver->particles->count + 1) *
-        sizeof(double);
-    struct buffer on_device = {0};
 
     backend_begin_step(backend, step.task, step.from, middle);
     TRY(sum_exactly(solver, sample));
     backend_begin_step(backend, step.task, middle, step.to);
 
-    double *on_host = malloc(bytes);
+    struct found *found = calloc(1, sizeof *found);
 
-    if (!on_host)
-        return FAIL_HOST_MEMORY(backend->message, bytes);
+    if (!found)
+        return FAIL_HOST_MEMORY(backend->message, sizeof *found);
 
-    const svante_status status =
-        sum_planned(solver, plan, bytes, &on_device, on_host, &result->report);
+    const svante_status status = (solver->remote ? find_remotely : find_here)(
+        solver, plan, sample, found, &result->report);
 
     if (status == SVANTE_OK)
-        compare(sample, on_host, solver->particles->count, sums_forces(solver),
+        compare(sample, found, solver->particles->count, sums_forces(solver),
                 result);
-    buffer_release(backend, &on_device);
-    free(on_host);
+    free(found);
     return status;
 }
 

@@ -49,6 +49,22 @@ struct measurement {
 svante_status draw_sample(svante_coulomb *solver, const struct method *method,
                           struct sample **sample);
 
+/* Particles on the host, to choose from. */
+struct snapshot {
+    int64_t count;
+    bool bulk; /* the sample is for that pipeline */
+    double *position, *charge;
+    double *distance, *key; /* to the nearest neighbour; and scratch */
+    const double *weight;   /* the particles that each stands for; NULL for 1 */
+    int32_t *order;         /* each index once */
+};
+
+/* Two steps of that, for particles that are spread over ranks. The first needs
+ * the sample's spacing and spoils the distances. The second needs that, the
+ * mean squares, charge_rms and charge_abs. */
+void choose_sample(const struct snapshot *all, int size, struct sample *sample);
+void set_sample_scales(const struct contract *contract, struct sample *sample);
+
 /* Fills in the sample's exact results, unless it has them. */
 svante_status sum_exactly(svante_coulomb *solver, struct sample *sample);
 

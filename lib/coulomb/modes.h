@@ -27,6 +27,8 @@ struct alias_row {
 struct modes_job {
     struct lattice lattice; /* only its inverse and its volume are read */
     struct mesh_shape shape;
+    /* The modes along b that are here, which then vary slowest; or zeros. */
+    struct span slice;
     struct window window;
     struct screening screening;
     struct truncation truncation;
@@ -64,6 +66,18 @@ SHARED int64_t alias_row_count(const int32_t points[3], int axes)
     for (int i = 0; i < axes; i++)
         count += points[i] / 2 + 1;
     return count;
+}
+
+SHARED bool is_sliced(const struct modes_job *job)
+{
+    return job->slice.length > 0;
+}
+
+/* With any padding. */
+SHARED int64_t wave_count(const struct modes_job *job)
+{
+    return is_sliced(job) ? job->slice.length * job->shape.wave_row
+                          : job->shape.points[0] * job->shape.wave_plane;
 }
 
 #ifndef __CUDACC__

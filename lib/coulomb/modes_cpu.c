@@ -5,6 +5,7 @@
 #define ROWS_PER_THREAD 32
 #define MODES_PER_THREAD 2048
 #define WAVES_PER_THREAD 32768
+#define WAVES_PER_TASK 4096
 
 struct wave_task {
     const struct modes_job *job;
@@ -87,17 +88,16 @@ static svante_status convolve(struct backend *backend,
                               const struct modes_job *job, void *waves,
                               double *virial)
 {
-    const int64_t count = job->shape.wave_plane;
+    const int64_t count = wave_count(job);
 
     if (virial)
         parallel_sum(backend, add_virials, &(struct wave_task){job, waves},
                      mode_count(job), MODES_PER_THREAD, SYMMETRIC, virial);
 
 #pragma omp parallel for num_threads( \
-    threads_for(backend, job->shape.points[0] * count, WAVES_PER_THREAD))
-    for (int64_t first = 0; first < job->shape.points[0] * count;
-         first += count)
-        multiply(job, waves, first, first + count);
+    threads_for(backend, count, WAVES_PER_THREAD))
+    for (int64_t first = 0; first < count; first += WAVES_PER_TASK)
+        multiply(job, waves, first, smaller(first + WAVES_PER_TASK, count));
     return SVANTE_OK;
 }
 

@@ -58,6 +58,8 @@ struct mode {
 /* Modes along axis i that a loop visits. */
 SHARED int32_t modes_along(const struct modes_job *job, int i)
 {
+    if (i == 1 && is_sliced(job))
+        return job->slice.length;
     return job->mirrored || i == 2 ? job->shape.points[i] / 2 + 1
                                    : job->shape.points[i];
 }
@@ -82,11 +84,12 @@ SHARED struct mode mode_at(const struct modes_job *job, int64_t count,
     UNROLL
     for (int i = 2; i >= 0; i--) {
         const int32_t points = job->shape.points[i];
-        const int32_t index = (int32_t)(rest % (uint32_t)modes_along(job, i));
+        const int32_t here = (int32_t)(rest % (uint32_t)modes_along(job, i));
+        const int32_t index = here + (i == 1 ? job->slice.first : 0);
         const int32_t size = 2 * index > points ? points - index : index;
 
         rest /= (uint32_t)modes_along(job, i);
-        *place += index * stride[i];
+        *place += here * stride[i];
         mode.number[i] = 2 * index > points ? -size : size;
         mode.row[i] = job->rows + alias_row_count(job->shape.points, i) + size;
         if ((job->mirrored || i == 2) && index > 0 && 2 * index < points)

@@ -16,13 +16,10 @@
 /* The median distance over a particle's own counts up to this. */
 #define MOST_CLOSENESS 1e3
 
-/* The particles on the host, in one allocation. */
-struct snapshot {
-    int64_t count;
-    bool bulk; /* the sample is for that pipeline */
-    double *position, *charge, *distance, *key;
-    int32_t *order;
-};
+static double weight_of(const struct snapshot *all, int32_t i)
+{
+    return all->weight ? all->weight[i] : 1.0;
+}
 
 static svante_status download(struct backend *backend,
                               const struct buffer *from, int64_t count,
@@ -36,6 +33,7 @@ static svante_status download(struct backend *backend,
 static void take(struct sample *sample, const struct snapshot *all, int32_t i,
                  double weight)
 {
+    weight *= weight_of(all, i);
     if (sample->count > 0 && sample->index[sample->count - 1] == i) {
         sample->weight[sample->count - 1] += weight;
         return;
@@ -55,18 +53,19 @@ static void take(struct sample *sample, const struct snapshot *all, int32_t i,
 static void weigh_chances(const struct snapshot *all, int64_t first,
                           double spacing)
 {
-    const double rest = (double)(all->count - first);
-    double charge_sq = 0.0, crowding = 0.0, total = 0.0;
+    double rest = 0.0, charge_sq = 0.0, crowding = 0.0, total = 0.0;
 
     for (int64_t k = first; k < all->count; k++) {
         double *key = &all->distance[all->order[k]];
+        const double weight = weight_of(all, all->order[k]);
         const double closeness =
             spacing < HUGE_VAL ? fmin(ratio(spacing, *key), MOST_CLOSENESS)
                                : 1.0;
 
         *key = square(all->charge[all->order[k]] * closeness) * closeness;
-        crowding += *key;
-        charge_sq += square(all->charge[all->order[k]]);
+        rest += weight;
+        crowding += weight * *key;
+        charge_sq += weight * square(all->charge[all->order[k]]);
     }
     for (int64_t k = first; k < all->count; k++) {
         double *key = &all->distance[all->order[k]];
@@ -74,7 +73,8 @@ static void weigh_chances(const struct snapshot *all, int64_t first,
             ratio(*key, crowding) +
             ratio(square(all->charge[all->order[k]]), charge_sq);
 
-        *key = 1 / rest + (isfinite(favour) ? favour : 0.0);
+        *key = weight_of(all, all->order[k]) *
+               (1 / rest + (isfinite(favour) ? favour : 0.0));
         total += *key;
     }
     for (int64_t k = first; k < all->count; k++)
@@ -104,6 +104,14 @@ static void choose(const struct snapshot *all, int size, struct sample *sample)
             next = (double)drawn + 1 + random_uniform(&state);
         }
     }
+}
+
+void choose_sample(const struct snapshot *all, int size, struct sample *sample)
+{
+    if (all->count > size)
+        choose(all, size, sample);
+    for (int32_t i = 0; i < all->count && all->count <= size; i++)
+        take(sample, all, i, 1.0);
 }
 
 static svante_status find_neighbours(svante_coulomb *solver,
@@ -153,10 +161,8 @@ static svante_status add_dipoles(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
-static void set_scales(const svante_coulomb *solver, const struct snapshot *all,
-                       struct sample *sample)
+static void add_up_sizes(const struct snapshot *all, struct sample *sample)
 {
-    const double prefactor = fabs(solver->contract.prefactor);
     double size_sq = 0.0;
 
     for (int64_t i = 0; i < all->count; i++) {
@@ -164,6 +170,12 @@ static void set_scales(const svante_coulomb *solver, const struct snapshot *all,
         sample->charge_abs += fabs(all->charge[i]);
     }
     sample->charge_rms = sqrt(size_sq);
+}
+
+void set_sample_scales(const struct contract *contract, struct sample *sample)
+{
+    const double prefactor = fabs(contract->prefactor);
+
     if (sample->spacing > 0.0)
         sample->force_floor =
             FORCE_FLOOR * prefactor *
@@ -173,11 +185,17 @@ static void set_scales(const svante_coulomb *solver, const struct snapshot *all,
     /* Dipoles get the tightest yardstick, since the bound behind this is for
      * charges. */
     if (sample->force_floor > 0.0 && sample->dipole_sq == 0.0)
-        sample->tolerance =
-            YARDSTICK_SHARE *
-            allowed_error(&solver->contract, sample->force_floor) *
-            sample->force_floor / prefactor / sample->charge_rms /
-            sample->charge_abs;
+        sample->tolerance = YARDSTICK_SHARE *
+                            allowed_error(contract, sample->force_floor) *
+                            sample->force_floor / prefactor /
+                            sample->charge_rms / sample->charge_abs;
+}
+
+static int sample_size(const svante_coulomb *solver, bool bulk)
+{
+    return !bulk                             ? ALLPAIRS_SAMPLE
+           : solver->context->backend.module ? MAX_SAMPLE
+                                             : MAX_SAMPLE / 2;
 }
 
 static svante_status draw_from(svante_coulomb *solver,
@@ -187,9 +205,6 @@ static svante_status draw_from(svante_coulomb *solver,
     struct backend *backend = &solver->context->backend;
     const svante_particles *particles = solver->particles;
     const svante_sources sources = solver_sources(solver);
-    const int size = !all->bulk        ? ALLPAIRS_SAMPLE
-                     : backend->module ? MAX_SAMPLE
-                                       : MAX_SAMPLE / 2;
 
     TRY(download(backend, &particles->values[SVANTE_POSITION], 3 * all->count,
                  all->position));
@@ -203,11 +218,9 @@ static svante_status draw_from(svante_coulomb *solver,
     TRY(find_neighbours(solver, all, sample));
     if (sources != SVANTE_SOURCES_CHARGES)
         TRY(add_dipoles(solver, all, sample));
-    set_scales(solver, all, sample);
-    if (all->count > size)
-        choose(all, size, sample);
-    for (int32_t i = 0; i < all->count && all->count <= size; i++)
-        take(sample, all, i, 1.0);
+    add_up_sizes(all, sample);
+    set_sample_scales(&solver->contract, sample);
+    choose_sample(all, sample_size(solver, all->bulk), sample);
     return SVANTE_OK;
 }
 
@@ -225,6 +238,9 @@ svante_status draw_sample(svante_coulomb *solver, const struct method *method,
     TRY(solver_catch_up(solver));
     if (all.count == 0)
         return SVANTE_OK;
+    if (solver->remote)
+        return solver->remote->draw_sample(solver->remote,
+                                           sample_size(solver, true), *sample);
     all.position = calloc(bytes, 1);
     if (!all.position)
         return FAIL_HOST_MEMORY(&solver->context->message, bytes);

@@ -35,6 +35,8 @@ void svante_coulomb_destroy(svante_coulomb *solver)
 {
     if (!solver || --solver->references > 0)
         return;
+    if (solver->delegate)
+        solver->delegate->release(solver);
     for (int i = 0; methods[i]; i++)
         methods[i]->release(solver);
     batch_release(solver);

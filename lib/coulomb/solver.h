@@ -2,7 +2,7 @@
 #ifndef SVANTE_COULOMB_SOLVER_H
 #define SVANTE_COULOMB_SOLVER_H
 
-#include "coulomb/plan.h"
+#include "coulomb/delegate.h"
 #include "pairs/exclusions.h"
 
 #define DEFAULT_ACCURACY 1e-5
@@ -72,6 +72,10 @@ struct svante_coulomb {
     struct allpairs_engine *allpairs;
     struct bulk_engine *bulk;
     struct batch_engine *batch;
+
+    /* Both are NULL unless libsvante-mpi made the solver. */
+    struct delegate *delegate;
+    struct remote *remote;
 };
 
 static inline bool is_fixed(const svante_coulomb *solver, int parameter)
@@ -100,6 +104,9 @@ void solver_adopt_plan(svante_coulomb *solver, const svante_coulomb_plan *plan);
 /* Gives memory to the outputs in the mask. */
 svante_status gather_accumulators(svante_particles *store, unsigned outputs,
                                   struct accumulators *add_to);
+
+svante_status check_probes(svante_coulomb *solver,
+                           const svante_particles *probes, unsigned outputs);
 
 void batch_release(svante_coulomb *solver);
 

@@ -149,5 +149,10 @@ svante_status retune(svante_coulomb *solver, bool charges_vary)
 
 svante_status svante_coulomb_tune(svante_coulomb *solver)
 {
-    return solver ? tune(solver, false) : SVANTE_ERROR_ARGUMENT;
+    if (!solver)
+        return SVANTE_ERROR_ARGUMENT;
+    return solver->delegate
+               ? solver->delegate->call(
+                     solver, &(struct solver_call){.kind = CALL_TUNE})
+               : tune(solver, false);
 }

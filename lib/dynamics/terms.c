@@ -17,6 +17,10 @@ svante_status svante_dynamics_set_coulomb(svante_dynamics *dynamics,
     if (solver && solver->particles != dynamics->particles)
         return FAIL(dynamics->message, SVANTE_ERROR_ARGUMENT,
                     "the solver is for another store than the dynamics");
+    if (solver && solver->delegate)
+        return FAIL(dynamics->message, SVANTE_ERROR_UNSUPPORTED,
+                    "a dynamics sees only its own rank; call a solver of "
+                    "several ranks between the phases instead");
     if (solver) {
         solver->references++;
         /* Even its first hull needs room for the particles to move in. */

@@ -263,9 +263,13 @@ svante_status svante_reactor_advance(svante_reactor *reactor, int64_t count,
 {
     if (!reactor)
         return SVANTE_ERROR_ARGUMENT;
-    TRY(check_seconds(reactor, seconds));
-    return svante_ode_integrate(reactor->solvers[STEPPER], count, 0.0, seconds,
-                                failed);
+
+    svante_ode *stepper = reactor->solvers[STEPPER];
+    const svante_status status = check_seconds(reactor, seconds);
+
+    return status == SVANTE_OK
+               ? svante_ode_integrate(stepper, count, 0.0, seconds, failed)
+               : agree_on(stepper, status);
 }
 
 /* The event is part of the code, so it has a solver of its own. */
@@ -291,28 +295,35 @@ static svante_status ready_igniter(svante_reactor *reactor)
     return status;
 }
 
+static svante_status check_ignition(const svante_reactor *reactor, double rise,
+                                    double seconds)
+{
+    if (!(rise > 0 && rise < INFINITY))
+        return FAIL(message_of(reactor), SVANTE_ERROR_ARGUMENT,
+                    "the rise is %g K; it has to be positive and finite", rise);
+    return check_seconds(reactor, seconds);
+}
+
 svante_status svante_reactor_ignite(svante_reactor *reactor, int64_t count,
                                     double rise, double seconds,
                                     int64_t *failed)
 {
     if (!reactor)
         return SVANTE_ERROR_ARGUMENT;
-    TRY(check_seconds(reactor, seconds));
-    if (!(rise > 0 && rise < INFINITY))
-        return FAIL(message_of(reactor), SVANTE_ERROR_ARGUMENT,
-                    "the rise is %g K; it has to be positive and finite", rise);
 
-    TRY(ready_igniter(reactor));
+    svante_ode *stepper = reactor->solvers[STEPPER];
+    svante_status status = check_ignition(reactor, rise, seconds);
 
-    svante_ode *igniter = reactor->solvers[IGNITER],
-               *stepper = reactor->solvers[STEPPER];
+    if (status == SVANTE_OK)
+        status = ready_igniter(reactor);
+    if (status != SVANTE_OK)
+        return agree_on(stepper, status);
+
+    svante_ode *igniter = reactor->solvers[IGNITER];
 
     copy_settings(stepper, igniter);
     igniter->columns[cell_column(reactor, CELL_RISE)].column.value = rise;
-
-    const svante_status status =
-        svante_ode_integrate(igniter, count, 0.0, seconds, failed);
-
+    status = svante_ode_integrate(igniter, count, 0.0, seconds, failed);
     copy_findings(igniter, stepper);
     return status;
 }

@@ -199,9 +199,11 @@ static svante_status make_mesh(struct backend *backend, struct mesh *mesh,
     mesh_release(backend, mesh);
     mesh->job.shape = *shape;
     TRY(buffer_reserve(backend, &mesh->values, planes * (size_t)shape->plane));
+    mesh->job.values = mesh->values.data;
+    if (mesh->is_bare)
+        return SVANTE_OK;
     TRY(buffer_reserve_zeroed(backend, &mesh->waves,
                               planes * 2 * (size_t)shape->wave_plane));
-    mesh->job.values = mesh->values.data;
     mesh->job.waves = mesh->waves.data;
     return mesh->ops->plan_transforms(backend, &mesh->job, &mesh->transforms);
 }
@@ -214,7 +216,8 @@ svante_status mesh_prepare(struct backend *backend, struct mesh *mesh,
         shape_of(points, sorted->wide, mesh->ops->pads_rows);
     struct mesh_job *job = &mesh->job;
 
-    if (!mesh->transforms || memcmp(&shape, &job->shape, sizeof shape) != 0)
+    if (!(mesh->is_bare ? job->values : mesh->transforms) ||
+        memcmp(&shape, &job->shape, sizeof shape) != 0)
         TRY(make_mesh(backend, mesh, &shape));
     if (job->copies && order == job->order &&
         same_bytes(job->tiles.all_bins, sorted->bins, sizeof sorted->bins) &&
@@ -269,5 +272,5 @@ void mesh_release(struct backend *backend, struct mesh *mesh)
         mesh->ops->free_transforms(backend, mesh->transforms);
     for (int i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(backend, buffers[i]);
-    *mesh = (struct mesh){.ops = mesh->ops};
+    *mesh = (struct mesh){.ops = mesh->ops, .is_bare = mesh->is_bare};
 }

@@ -240,6 +240,7 @@ extern const struct mesh_ops cpu_mesh_ops;
 /* All zeros is an empty one. */
 struct mesh {
     const struct mesh_ops *ops;
+    bool is_bare; /* it has values, but no waves or transforms */
     struct mesh_job job;
     struct transforms *transforms;
     struct buffer cover, copies, values, waves;

@@ -1,6 +1,7 @@
 #include "ode/choice.h"
 
 #include "math/random.h"
+#include "ode/solver.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,8 +86,9 @@ static void pick_systems(struct sample *sample, int64_t count)
     sample->names[size - 1] = count - 1;
 }
 
+/* The systems of other ranks stay zeros. */
 static svante_status read_sample(struct backend *backend,
-                                 const struct ode_batch *batch,
+                                 const struct ode_batch *batch, int64_t first,
                                  struct sample *sample)
 {
     for (int k = 0; k < batch->column_count; k++) {
@@ -94,10 +96,15 @@ static svante_status read_sample(struct backend *backend,
         const bool read = bound->column.data && (bound->use & COLUMN_IS_READ);
 
         for (int s = 0; s < sample->batch.job.count; s++) {
+            const int64_t system = sample->names[s] - first;
+
+            if (system < 0 || system >= batch->job.count)
+                continue;
+
             double *value = &sample->given[k * SAMPLE + s];
-            const char *at = read ? bound->column.data +
-                                        sample->names[s] * bound->column.stride
-                                  : NULL;
+            const char *at =
+                read ? bound->column.data + system * bound->column.stride
+                     : NULL;
             union {
                 double wide;
                 float narrow;
@@ -214,13 +221,37 @@ static svante_status compare_methods(svante_ode_model *model,
     return SVANTE_OK;
 }
 
-svante_status choose_method(svante_ode_model *model,
-                            const struct ode_code *code,
-                            const struct ode_batch *batch,
-                            struct arena *workspace,
+static svante_status merge(svante_ode *ode, svante_status status, void *data,
+                           size_t bytes)
+{
+    return ode->balancer ? ode->balancer->merge(ode, status, data, bytes)
+                         : status;
+}
+
+/* Among ranks, the one with the first system chooses for all. */
+static svante_status choose_on(svante_ode *ode, const struct ode_batch *batch,
+                               struct sample *sample,
+                               struct method_choice *choice)
+{
+    const bool chooses = ode->first == 0 && batch->job.count > 0;
+
+    pick_systems(sample, ode->total);
+    TRY(merge(
+        ode, read_sample(&ode->context->backend, batch, ode->first, sample),
+        sample->given, (size_t)batch->column_count * SAMPLE * sizeof(double)));
+    if (!chooses)
+        memset(choice, 0, sizeof *choice);
+    return merge(ode,
+                 chooses ? compare_methods(ode->model, &ode->code, sample,
+                                           &ode->workspace, choice)
+                         : SVANTE_OK,
+                 choice, sizeof *choice);
+}
+
+svante_status choose_method(svante_ode *ode, const struct ode_batch *batch,
                             struct method_choice *choice)
 {
-    const struct step_cost cost = cost_of(code, SVANTE_ODE_ROSENBROCK);
+    const struct step_cost cost = cost_of(&ode->code, SVANTE_ODE_ROSENBROCK);
     const bool dear = LEAST_STEPS * usual_step_work(&cost) > MOST_WORK / 4;
     const size_t columns = (size_t)batch->column_count;
     const size_t bytes =
@@ -230,19 +261,14 @@ svante_status choose_method(svante_ode_model *model,
         .given = calloc(1, bytes)};
 
     if (!sample.given)
-        return FAIL_HOST_MEMORY(&model->context->message, bytes);
+        return agree_on(ode, FAIL_HOST_MEMORY(&ode->context->message, bytes));
     sample.working = sample.given + columns * SAMPLE;
     sample.batch.columns =
         (struct bound_column *)(sample.working + columns * SAMPLE);
-    sample.batch.job.count =
-        smaller(batch->job.count, dear ? SMALL_SAMPLE : SAMPLE);
-    pick_systems(&sample, batch->job.count);
+    sample.batch.job.count = smaller(ode->total, dear ? SMALL_SAMPLE : SAMPLE);
 
-    svante_status status =
-        read_sample(&model->context->backend, batch, &sample);
+    const svante_status status = choose_on(ode, batch, &sample, choice);
 
-    if (status == SVANTE_OK)
-        status = compare_methods(model, code, &sample, workspace, choice);
     free(sample.given);
     return status;
 }

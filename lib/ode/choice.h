@@ -12,10 +12,7 @@ struct method_choice {
 };
 
 /* The batch's job reaches from the start to the last end. */
-svante_status choose_method(svante_ode_model *model,
-                            const struct ode_code *code,
-                            const struct ode_batch *batch,
-                            struct arena *workspace,
+svante_status choose_method(svante_ode *ode, const struct ode_batch *batch,
                             struct method_choice *choice);
 
 #endif

@@ -162,8 +162,7 @@ static svante_status settle_method(svante_ode *ode, const struct call *call,
         /* Without error control, nothing would show that a method is unstable.
          */
         if (batch->job.fixed_step == 0)
-            TRY(choose_method(ode->model, &ode->code, &whole, &ode->workspace,
-                              &choice));
+            TRY(choose_method(ode, &whole, &choice));
         ode->choice = choice;
     }
     batch->method = ode->choice.method;
@@ -210,15 +209,24 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
     return SVANTE_OK;
 }
 
+static svante_status run_here(svante_ode *ode, const struct ode_batch *batch,
+                              const int64_t *names, struct batch_result *result)
+{
+    return ode->gpu.ops
+               ? run_on_gpu(&ode->gpu, batch, result)
+               : run_on_cpu(&ode->context->backend, ode->model, &ode->code,
+                            batch, names, &ode->workspace, result);
+}
+
+const struct private_ode svante_private_ode = {run_here};
+
 static svante_status run_batch(svante_ode *ode, const struct ode_batch *batch,
                                int64_t *failed)
 {
     struct batch_result result = {0};
-    const svante_status status =
-        ode->gpu.ops
-            ? run_on_gpu(&ode->gpu, batch, &result)
-            : run_on_cpu(&ode->context->backend, ode->model, &ode->code, batch,
-                         NULL, &ode->workspace, &result);
+    const svante_status status = ode->balancer
+                                     ? ode->balancer->run(ode, batch, &result)
+                                     : run_here(ode, batch, NULL, &result);
 
     ode->figures[SVANTE_ODE_SETUP_SECONDS] += result.setup_seconds;
     TRY(status);
@@ -226,7 +234,7 @@ static svante_status run_batch(svante_ode *ode, const struct ode_batch *batch,
     ode->figures[SVANTE_ODE_RETAKEN] =
         fmax(ode->figures[SVANTE_ODE_RETAKEN], (double)result.retaken);
     /* No span matches this. */
-    if ((double)result.retaken > RETAKEN_SHARE * (double)batch->job.count)
+    if ((double)result.retaken > RETAKEN_SHARE * (double)ode->total)
         ode->choice.span = NAN;
     *failed = result.failed;
     return SVANTE_OK;
@@ -241,6 +249,10 @@ static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
     const size_t each = (size_t)batch->job.count * sizeof(double);
     size_t bytes = (size_t)batch->column_count * sizeof(struct ode_column);
 
+    /* A balancer works on copies anyway. */
+    batch->reports = ode->balancer != NULL;
+    if (ode->balancer)
+        return run_batch(ode, batch, failed);
     for (int k = 0; k < batch->column_count; k++) {
         const struct bound_column *bound = &batch->columns[k];
 
@@ -276,6 +288,17 @@ static svante_status run_watched(svante_ode *ode, struct ode_batch *batch,
     return status;
 }
 
+static svante_status tell_caller(struct backend *backend,
+                                 const struct call *call, double time,
+                                 int64_t done, int64_t steps)
+{
+    if (call->output && call->output(call->user, time))
+        return FAIL(backend->message, SVANTE_ERROR_CANCELLED,
+                    "the output callback cancelled the call at time %g", time);
+    return steps > 1 ? backend_progress(backend, (double)done / (double)steps)
+                     : SVANTE_OK;
+}
+
 static svante_status run_steps(svante_ode *ode, const struct call *call,
                                struct ode_batch *batch, int64_t *failed)
 {
@@ -290,7 +313,7 @@ static svante_status run_steps(svante_ode *ode, const struct call *call,
                        : 1;
 
     if (steps > 1)
-        TRY(provide_carried(ode, batch));
+        TRY(agree_on(ode, provide_carried(ode, batch)));
     backend_begin_step(backend, "solving", 0.0, 1.0);
     for (int64_t k = 0; k < steps; k++) {
         const double end =
@@ -305,12 +328,7 @@ static svante_status run_steps(svante_ode *ode, const struct call *call,
         TRY(steps == 1 && backend->progress->callback
                 ? run_watched(ode, batch, failed)
                 : run_batch(ode, batch, failed));
-        if (call->output && call->output(call->user, end))
-            return FAIL(backend->message, SVANTE_ERROR_CANCELLED,
-                        "the output callback cancelled the call at time %g",
-                        end);
-        if (steps > 1)
-            TRY(backend_progress(backend, (double)(k + 1) / (double)steps));
+        TRY(agree_on(ode, tell_caller(backend, call, end, k + 1, steps)));
     }
     return SVANTE_OK;
 }
@@ -319,8 +337,13 @@ static svante_status integrate(svante_ode *ode, const struct call *call)
 {
     int64_t failed = 0;
 
-    TRY(check_call(ode, call));
-    if (call->count > 0) {
+    TRY(agree_on(ode, check_call(ode, call)));
+    ode->total = call->count;
+    if (ode->balancer)
+        TRY(ode->balancer->begin(
+            ode, call->count,
+            (struct ode_times){call->start, call->end, call->step}));
+    if (ode->total > 0) {
         const double started = wall_seconds();
         struct ode_batch batch = make_batch(ode, call);
 
@@ -345,6 +368,22 @@ svante_status svante_ode_integrate(svante_ode *ode, int64_t count, double start,
                : SVANTE_ERROR_ARGUMENT;
 }
 
+static svante_status check_step(struct message *message, double start,
+                                double end, double step)
+{
+    if (!(step > 0 && step < INFINITY))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the global step is %g; it has to be positive and finite",
+                    step);
+    if (isfinite(end - start) &&
+        fmax(fabs(start), fabs(end)) > RESOLVED_STEPS * step)
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "a global step of %g is lost in the rounding of times from "
+                    "%g to %g",
+                    step, start, end);
+    return SVANTE_OK;
+}
+
 svante_status svante_ode_integrate_steps(svante_ode *ode, int64_t count,
                                          double start, double end, double step,
                                          svante_ode_output_callback output,
@@ -352,16 +391,12 @@ svante_status svante_ode_integrate_steps(svante_ode *ode, int64_t count,
 {
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
-    if (!(step > 0 && step < INFINITY))
-        return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
-                    "the global step is %g; it has to be positive and finite",
-                    step);
-    if (isfinite(end - start) &&
-        fmax(fabs(start), fabs(end)) > RESOLVED_STEPS * step)
-        return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
-                    "a global step of %g is lost in the rounding of times from "
-                    "%g to %g",
-                    step, start, end);
+
+    const svante_status status =
+        check_step(&ode->context->message, start, end, step);
+
+    if (status != SVANTE_OK)
+        return agree_on(ode, status);
     return integrate(
         ode, &(struct call){count, start, end, step, output, user, failed});
 }

@@ -111,6 +111,8 @@ void svante_ode_destroy(svante_ode *ode)
 {
     if (!ode)
         return;
+    if (ode->balancer)
+        ode->balancer->release(ode);
     gpu_drop_kernels(&ode->gpu);
     gpu_drop_memory(&ode->gpu);
     buffer_release(&ode->context->backend, &ode->carried_on_device);
@@ -242,6 +244,7 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
 
 void copy_settings(const svante_ode *from, svante_ode *to)
 {
+    to->balancer = from->balancer;
     to->method = from->method;
     to->rtol = from->rtol;
     memcpy(to->atol, from->atol,

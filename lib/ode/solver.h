@@ -2,6 +2,7 @@
 #ifndef SVANTE_ODE_SOLVER_H
 #define SVANTE_ODE_SOLVER_H
 
+#include "ode/balancer.h"
 #include "ode/choice.h"
 #include "ode/gpu.h"
 
@@ -30,7 +31,17 @@ struct svante_ode {
     struct arena workspace, carried, backup;
     struct buffer carried_on_device;
     struct gpu_solver gpu;
+
+    const struct balancer *balancer; /* or NULL */
+    struct balance *balance;         /* that one's own */
+    int64_t first, total; /* of the call under way, among all ranks' systems */
 };
+
+/* Every call that integrates passes through this before it can return. */
+static inline svante_status agree_on(svante_ode *ode, svante_status status)
+{
+    return ode->balancer ? ode->balancer->agree(ode, status) : status;
+}
 
 /* A caller's array: one with a component stride, or a list of pointers. */
 struct given_array {

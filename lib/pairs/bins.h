@@ -73,6 +73,7 @@ struct sort_job {
     struct lattice lattice;
     struct hull hull;
     struct stray_list strays;
+    const void *atoms; /* ready-made, in place of the next five; or NULL */
     const double *position;
     const double *charge;     /* NULL for none */
     const double *per_charge; /* a factor for them, in the back end's memory */
@@ -206,6 +207,9 @@ SHARED struct atom64 stand_in_for(int64_t index)
 SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
                                bool wide, bool *finite)
 {
+    if (job->atoms)
+        return atom_at(job->atoms, wide, index);
+
     const double *given =
         job->position + 3 * (job->members ? job->members[index] : index);
     const double factor = job->per_length ? *job->per_length : 1.0;

@@ -21,6 +21,16 @@ static void judge_touches(const struct sweep *sweep, int n)
     }
 }
 
+/* A charge touches itself, in one of its batches. */
+HOT bool holds_target(const struct sweep *sweep, int32_t slot)
+{
+    const struct near_job *job = sweep->job;
+
+    if (job->target_source)
+        slot = job->sources.place[job->target_source[job->targets.order[slot]]];
+    return slot >= sweep->batch.own_first && slot < sweep->batch.own_end;
+}
+
 /* Short loops run faster than one whose steps all wait for each other. */
 HOT void meet_batch(struct sweep *sweep, int n, bool potentials, int count)
 {
@@ -70,9 +80,7 @@ HOT void meet_batch(struct sweep *sweep, int n, bool potentials, int count)
                 sum_of(sum[row]);
     for (int k = 0; k < SYMMETRIC && potentials; k++)
         sweep->totals[k] += 0.5 * own.charge * sum_of(virial[k]);
-    /* A charge touches itself, in one of its batches. */
-    if ((int)sum_of(touches) >
-        (slot >= batch->own_first && slot < batch->own_end))
+    if (sum_of(touches) > 0 && (int)sum_of(touches) > holds_target(sweep, slot))
         judge_touches(sweep, n);
 }
 

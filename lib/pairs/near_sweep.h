@@ -224,7 +224,8 @@ static void sum_cluster(struct sweep *sweep)
                 collect_run(
                     sweep,
                     run_at(&job->search, &job->sources, &around, away, true),
-                    job->own && !away[0] && !away[1] && !away[2]);
+                    (job->own || job->target_source) && !away[0] && !away[1] &&
+                        !away[2]);
             }
     flush_batch(sweep);
 }

@@ -2,8 +2,7 @@
 
 #include "math/random.h"
 
-#define CENTRES 64
-#define MOST_NEIGHBOURS 50000
+#include <string.h>
 
 /* The share of a wide ball that lies within a layer, times its radius over the
  * layer's thickness. */
@@ -42,31 +41,52 @@ struct profile uniform_profile(const struct lattice *lattice, double count)
     return profile;
 }
 
-struct profile measure_profile(const struct lattice *lattice, int64_t count,
-                               const double *position)
+void profile_count(struct profile *profile, const struct lattice *lattice,
+                   const double *centres, int64_t count, const double *position,
+                   int64_t neighbours, uint64_t *state)
 {
-    const int64_t neighbours = smaller(count, MOST_NEIGHBOURS);
-    struct profile profile = uniform_profile(lattice, (double)count);
-    uint64_t centre[CENTRES][3], word[3], state = 0;
-    double pairs = 0.0;
+    uint64_t centre[PROFILE_CENTRES][3], word[3];
 
-    profile.radius = least_of(lattice->height) / 2;
-    for (int k = 0; k < CENTRES; k++)
-        locate(lattice, position + 3 * random_below(&state, count), centre[k]);
+    profile->radius = least_of(lattice->height) / 2;
+    for (int k = 0; k < PROFILE_CENTRES; k++)
+        locate(lattice, centres + 3 * k, centre[k]);
     for (int64_t n = 0; n < neighbours; n++) {
         locate(lattice,
                position +
-                   3 * (neighbours < count ? random_below(&state, count) : n),
+                   3 * (neighbours < count ? random_below(state, count) : n),
                word);
-        for (int k = 0; k < CENTRES; k++)
-            count_pair(&profile, lattice, centre[k], word);
+        for (int k = 0; k < PROFILE_CENTRES; k++)
+            count_pair(profile, lattice, centre[k], word);
     }
-    /* Less its noise, so that a chance pair does not pass for a cluster. */
+}
+
+/* Less its noise, so that a chance pair does not pass for a cluster. */
+void profile_finish(struct profile *profile, int64_t count, int64_t neighbours)
+{
+    double pairs = 0.0;
+
     for (int shell = PROFILE_SHELLS - 1; shell >= 0; shell--) {
-        pairs += profile.within[shell];
-        profile.within[shell] = fmax(pairs - 2 * sqrt(pairs), 0.0) *
-                                (double)count / (double)(neighbours * CENTRES);
+        pairs += profile->within[shell];
+        profile->within[shell] = fmax(pairs - 2 * sqrt(pairs), 0.0) *
+                                 (double)count /
+                                 (double)(neighbours * PROFILE_CENTRES);
     }
+}
+
+struct profile measure_profile(const struct lattice *lattice, int64_t count,
+                               const double *position)
+{
+    const int64_t neighbours = smaller(count, PROFILE_NEIGHBOURS);
+    struct profile profile = uniform_profile(lattice, (double)count);
+    double centres[3 * PROFILE_CENTRES];
+    uint64_t state = 0;
+
+    for (int k = 0; k < PROFILE_CENTRES; k++)
+        memcpy(centres + 3 * k, position + 3 * random_below(&state, count),
+               3 * sizeof *centres);
+    profile_count(&profile, lattice, centres, count, position, neighbours,
+                  &state);
+    profile_finish(&profile, count, neighbours);
     return profile;
 }
 

@@ -55,6 +55,10 @@ svante_status store_require(svante_particles *particles,
 svante_status store_download(svante_particles *particles,
                              svante_property property, void **values);
 
+/* Adds packed doubles on the host to an accumulator that has memory. */
+svante_status store_add(svante_particles *particles, svante_property property,
+                        const double *values);
+
 /* whose names them in the message, as in "particles". */
 svante_status store_check_positions(const svante_particles *particles,
                                     const char *whose);

@@ -68,6 +68,31 @@ static svante_status resolve(svante_particles *particles,
     return SVANTE_OK;
 }
 
+static svante_status copy_from(svante_particles *particles, svante_place place,
+                               const struct array_copy *copy)
+{
+    struct backend *backend = &particles->context->backend;
+
+    return backend->module && place == SVANTE_HOST
+               ? stage_to_device(&particles->staging, copy)
+               : particles->staging.ops->copy(backend, copy);
+}
+
+svante_status store_add(svante_particles *particles, svante_property property,
+                        const double *values)
+{
+    const struct property_info *info = &property_infos[property];
+    const struct array_copy copy = {
+        .from = packed_array((void *)values, SVANTE_DOUBLE, info->width),
+        .to = store_array(particles, property),
+        .count = store_elements(particles, property),
+        .add = true,
+        .subject = info->subject};
+
+    return copy.count > 0 ? copy_from(particles, SVANTE_HOST, &copy)
+                          : SVANTE_OK;
+}
+
 static svante_status copy_in(svante_particles *particles,
                              const struct description *given)
 {
@@ -89,10 +114,7 @@ static svante_status copy_in(svante_particles *particles,
     TRY(store_require(particles, property));
     copy.to = store_array(particles, property);
 
-    const svante_status status =
-        backend->module && given->place == SVANTE_HOST
-            ? stage_to_device(&particles->staging, &copy)
-            : particles->staging.ops->copy(backend, &copy);
+    const svante_status status = copy_from(particles, given->place, &copy);
 
     const bool is_source =
         property == SVANTE_CHARGE || property == SVANTE_DIPOLE;
