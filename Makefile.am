@@ -14,6 +14,7 @@ own_folder_rpath = -Wl,-rpath,'$$ORIGIN'
 endif
 
 noinst_LTLIBRARIES =
+noinst_PROGRAMS =
 CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
 	build-aux/nvcc-wrapper doc examples scripts .clang-format .clang-tidy

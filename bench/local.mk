@@ -1,6 +1,6 @@
 benchmarks = bench/batch bench/chemistry bench/estimate bench/lattice \
 	bench/ode bench/transfer bench/water
-noinst_PROGRAMS = $(benchmarks)
+noinst_PROGRAMS += $(benchmarks)
 EXTRA_DIST += bench/dynamics bench/dynamics-peers bench/lammps-water
 
 noinst_LTLIBRARIES += bench/libtiming.la
@@ -19,3 +19,17 @@ bench_water_LDADD = $(bench_ldadd)
 EXTRA_PROGRAMS = bench/cvode
 bench_cvode_LDADD = $(bench_ldadd) -lsundials_cvode
 CLEANFILES += $(EXTRA_PROGRAMS)
+
+if MPI
+noinst_PROGRAMS += bench/ranks-chemistry bench/ranks-p3m
+ranks_sources = bench/ranks.c bench/ranks.h
+ranks_ldadd = tests/libsupport.la lib/libmodel.la bin/libcommon.la bin/libalone.la \
+	lib/libio.la $(mpi_ldadd)
+
+bench_ranks_chemistry_SOURCES = bench/ranks-chemistry.c $(ranks_sources)
+bench_ranks_chemistry_CPPFLAGS = $(mpi_cppflags)
+bench_ranks_chemistry_LDADD = $(ranks_ldadd)
+bench_ranks_p3m_SOURCES = bench/ranks-p3m.c $(ranks_sources)
+bench_ranks_p3m_CPPFLAGS = $(mpi_cppflags)
+bench_ranks_p3m_LDADD = $(ranks_ldadd)
+endif

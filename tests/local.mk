@@ -96,10 +96,11 @@ script_tests = tests/install.t tests/bulk-utilities.t tests/data-file.t \
 	tests/utilities.t tests/xyz.t
 
 include tests/dynamics.mk
+include tests/mpi.mk
 
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/data tests/run-bundle \
-	tests/support/Utility.pm tests/support/warp.cuh
+	tests/support/Utility.pm tests/support/mpirun tests/support/warp.cuh
 
 AM_TESTS_ENVIRONMENT = \
 	SVANTE_TEST_BIN='$(abs_builddir)/bin' \
@@ -108,11 +109,13 @@ AM_TESTS_ENVIRONMENT = \
 	SVANTE_TEST_BUILD='$(abs_builddir)' \
 	SVANTE_TEST_SOURCE='$(abs_srcdir)' \
 	SVANTE_CACHE='$(abs_builddir)/tests/kernel-cache' \
+	SVANTE_TEST_MPIEXEC='$(MPIEXEC)' \
+	SVANTE_TEST_MPIRUN='$(abs_srcdir)/tests/support/mpirun' \
 	OMP_WAIT_POLICY=passive \
 	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
 	export SVANTE_TEST_BIN SVANTE_TEST_DATA SVANTE_TEST_EXAMPLES \
 	SVANTE_TEST_BUILD SVANTE_TEST_SOURCE SVANTE_CACHE OMP_WAIT_POLICY \
-	MAKE CC CFLAGS LDFLAGS;
+	SVANTE_TEST_MPIEXEC SVANTE_TEST_MPIRUN MAKE CC CFLAGS LDFLAGS;
 
 TEST_EXTENSIONS = .t
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -126,14 +129,14 @@ bundle_install = $(LIBTOOL) --quiet --no-warnings --mode=install $(INSTALL)
 
 bundle: all $(check_PROGRAMS)
 	rm -rf $(bundle_dir)
-	$(MKDIR_P) $(addprefix $(bundle_dir)/,bin lib/svante tests/support bench)
-	cp -P lib/.libs/libsvante.so* $(bundle_dir)/lib
+	$(MKDIR_P) $(addprefix $(bundle_dir)/,bin lib/svante tests/support bench examples)
+	cp -P lib/.libs/libsvante*.so* $(bundle_dir)/lib
 	$(if $(pkglib_LTLIBRARIES),cp lib/.libs/svante-cuda.so $(bundle_dir)/lib/svante)
-	$(AM_V_GEN)for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(benchmarks); do \
+	$(AM_V_GEN)for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(noinst_PROGRAMS); do \
 		$(bundle_install) $$program "$$PWD/$(bundle_dir)/$$program" || exit; \
 	done
 	cp -R $(addprefix $(srcdir)/,tests/data $(script_tests)) $(bundle_dir)/tests
-	cp $(srcdir)/tests/support/*.pm $(bundle_dir)/tests/support
+	cp $(srcdir)/tests/support/*.pm $(srcdir)/tests/support/mpirun $(bundle_dir)/tests/support
 	cp $(srcdir)/bench/dynamics $(bundle_dir)/bench
 	cp -R $(srcdir)/examples $(bundle_dir)
 	cp $(srcdir)/tests/run-bundle $(bundle_dir)/run

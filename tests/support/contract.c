@@ -107,11 +107,24 @@ bool check_errors(struct errors errors, double accuracy, const char *name)
     return false;
 }
 
+void check_both(const struct system *system, const struct results *all,
+                const struct results *forces, const struct results *exact,
+                double accuracy, const char *name)
+{
+    const double spacing = median_spacing(system);
+    struct errors errors = errors_at_spacing(system, spacing, all, exact);
+    const double alone =
+        errors_at_spacing(system, spacing, forces, exact).force;
+
+    if (!(alone <= errors.force))
+        errors.force = alone;
+    check_errors(errors, accuracy, name);
+}
+
 void check_contract(const struct setup *setup, const struct system *system,
                     const struct results *exact, double accuracy,
                     const char *name)
 {
-    const double spacing = median_spacing(system);
     struct results all, forces;
     char full_name[256];
 
@@ -123,17 +136,11 @@ void check_contract(const struct setup *setup, const struct system *system,
     all = read_results(setup->particles);
     forces = compute_results(setup, SVANTE_OUTPUT_FORCE);
 
-    struct errors errors = errors_at_spacing(system, spacing, &all, exact);
-    const double alone =
-        errors_at_spacing(system, spacing, &forces, exact).force;
-
-    if (!(alone <= errors.force))
-        errors.force = alone;
     (void)snprintf(
         full_name, sizeof full_name, "%s, %s %s, estimate %.2g", name,
         precision_word(setup->solver), method_word(plan_method(setup->solver)),
         solver_figure(setup->solver, SVANTE_COULOMB_ESTIMATED_ERROR));
-    check_errors(errors, accuracy, full_name);
+    check_both(system, &all, &forces, exact, accuracy, full_name);
     results_free(&all);
     results_free(&forces);
 }

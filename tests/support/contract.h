@@ -21,6 +21,11 @@ double worst_error(struct errors errors);
 
 bool check_errors(struct errors errors, double accuracy, const char *name);
 
+/* Of a sum of everything, and one of the forces alone. */
+void check_both(const struct system *system, const struct results *all,
+                const struct results *forces, const struct results *exact,
+                double accuracy, const char *name);
+
 /* Computes everything, then the forces alone, and tests both against the
  * contract. */
 void check_contract(const struct setup *setup, const struct system *system,

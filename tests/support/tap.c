@@ -8,12 +8,21 @@
 static int tests_run, tests_failed;
 static char prefix[128];
 static svante_context *current;
+static bool is_muted;
+
+void tap_mute(void)
+{
+    is_muted = true;
+}
 
 static bool report(bool passed, const char *detail, const char *format,
                    va_list arguments)
 {
     tests_failed += !passed;
-    printf("%sok %d - %s", passed ? "" : "not ", ++tests_run, prefix);
+    if (is_muted && passed)
+        return true;
+    printf("%s%sok %d - %s", is_muted ? "# " : "", passed ? "" : "not ",
+           ++tests_run, prefix);
     vprintf(format, arguments);
     printf("%s\n", detail);
     (void)fflush(stdout);
@@ -50,7 +59,8 @@ bool tap_near(double value, double expected, double relative, const char *name)
 
 void tap_skip(const char *name, const char *reason)
 {
-    printf("ok %d - %s%s # SKIP %s\n", ++tests_run, prefix, name, reason);
+    if (!is_muted)
+        printf("ok %d - %s%s # SKIP %s\n", ++tests_run, prefix, name, reason);
 }
 
 bool tap_refused(svante_context *context, svante_status status,
@@ -72,7 +82,8 @@ const char *tap_last_message(void)
 
 int tap_done(void)
 {
-    printf("1..%d\n", tests_run);
+    if (!is_muted)
+        printf("1..%d\n", tests_run);
     return tests_failed > 0;
 }
 
@@ -102,16 +113,16 @@ bool runs_on_gpu(svante_context *context)
     return strncmp(name, "cuda:", strlen("cuda:")) == 0;
 }
 
-void on_device(const char *device, const char *name, device_test *test)
+void run_test(svante_context *context, svante_status opened, bool gpu,
+              const char *label, const char *name, device_test *test)
 {
-    const bool gpu = strcmp(device, "cuda") == 0;
-
-    (void)snprintf(prefix, sizeof prefix, "%s: %s: ", device, name);
-    MUST(svante_context_create(&current));
-    if (svante_context_set_device(current, device) == SVANTE_OK) {
+    (void)snprintf(prefix, sizeof prefix, "%s: %s: ", label, name);
+    current = context;
+    if (opened == SVANTE_OK) {
         tap_ok(runs_on_gpu(current) == gpu, "runs on that back end");
         test(current);
-    } else if (gpu && !getenv("SVANTE_TEST_REQUIRE_GPU")) {
+    } else if (opened == SVANTE_ERROR_DEVICE &&
+               !getenv("SVANTE_TEST_REQUIRE_GPU")) {
         tap_skip("all", svante_context_message(current));
     } else {
         tap_ok(false, "%s", svante_context_message(current));
@@ -119,4 +130,13 @@ void on_device(const char *device, const char *name, device_test *test)
     svante_context_destroy(current);
     current = NULL;
     prefix[0] = '\0';
+}
+
+void on_device(const char *device, const char *name, device_test *test)
+{
+    svante_context *context = NULL;
+
+    MUST(svante_context_create(&context));
+    run_test(context, svante_context_set_device(context, device),
+             strcmp(device, "cuda") == 0, device, name, test);
 }

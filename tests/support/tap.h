@@ -43,6 +43,15 @@ void on_device(const char *device, const char *name, device_test *test);
 #define ON_GPU(test) on_device("cuda", #test, test)
 #define ON_BOTH(test) (ON_CPU(test), ON_GPU(test))
 
+/* The same in a context whose device was set with this status. It destroys
+ * that. */
+void run_test(svante_context *context, svante_status opened, bool gpu,
+              const char *label, const char *name, device_test *test);
+
+/* For all but one of several processes. Its failures show as comments, and in
+ * its exit status. */
+void tap_mute(void);
+
 bool runs_on_gpu(svante_context *context);
 
 #endif

@@ -1,0 +1,20 @@
+/* What the benchmarks over MPI ranks share. Every rank runs all of one. */
+#ifndef SVANTE_BENCH_RANKS_H
+#define SVANTE_BENCH_RANKS_H
+
+#include "common/tool.h"
+#include "support/tap.h"
+
+#include <svante-mpi.h>
+
+extern int own_rank, rank_count;
+
+/* As tool_main. The run gets a context of all ranks, with its device open. */
+int ranks_main(int argc, char **argv, const struct tool_spec *spec);
+
+/* From a barrier until the last rank is done. */
+double time_on_all(void (*run)(void *user), void *user);
+
+double most_of_ranks(double value);
+
+#endif
