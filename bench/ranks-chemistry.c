@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define RUNS 5
+#define MOST_RUNS 101
 #define COLD_KELVIN 300.0
 
 struct options {
     const char *name, *dt;
-    int64_t count, cold;
+    int64_t count, cold, runs;
     bool apart;
 };
 
@@ -25,6 +25,7 @@ static const struct flag flags[] = {
     {"--count", FLAG_COUNT, OPTION(count), "N", "hot cells (16384)"},
     {"--cold", FLAG_COUNT, OPTION(cold), "N",
      "cells at 300 K on each other rank (0)"},
+    {"--runs", FLAG_COUNT, OPTION(runs), "N", "to time after the first (5)"},
     {"--apart", FLAG_SWITCH, OPTION(apart), "",
      "each rank solves all the hot cells, without MPI"},
     {0}};
@@ -57,7 +58,8 @@ static struct rows own_start(const struct options *options,
 static svante_status run(struct tool *tool, void *state)
 {
     const struct options *options = state;
-    double times[1 + RUNS];
+    const size_t runs = (size_t)larger(1, smaller(options->runs, MOST_RUNS));
+    double times[1 + MOST_RUNS];
     char part[80];
 
     if (!tool->file)
@@ -79,9 +81,9 @@ static svante_status run(struct tool *tool, void *state)
 
     if (!options->apart)
         MUST(svante_mpi_ode_balance(call.cells.ode));
-    for (int n = 0; n <= RUNS; n++) {
+    for (size_t n = 0; n <= runs; n++) {
         restart_cells(&call.cells, &start);
-        times[n] = time_on_all(advance, &call);
+        times[n] = time_on_all(advance, &call, options->apart);
     }
     if (own_rank == 0)
         printf("ranks  device mechanism     dt      hot     cold  worst E  "
@@ -91,7 +93,7 @@ static svante_status run(struct tool *tool, void *state)
                rank_count, tool->device, options->name, options->dt,
                options->count, options->cold * (rank_count - 1),
                worst_row_error(&call.cells.rows, &exact), 1e3 * times[0],
-               1e3 * median(times + 1, RUNS));
+               1e3 * median(times + 1, runs));
     free_cells(&call.cells);
     free(states.values);
     free(start.values);
@@ -102,7 +104,8 @@ static svante_status run(struct tool *tool, void *state)
 
 int main(int argc, char **argv)
 {
-    struct options options = {.name = "gri30", .dt = "1e-4", .count = 16384};
+    struct options options = {
+        .name = "gri30", .dt = "1e-4", .count = 16384, .runs = 5};
     const struct tool_spec spec = {
         .name = "ranks-chemistry",
         .usage = "[FLAG]... FOLDER",

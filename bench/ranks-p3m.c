@@ -110,7 +110,7 @@ static svante_status run(struct tool *tool, void *state)
         if (tool->verbose && n + 1 == runs && own_rank % 5 == 0)
             MUST(svante_context_set_log(tool->context, SVANTE_LOG_DEBUG,
                                         show_line, NULL));
-        times[n] = time_on_all(compute, setup.solver);
+        times[n] = time_on_all(compute, setup.solver, options->mode == APART);
     }
     MUST(svante_context_set_log(tool->context, SVANTE_LOG_DEBUG, NULL, NULL));
     MUST(svante_context_get_memory(tool->context, &held));

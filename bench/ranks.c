@@ -41,12 +41,17 @@ double most_of_ranks(double value)
     return most;
 }
 
-double time_on_all(void (*run)(void *user), void *user)
+double time_on_all(void (*run)(void *user), void *user, bool apart)
 {
     MPI_Barrier(MPI_COMM_WORLD);
 
     const double started = wall_seconds();
 
     run(user);
-    return most_of_ranks(wall_seconds() - started);
+
+    const double seconds = wall_seconds() - started, rate = 1 / seconds;
+    double rates = 0.0;
+
+    MPI_Allreduce(&rate, &rates, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return apart ? rank_count / rates : most_of_ranks(seconds);
 }

@@ -52,6 +52,10 @@ static const struct prices gpu_prices = {
 /* Seconds to send a particle to a halo, and to sort it there. */
 #define HALO_ATOM 5e-8
 
+/* What four exchanges add to a mesh point, with all cores sharing the memory.
+ */
+#define SHARED_MESH_FACTOR 2.0
+
 /* What dipoles add to the work of a wave or a stencil. */
 #define DIPOLE_FACTOR 1.5
 
@@ -66,8 +70,10 @@ static const struct prices *prices_of(const struct workload *workload)
 /* A distributed mesh is transformed by the host. */
 static double point_price(const struct workload *workload, int wide)
 {
-    return (workload->domains ? &cpu_prices : prices_of(workload))
-        ->mesh_point[wide];
+    if (workload->domains == 0)
+        return prices_of(workload)->mesh_point[wide];
+    return cpu_prices.mesh_point[wide] *
+           (workload->domains > 1 ? SHARED_MESH_FACTOR : 1.0);
 }
 
 /* For each of the particles, in domains that are about cubes. */

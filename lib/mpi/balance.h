@@ -17,7 +17,8 @@ struct balance {
 
     struct rows rows;
     struct route route;
-    struct buffer shares, listed, dealt, own_rows, guest_rows, names;
+    struct buffer listed; /* the systems that are done, and then the rest */
+    struct buffer shares, dealt, own_rows, guest_rows, names;
 };
 
 /* Collective. One pass over the batches of all ranks. */

@@ -10,8 +10,14 @@
 #define LEVEL_ENOUGH 1.02
 
 /* Neighbours in the list move together, which is quicker to copy. */
-#define LONGEST_RUN 32
-#define RUNS_PER_RANK 256
+#define LONGEST_RUN 128
+#define RUNS_PER_RANK 64
+
+/* The systems that a thread may have under way at once. */
+#define SEATS 8
+
+/* Times the mean cost. */
+#define DEAR 1.5
 
 #define GOLDEN_SECTION 0.6180339887498949
 
@@ -19,7 +25,8 @@ struct peers {
     const struct standing *standings;
     uint64_t kind;
     double usual_speed; /* of a thread */
-    double load, speed;
+    double load, dearest, speed;
+    bool has_worked;
 };
 
 /* 0 for a rank of another kind. */
@@ -43,13 +50,25 @@ static struct peers peers_of(const struct standing *standings, int ranks,
     for (const struct standing *of = standings; of < standings + ranks; of++)
         if (of->kind == peers.kind) {
             peers.load += of->load;
+            peers.dearest = fmax(peers.dearest, of->dearest);
             work += of->work;
             seconds += of->seconds * of->threads;
         }
-    peers.usual_speed = work > 0.0 && seconds > 0.0 ? work / seconds : 1.0;
+    peers.has_worked = work > 0.0 && seconds > 0.0;
+    peers.usual_speed = peers.has_worked ? work / seconds : 1.0;
     for (int rank = 0; rank < ranks; rank++)
         peers.speed += speed_of(&peers, rank);
     return peers;
+}
+
+struct outlook outlook_of(const struct standing *standings, int ranks, int own)
+{
+    const struct peers peers = peers_of(standings, ranks, own);
+
+    return peers.has_worked
+               ? (struct outlook){peers.load / peers.speed,
+                                  SEATS * peers.dearest / peers.usual_speed}
+               : (struct outlook){0.0, 0.0};
 }
 
 void spread_shares(const struct standing *standings, int ranks, int own,
@@ -123,29 +142,44 @@ static int64_t golden_stride(int64_t runs)
 
 static double cost_of(const int32_t *systems, int64_t count, const float *costs)
 {
-    double cost = costs ? 0.0 : (double)count;
+    double cost = 0.0;
 
-    for (int64_t n = 0; n < count && costs; n++)
+    for (int64_t n = 0; n < count; n++)
         cost += costs[systems[n]];
     return cost;
 }
 
-void deal_systems(const int32_t *systems, int64_t count, const float *costs,
-                  const double *shares, int ranks, int own, int32_t *dealt,
-                  int64_t *counts)
+/* A dear system that started last would keep all ranks waiting. */
+static void put_dear_first(int32_t *systems, int64_t count, const float *costs)
 {
-    if (count == 0)
-        return;
+    const double dear =
+        DEAR * cost_of(systems, count, costs) / (double)larger(count, 1);
 
-    const int64_t length =
-        larger(1, smaller(count / ranks / RUNS_PER_RANK, LONGEST_RUN));
+    for (int64_t n = 0, front = 0; n < count; n++) {
+        const int32_t system = systems[n];
+
+        if (costs[system] > dear) {
+            systems[n] = systems[front];
+            systems[front++] = system;
+        }
+    }
+}
+
+void deal_systems(const int32_t *systems, int64_t count, const float *costs,
+                  const double *shares, double part, int ranks, int own,
+                  int32_t *dealt, int64_t *counts)
+{
+    const int64_t length = larger(
+        1, smaller((int64_t)(part * (double)count) / ranks / RUNS_PER_RANK,
+                   LONGEST_RUN));
     const int64_t runs = divide_up(count, length),
-                  stride = shares[own] < 1.0 ? golden_stride(runs) : 1;
-    const double total = cost_of(systems, count, costs);
+                  stride = runs > 1 ? golden_stride(runs) : 1;
+    const double total = part * cost_of(systems, count, costs);
     /* Where in a run it is judged. Owners of a single system then differ. */
     const double point = fmod(0.5 + GOLDEN_SECTION * own, 1.0);
     double done = 0.0, limit = shares[0] * total;
     int rank = 0, last = ranks - 1;
+    int32_t *next = dealt;
 
     while (last > 0 && !(shares[last] > 0.0))
         last--;
@@ -154,11 +188,13 @@ void deal_systems(const int32_t *systems, int64_t count, const float *costs,
         const int64_t size = smaller(length, count - run * length);
         const double cost = cost_of(first, size, costs);
 
-        while (rank < last && done + point * cost >= limit)
+        while (rank < last && done + point * fmin(cost, total) >= limit)
             limit += shares[++rank] * total;
-        memcpy(dealt, first, (size_t)size * sizeof *dealt);
-        dealt += size;
-        counts[rank] += size;
+        memcpy(next, first, (size_t)size * sizeof *next);
+        next += size;
+        counts[rank] += part >= 1.0 || done < total ? size : 0;
         done += cost;
     }
+    for (rank = 0; rank < ranks; dealt += counts[rank++])
+        put_dear_first(dealt, counts[rank], costs);
 }

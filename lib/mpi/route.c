@@ -94,6 +94,27 @@ svante_status route_return(const struct route *route, const void *from,
                     item_bytes);
 }
 
+svante_status route_shorten(struct route *route, int64_t count)
+{
+    const struct ranks *ranks = route->ranks;
+    struct route_end *out = &route->out, *in = &route->in;
+
+    for (int rank = 0; rank < ranks->size; rank++) {
+        route->tally[rank] = out->count[rank];
+        in->count[rank] =
+            (int)larger(0, smaller(in->count[rank], count - in->first[rank]));
+    }
+    TRY(ranks_check(ranks, MPI_Alltoall(in->count, 1, MPI_INT, out->count, 1,
+                                        MPI_INT, ranks->comm)));
+    in->total = count;
+    out->total = 0;
+    for (int rank = 0; rank < ranks->size; rank++) {
+        out->first[rank] = (int)out->total;
+        out->total += out->count[rank];
+    }
+    return SVANTE_OK;
+}
+
 svante_status route_to_root(struct ranks *ranks, struct route *route,
                             int64_t count, int root)
 {

@@ -38,6 +38,10 @@ svante_status route_send(const struct route *route, const void *from, void *to,
 svante_status route_return(const struct route *route, const void *from,
                            void *to, size_t item_bytes);
 
+/* Collective. Only the first so many items that have arrived are to return, and
+ * they do so without gaps. The tally then has what was sent to each rank. */
+svante_status route_shorten(struct route *route, int64_t count);
+
 /* Collective. Each rank sends so many items to root. */
 svante_status route_to_root(struct ranks *ranks, struct route *route,
                             int64_t count, int root);

@@ -43,10 +43,12 @@ struct ode_batch {
     double deferring_steps; /* a system that needs more is retaken; or 0 */
     bool reports;           /* its progress, which can cancel it */
     bool counts;            /* its failures, for which it has to wait */
+    double deadline;        /* on the CPU, no system is begun after it; or 0 */
 };
 
 struct batch_result {
     int64_t failed, retaken, chunks;
+    int64_t left; /* the last systems, which the deadline kept from starting */
     double setup_seconds;
 };
 

@@ -1,4 +1,5 @@
 /* A batch on the CPU's threads, which work on the caller's arrays in place. */
+#include "core/clock.h"
 #include "core/cpu.h"
 #include "ode/batch.h"
 
@@ -14,6 +15,7 @@ struct lane_watch {
     struct backend *backend; /* NULL if it does not report */
     int64_t next_report;
     int cancelled;
+    double deadline;
 };
 
 static void report(struct lane_watch *watch, int64_t taken, int64_t count)
@@ -27,11 +29,21 @@ static void report(struct lane_watch *watch, int64_t taken, int64_t count)
         __atomic_store_n(&watch->cancelled, 1, __ATOMIC_RELAXED);
 }
 
+/* Some systems are always taken, so that trying again comes to an end. */
+static bool is_late(const struct lane_watch *watch, const struct ode_job *job)
+{
+    return watch->deadline > 0 &&
+           __atomic_load_n(&job->tally->taken, __ATOMIC_RELAXED) > 0 &&
+           wall_seconds() > watch->deadline;
+}
+
 int64_t lane_queue_take(struct lane_queue *queue, const struct ode_job *job)
 {
     const bool retaking = job->pass == PASS_RETAKING;
     const int64_t count = retaking ? (int64_t)job->tally->deferred : job->count;
 
+    if (queue->next == queue->end && !retaking && is_late(queue->watch, job))
+        return -1;
     if (queue->next == queue->end && queue->end < count) {
         const int64_t taken = (int64_t)__atomic_fetch_add(
             retaking ? &job->tally->retaken : &job->tally->taken,
@@ -117,7 +129,8 @@ svante_status run_on_cpu(struct backend *backend, const svante_ode_model *model,
         whole_lines((size_t)batch->column_count * sizeof(struct ode_column));
     const size_t teams_at =
         list_at + whole_lines(defers ? (size_t)count * sizeof(int32_t) : 0);
-    struct lane_watch watch = {batch->reports ? backend : NULL, 0, 0};
+    struct lane_watch watch = {batch->reports ? backend : NULL, 0, 0,
+                               batch->deadline};
     _Alignas(CACHE_LINE) struct ode_tally tally = {0};
 
     TRY(arena_reserve(backend, arena,
@@ -149,5 +162,6 @@ svante_status run_on_cpu(struct backend *backend, const svante_ode_model *model,
     result->failed = (int64_t)tally.failed;
     result->retaken = (int64_t)tally.deferred;
     result->chunks = 1;
+    result->left = larger(count - (int64_t)tally.taken, 0);
     return watch.cancelled ? SVANTE_ERROR_CANCELLED : SVANTE_OK;
 }
