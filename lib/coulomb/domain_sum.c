@@ -212,7 +212,9 @@ svante_status domain_spread(struct domain_sum *domain,
 
     TRY(prepare_share(domain, order));
     TRY(sum->bins_ops->sort(backend, &sum->sources));
-    if (!near->own)
+    if (!near->own && sum->bins_ops->sift)
+        sum->bins_ops->sift(&sum->sources.to, &sum->probes.to);
+    else if (!near->own)
         TRY(sum->bins_ops->sort(backend, &sum->probes));
     TRY(sum->mesh.ops->spread(backend, mesh, &sum->tables.window,
                               &near->targets));

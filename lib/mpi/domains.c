@@ -172,50 +172,69 @@ static void find_takers(struct domain_axis *axis)
                sliver >= cut_at(axis, end) - axis->halo)
             end++;
         axis->takers[sliver] = (struct takers){
-            own, first < 0 ? first + axis->pieces : first, end - first};
+            (int16_t)own, (int16_t)(first < 0 ? first + axis->pieces : first),
+            (int16_t)(end - first)};
     }
 }
 
-static inline int nth_taker(const struct domain_axis *axis,
-                            struct takers takers, int n)
+/* The pieces that take a particle, along each axis. */
+struct taking {
+    struct takers along[3];
+    int pieces[3];
+};
+
+HOT int next_piece(int piece, int pieces)
 {
-    return takers.first + n -
-           (takers.first + n < axis->pieces ? 0 : axis->pieces);
+    return piece + 1 < pieces ? piece + 1 : 0;
+}
+
+HOT void visit_halos(struct taking of, int own, int32_t particle, int64_t *next,
+                     int32_t *list)
+{
+    for (int i = 0, a = of.along[0].first; i < of.along[0].count;
+         i++, a = next_piece(a, of.pieces[0]))
+        for (int j = 0, b = of.along[1].first; j < of.along[1].count;
+             j++, b = next_piece(b, of.pieces[1]))
+            for (int k = 0, c = of.along[2].first; k < of.along[2].count;
+                 k++, c = next_piece(c, of.pieces[2])) {
+                const int rank = (a * of.pieces[1] + b) * of.pieces[2] + c;
+
+                if (rank == own)
+                    continue;
+                if (list)
+                    list[next[rank]] = particle;
+                next[rank]++;
+            }
 }
 
 /* Counts each particle for the ranks that take it, and lists it if there are
  * lists. */
-HOT void visit_takers(struct domains *domains, int32_t *const list[LEGS])
+HOT void visit_takers(struct domains *domains, int32_t *own_list,
+                      int32_t *halo_list)
 {
     const struct domain_axis *axis = domains->axis;
     const uint64_t(*word)[3] = domains->words.data;
-    int64_t *const next[LEGS] = {domains->route[TO_DOMAIN].tally,
-                                 domains->route[TO_HALO].tally};
+    const int64_t count = domains->owned->count;
+    int64_t *next_own = domains->route[TO_DOMAIN].tally,
+            *next_halo = domains->route[TO_HALO].tally;
+    struct taking of = {
+        .pieces = {axis[0].pieces, axis[1].pieces, axis[2].pieces}};
 
-    for (int32_t n = 0; n < domains->owned->count; n++) {
-        const struct takers a = axis[0].takers[sliver_of(word[n][0])],
-                            b = axis[1].takers[sliver_of(word[n][1])],
-                            c = axis[2].takers[sliver_of(word[n][2])];
-        const int own =
-            (a.own * axis[1].pieces + b.own) * axis[2].pieces + c.own;
+    for (int32_t n = 0; n < count; n++) {
+        int own = 0, several = 0;
 
-        if (list)
-            list[TO_DOMAIN][next[TO_DOMAIN][own]] = n;
-        next[TO_DOMAIN][own]++;
-        if ((a.count | b.count | c.count) == 1)
-            continue;
-        for (int i = 0; i < a.count; i++)
-            for (int j = 0; j < b.count; j++)
-                for (int k = 0; k < c.count; k++) {
-                    const int rank = (nth_taker(axis, a, i) * axis[1].pieces +
-                                      nth_taker(axis + 1, b, j)) *
-                                         axis[2].pieces +
-                                     nth_taker(axis + 2, c, k);
-
-                    if (list && rank != own)
-                        list[TO_HALO][next[TO_HALO][rank]] = n;
-                    next[TO_HALO][rank] += rank != own;
-                }
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            of.along[i] =
+                axis[i].takers[of.pieces[i] > 1 ? sliver_of(word[n][i]) : 0];
+            own = own * of.pieces[i] + of.along[i].own;
+            several |= of.along[i].count - 1;
+        }
+        if (own_list)
+            own_list[next_own[own]] = n;
+        next_own[own]++;
+        if (several)
+            visit_halos(of, own, n, next_halo, halo_list);
     }
 }
 
@@ -223,7 +242,7 @@ static svante_status count_takers(struct domains *domains)
 {
     for (int leg = 0; leg < LEGS; leg++)
         TRY(route_open(domains->owned->ranks, &domains->route[leg]));
-    visit_takers(domains, NULL);
+    visit_takers(domains, NULL, NULL);
     return SVANTE_OK;
 }
 
@@ -238,8 +257,8 @@ static svante_status list_takers(struct domains *domains)
     for (int leg = 0; leg < LEGS; leg++)
         TRY(reserve_items(ranks, &domains->list[leg],
                           domains->route[leg].out.total, sizeof(int32_t)));
-    visit_takers(domains, (int32_t *const[LEGS]){domains->list[TO_DOMAIN].data,
-                                                 domains->list[TO_HALO].data});
+    visit_takers(domains, domains->list[TO_DOMAIN].data,
+                 domains->list[TO_HALO].data);
     return SVANTE_OK;
 }
 

@@ -15,7 +15,7 @@
 /* The pieces of an axis that need a sliver: so many from the first, round the
  * period. */
 struct takers {
-    int32_t own, first, count;
+    int16_t own, first, count;
 };
 
 struct domain_axis {

@@ -93,12 +93,14 @@ static svante_status gather_sources(struct gathering *at)
     return SVANTE_OK;
 }
 
+/* On a GPU the results go straight to where they wait to be added. */
 static int64_t returned_values(const struct gathering *at, unsigned outputs,
                                svante_property end)
 {
     int64_t values = 0;
 
-    for (svante_property property = 0; property < end; property++)
+    for (svante_property property = 0; property < end && is_on_host(at->owned);
+         property++)
         if (outputs & CORE.properties[property].output)
             values +=
                 CORE.properties[property].width *
@@ -133,8 +135,10 @@ static svante_status scatter(struct gathering *at, unsigned outputs)
     for (svante_property property = 0; property < PROPERTIES; property++)
         if (outputs & CORE.properties[property].output)
             TRY(fetch(at, property,
-                      (double *)at->returned->data +
-                          returned_values(at, outputs, property)));
+                      is_on_host(at->owned)
+                          ? (double *)at->returned->data +
+                                returned_values(at, outputs, property)
+                          : owned_sums(at->owned, outputs, property)));
     for (svante_property property = 0; property < PROPERTIES; property++) {
         const int64_t first = returned_values(at, outputs, property),
                       end = returned_values(at, outputs, property + 1);

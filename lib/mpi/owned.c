@@ -41,11 +41,6 @@ int owner_of(const struct owned *owned, int64_t index)
     return low;
 }
 
-static bool is_on_host(const struct owned *owned)
-{
-    return !owned->store->context->backend.module;
-}
-
 static svante_status reserve_copy(struct owned *owned, svante_property property)
 {
     const struct property_info *info = &CORE.properties[property];

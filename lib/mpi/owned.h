@@ -17,6 +17,11 @@ struct owned {
     struct buffer firsts_memory;
 };
 
+static inline bool is_on_host(const struct owned *owned)
+{
+    return !owned->store->context->backend.module;
+}
+
 /* Collective. Sets the counts, and refuses a total beyond MAX_PARTICLES. */
 svante_status owned_count(struct owned *owned);
 

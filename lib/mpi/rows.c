@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* So many systems' rows stay in the cache while their columns are copied. */
-#define TILE 64
+#define TILE 32
 #define TILES_PER_THREAD 16
 
 struct stretch {

@@ -97,6 +97,9 @@ struct bins_ops {
     svante_status (*scan_bytes)(struct backend *backend, int32_t length,
                                 size_t *bytes);
     svante_status (*sort)(struct backend *backend, const struct sort_job *job);
+    /* Quicker than that for the first atoms of an earlier sort with the same
+     * bins. May be NULL. */
+    void (*sift)(const struct sorted *from, const struct sorted *to);
 };
 
 SHARED size_t atom_bytes(bool wide)

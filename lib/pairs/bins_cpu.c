@@ -106,4 +106,23 @@ static svante_status sort(struct backend *backend, const struct sort_job *job)
     return SVANTE_OK;
 }
 
-const struct bins_ops cpu_bins_ops = {.sort = sort};
+static void sift(const struct sorted *from, const struct sorted *to)
+{
+    int32_t kept = 0;
+
+    for (int32_t bin = 0, slot = 0; bin < from->bin_count; bin++) {
+        to->start[bin] = kept;
+        for (const int32_t end = from->start[bin + 1]; slot < end; slot++) {
+            const int32_t index = from->order[slot];
+
+            if (index >= to->count)
+                continue;
+            store_atom(to->atoms, to->wide, kept, sorted_atom(from, slot));
+            to->order[kept] = index;
+            to->place[index] = kept++;
+        }
+    }
+    to->start[from->bin_count] = kept;
+}
+
+const struct bins_ops cpu_bins_ops = {.sort = sort, .sift = sift};

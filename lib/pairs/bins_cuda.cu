@@ -141,4 +141,4 @@ svante_status sort(backend *on, const sort_job *job)
 
 } // namespace
 
-extern "C" const bins_ops svante_cuda_bins = {scan_bytes, sort};
+extern "C" const bins_ops svante_cuda_bins = {scan_bytes, sort, nullptr};
