@@ -29,6 +29,10 @@ dist_man_MANS = \
 	man/svante_particles.3 \
 	man/svante_reactor.3
 
+if MPI
+dist_man_MANS += man/svante-forces-mpi.1 man/svante-react-mpi.1 man/svante_mpi.3
+endif
+
 # Prints "function page" for each name under NAME but the page's own.
 list_man_links = for page in $(notdir $(filter %.3,$(dist_man_MANS))); do \
 	sed -n '/^\.SH NAME/,/^\\-/s/^\(svante_[a-z0-9_]*\).*/\1/p' \

@@ -27,13 +27,21 @@ my ($lib, $bin, $include, $man) = map {
 } qw(libsvante.so svante-info svante.h man7/svante.7);
 
 like output_of("readelf -d '$lib/libsvante.so'"), qr/SONAME.*libsvante\.so\.0\b/, 'the library has a soname';
-unlike output_of("readelf -d '$lib/libsvante.so'"), qr/NEEDED.*(cuda|stdc)/, 'and needs no CUDA or C++';
+unlike output_of("readelf -d '$lib/libsvante.so'"), qr/NEEDED.*(cuda|stdc|mpi)/, 'and needs no CUDA, C++ or MPI';
 
-my $headers  = join '', map { slurp($_) } glob "'$include/svante/*.h'";
-my @declared = sort $headers =~ s{/\*.*?\*/}{}gsr =~ /\b(svante_\w+)\((?!\*)/g;
-my @exported = sort grep { !/^SVANTE_/ } output_of("nm -D --defined-only '$lib/libsvante.so'") =~ / \w (\S+)/g;
-is_deeply [sort map { s/\@\@SVANTE_[\d.]+$//r } @exported], \@declared, 'it exports just what the headers declare';
-is_deeply [grep { !/\@\@SVANTE_/ } @exported], [], 'each with a version';
+my $has_mpi = -e "$lib/libsvante-mpi.so";
+my $mpirun  = "'$ENV{SVANTE_TEST_MPIRUN}'";
+my @declared;
+for (['libsvante', "$include/svante/*.h"], $has_mpi ? ['libsvante-mpi', "$include/svante-mpi.h"] : ()) {
+    my ($name, $pattern) = @$_;
+    my $headers  = join '', map { slurp($_) } glob "'$pattern'";
+    my @own      = sort $headers =~ s{/\*.*?\*/}{}gsr =~ /\b(svante_\w+)\((?!\*)/g;
+    my @exported = grep { !/^SVANTE_|^svante_private_\w+\@\@SVANTE_PRIVATE$|^__odr_asan/ }
+        output_of("nm -D --defined-only '$lib/$name.so'") =~ / \w (\S+)/g;
+    is_deeply [sort map { s/\@\@SVANTE_(MPI_)?[\d.]+$//r } @exported], \@own, "$name exports just what its headers declare";
+    is_deeply [grep { !/\@\@SVANTE_/ } @exported], [], 'each with a version';
+    push @declared, @own;
+}
 
 my @undocumented = grep {
     my $page = -e "$man/man3/$_.3" ? slurp("$man/man3/$_.3") : '';
@@ -44,8 +52,10 @@ is_deeply \@undocumented, [], 'every function has a man page';
 
 my $library_path = $bin =~ m{/moved/usr/bin$} ? "LD_LIBRARY_PATH='$lib'" : '';
 for my $name (map {s{.*/}{}r} glob "'$bin/*'") {
-    my $manual = join '', map { slurp("$man/$_") =~ s/\\-/-/gr } "man1/$name.1", 'man1/svante-forces.1', 'man7/svante.7';
-    my @flags  = output_of("$library_path '$bin/$name' --help") =~ /^  (-\S+)/mg;
+    my $serial = $name =~ s/-mpi$//r;
+    my $manual = join '', map { slurp("$man/$_") =~ s/\\-/-/gr } "man1/$name.1", "man1/$serial.1", 'man1/svante-forces.1', 'man7/svante.7';
+    my $start  = $name eq $serial ? '' : "$mpirun 1";
+    my @flags  = output_of("$library_path $start '$bin/$name' --help") =~ /^  (-\S+)/mg;
     is_deeply [grep { $manual !~ /\Q$_\E\b/ } @flags], [], "$name runs, and its flags are in the manual";
 }
 
@@ -60,8 +70,10 @@ SKIP: {
     like output_of("$library_path '$bin/svante-info'"), qr/no CUDA module at \Q$module/, 'and a missing one is explained';
 }
 
-my $flags = output_of("PKG_CONFIG_PATH='$lib/pkgconfig' pkg-config --define-variable=prefix='"
-        . ($include =~ s{/include$}{}r) . "' --cflags --libs svante") =~ s/\n//r;
+my ($flags, $mpi_flags) = map {
+    output_of("PKG_CONFIG_PATH='$lib/pkgconfig' pkg-config --define-variable=prefix='"
+            . ($include =~ s{/include$}{}r) . "' --cflags --libs $_") =~ s/\n//r
+} 'svante', $has_mpi ? 'svante-mpi' : ();
 my $strict = '-Wall -Wextra -Wconversion -pedantic -Werror';
 for my $header (glob "'$include/svante.h' '$include/svante/*.h'") {
     ok have("$ENV{CC} -std=c99 $strict -fsyntax-only -I'$include' -x c '$header'"), $header =~ s{.*/}{}r . ' is C99';
@@ -89,6 +101,21 @@ my ($speed, $burnt, $drift) = output_of("LD_LIBRARY_PATH='$lib' ./flame '$EXAMPL
 near $speed, 8.567977, 1e-4, 'the flame has its speed';
 near $burnt, 2709.578, 1e-4, 'and temperature';
 cmp_ok abs $drift, '<', 1e-9, 'and keeps its energy';
+
+SKIP: {
+    skip 'libsvante-mpi was not built', 3 unless $has_mpi;
+    for (["$ENV{CC} -std=c99", 'C'], ['c++ -std=c++11 -x c++', 'C++']) {
+        my ($compiler, $language) = @$_;
+        output_of("$compiler $strict $ENV{CFLAGS} '$EXAMPLES/electrolyte-mpi.c' $ENV{LDFLAGS} $mpi_flags -lm -o salt");
+        like output_of("LD_LIBRARY_PATH='$lib' $mpirun 2 ./salt 0"), qr/ -1\.0922\d+ /,
+            "the electrolyte, as $language, has Madelung's energy on two ranks";
+    }
+    spew 'older.c', 'const char *const svante_private_core[8] = {"0.0.0/0/0"};';
+    output_of("cc -shared -fPIC older.c -o older.so");
+    like((shell("$library_path ASAN_OPTIONS=verify_asan_link_order=0:detect_odr_violation=0 $mpirun 1 "
+                    . "env LD_PRELOAD='$here/older.so' '$bin/svante-forces-mpi' none.xyz"))[2],
+        qr/are of different versions/, 'libsvante-mpi refuses another libsvante');
+}
 
 SKIP: {
     skip 'gfortran is not installed', 4 unless have 'command -v gfortran';

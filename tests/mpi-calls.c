@@ -1,5 +1,5 @@
 /* What a caller does with a solver of several ranks, in both modes. */
-#include "math/random.h"
+#include "core/context.h"
 #include "support/bulk_system.h"
 #include "support/image_sum.h"
 #include "support/pair_sum.h"
@@ -237,6 +237,26 @@ static void choice_of_mode(svante_context *context)
     system_free(&system);
 }
 
+static void shares_of_node(svante_context *context)
+{
+    svante_context *alone = NULL, *fortran = NULL;
+    int threads = 0, all_threads = 0;
+
+    MUST(svante_context_create(&alone));
+    MUST(svante_context_get_threads(alone, &all_threads));
+    MUST(svante_mpi_context_create_fortran(MPI_Comm_c2f(party.comm), &fortran));
+    MUST(svante_context_get_threads(fortran, &threads));
+    if (getenv("OMP_NUM_THREADS"))
+        tap_ok(on_all(threads == all_threads), "OMP_NUM_THREADS is kept");
+    else
+        tap_ok(on_all(threads == larger(1, all_threads / party.size)),
+               "the ranks share out the cores");
+    tap_ok(on_all(context->first_gpu == party.rank),
+           "and each starts at a GPU of its own");
+    svante_context_destroy(alone);
+    svante_context_destroy(fortran);
+}
+
 int main(void)
 {
     world_start(3);
@@ -247,5 +267,6 @@ int main(void)
         ON_RANKS_OF_BOTH(3, probes);
     }
     ON_RANKS_OF_BOTH(2, choice_of_mode);
+    ON_RANKS(2, "cpu", shares_of_node);
     return world_done();
 }

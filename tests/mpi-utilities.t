@@ -68,6 +68,7 @@ for my $device (devices()) {
         my $flags = "$task --count 100 --device $device";
         json_of("react $chemistry $flags -o serial.csv");
         my $history = slurp('history.csv');
+        unlink 'history.csv' if $task =~ /history/;
         result_on(3, "react-mpi - --states '$DATA/kinetics/forms-states.csv' $flags -o parallel.csv", "$DATA/kinetics/forms.yaml");
         ok slurp('serial.csv') eq slurp('parallel.csv') && $history eq slurp('history.csv'), "$device: $task has the serial one's bytes";
     }
@@ -78,7 +79,7 @@ refused_on 3, 'forces-mpi twice.xyz --method p3m -o never.xyz', 2, 'twice.xyz:5:
 ok !-e 'never.xyz', 'and no file is left';
 refused_on 2, 'forces-mpi missing.xyz', 2, 'missing.xyz: cannot open';
 refused_on 2, 'react-mpi --fast', 2, '--fast';
-refused_on 2, "react-mpi $chemistry --dt 1e-6 --device cuda:99", 1, $ENV{SVANTE_TEST_REQUIRE_GPU} ? 'cuda:99' : '';
+refused_on 2, "react-mpi $chemistry --dt 1e-6 --device cuda:99", 1, json_of('info')->{cuda_problem} // 'there is no cuda:99';
 
 # The crystal's Coulomb energy is Madelung's, for a Bjerrum length of 2 and a spacing of 1.6.
 for my $ranks (1, 3) {
@@ -88,7 +89,7 @@ for my $ranks (1, 3) {
     near $rows[0][3], -1.747564594633 / 1.6, 1e-4, 'from rock salt';
     my ($drift) = sort { $b <=> $a } map { abs($_->[4] - $rows[0][4]) } @rows;
     cmp_ok $drift, '<', 3e-4, 'it keeps its energy';
-    cmp_ok $rows[0][1] - $rows[-1][1], '>', 0.1, 'while hundreds of times that changes its form';
+    cmp_ok $rows[0][1] - $rows[-1][1], '>', 0.1, 'while far more than that changes its form';
     cmp_ok $rows[-1][5], '>', 30, 'and ions migrate' if $ranks > 1;
 }
 
