@@ -136,7 +136,7 @@ static double repel(void)
 
         force[0] = force[1] = force[2] = 0.0;
         for (int j = 0; j < owned + ghosts; j++) {
-            double d[3], r_sq = 0.0;
+            double d[3] = {0.0, 0.0, 0.0}, r_sq = 0.0;
 
             for (int a = 0; a < 3 && r_sq < REACH * REACH; a++) {
                 d[a] = nearest(ions[i].position[a] - ions[j].position[a]);

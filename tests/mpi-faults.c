@@ -202,6 +202,12 @@ static struct spread with_plan(svante_context *context,
     return spread;
 }
 
+/* In the gathered mode, the other rank has only the first few buffers. */
+static int victim_of(int buffer)
+{
+    return mode == SVANTE_MPI_DISTRIBUTED || buffer < 4 ? buffer % 2 : 0;
+}
+
 /* A loaded plan is measured, which takes every step of a tuning once. */
 static void no_memory(svante_context *context)
 {
@@ -215,33 +221,31 @@ static void no_memory(svante_context *context)
 
     MUST(svante_coulomb_save_plan(tuned.setup.solver, &plan));
     MUST(svante_context_get_memory(context, &before));
-    for (int victim = 0; victim < party.size; victim++)
-        for (int64_t n = 0;; n++, refusals++) {
-            struct spread spread = with_plan(context, &system, plan);
+    for (bool done = false; !done; refusals += !done) {
+        struct spread spread = with_plan(context, &system, plan);
 
-            refuse_buffer(context, party.rank == victim ? n : -1);
+        refuse_buffer(context,
+                      party.rank == victim_of(refusals) ? refusals : -1);
 
-            const svante_status status =
-                svante_coulomb_compute(spread.setup.solver, SVANTE_OUTPUT_ALL);
-            const bool was_last = on_all(!was_refused());
+        const svante_status status =
+            svante_coulomb_compute(spread.setup.solver, SVANTE_OUTPUT_ALL);
 
-            refuse_buffer(context, -1);
-            alike &= was_last ? status == SVANTE_OK
-                              : status == SVANTE_ERROR_MEMORY &&
-                                    strstr(svante_context_message(context),
-                                           "bytes were needed");
-            if (!was_last)
-                MUST(svante_coulomb_compute(spread.setup.solver,
-                                            SVANTE_OUTPUT_ALL));
+        done = on_all(!was_refused());
+        refuse_buffer(context, -1);
+        alike &= done ? status == SVANTE_OK
+                      : status == SVANTE_ERROR_MEMORY &&
+                            strstr(svante_context_message(context),
+                                   "bytes were needed");
+        if (!done)
+            MUST(
+                svante_coulomb_compute(spread.setup.solver, SVANTE_OUTPUT_ALL));
 
-            struct results got = spread_read(&spread);
+        struct results got = spread_read(&spread);
 
-            recovers &= same_bits(&got, &expected);
-            results_free(&got);
-            spread_free(&spread);
-            if (was_last)
-                break;
-        }
+        recovers &= same_bits(&got, &expected);
+        results_free(&got);
+        spread_free(&spread);
+    }
     MUST(svante_context_get_memory(context, &after));
     tap_ok(on_all(alike) && refusals > 20,
            "each of %d buffers that one rank is refused fails all", refusals);

@@ -143,53 +143,66 @@ static void constants(svante_context *context)
     case_free(&alone);
 }
 
-/* Only the last rank's systems turn quickly. */
-static int turn(void *calls, int64_t system, double time, const double *state,
+struct wheels {
+    int hot_rank; /* only its systems turn quickly */
+    int64_t calls;
+};
+
+static double speed_of(const struct wheels *wheels, int64_t system)
+{
+    return system / COUNT == wheels->hot_rank ? 60.0 + (double)(system % 9)
+                                              : 0.01;
+}
+
+static int turn(void *user, int64_t system, double time, const double *state,
                 const double *parameters, double *rates)
 {
-    const double speed =
-        system / COUNT == party.size - 1 ? 60.0 + (double)(system % 9) : 0.01;
+    struct wheels *wheels = user;
 
     (void)time, (void)parameters;
-    __atomic_fetch_add((int64_t *)calls, 1, __ATOMIC_RELAXED);
-    rates[0] = -speed * state[1];
-    rates[1] = speed * state[0];
+    __atomic_fetch_add(&wheels->calls, 1, __ATOMIC_RELAXED);
+    rates[0] = -speed_of(wheels, system) * state[1];
+    rates[1] = speed_of(wheels, system) * state[0];
     return 0;
 }
 
+/* How evenly the work is shared goes by the clock; tests/deal.c has the rule.
+ * In the last call the costs are wrong, so that rounds run into their
+ * deadlines. */
 static void shares_of_work(svante_context *context)
 {
     svante_ode_model *model = NULL;
-    int64_t calls = 0;
+    struct wheels wheels;
 
-    MUST(svante_ode_model_create(context, 2, 0, turn, NULL, &calls, &model));
+    MUST(svante_ode_model_create(context, 2, 0, turn, NULL, &wheels, &model));
 
     struct ode_case batch = case_of_model(model, COUNT);
 
     MUST(svante_mpi_ode_balance(batch.ode));
     MUST(svante_ode_set_method(batch.ode, SVANTE_ODE_RK));
-    for (int call = 0; call < 2; call++) {
-        double own_calls = 0.0, error = 0.0;
+    for (int call = 0; call < 3; call++) {
+        double counted = 0.0, error = 0.0, totals[2];
 
-        calls = 0;
+        wheels = (struct wheels){call < 2 ? party.size - 1 : 0, 0};
         for (int64_t i = 0; i < 2 * COUNT; i++)
             batch.state[i] = i % 2 == 0;
         MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 0.25, NULL));
         for (int64_t i = 0; i < COUNT; i++) {
-            const double speed =
-                party.rank == party.size - 1
-                    ? 60.0 + (double)((party.rank * COUNT + i) % 9)
-                    : 0.01;
-
-            own_calls += (double)batch.rate_calls[i];
-            error = worse(error, fabs(batch.state[2 * i] - cos(0.25 * speed)));
+            counted += (double)batch.rate_calls[i];
+            error = worse(
+                error,
+                fabs(batch.state[2 * i] -
+                     cos(0.25 * speed_of(&wheels, party.rank * COUNT + i))));
         }
-        /* Their speeds count too, which a busy machine makes unequal. */
-        tap_at_most(most_on_any((double)calls) / most_on_any(own_calls), 0.6,
-                    "call %d: no rank does most of the hot one's work",
-                    call + 1);
+        MPI_Allreduce((double[]){counted, (double)wheels.calls}, totals, 2,
+                      MPI_DOUBLE, MPI_SUM, party.comm);
+        tap_ok(totals[0] == totals[1], "call %d integrates each system once",
+               call + 1);
         tap_at_most(most_on_any(error), 1e-4,
                     "functions are told the index among all ranks");
+        if (call < 2)
+            tap_ok(most_on_any((double)wheels.calls) < most_on_any(counted),
+                   "the others take over some of the hot rank's work");
     }
     case_free(&batch);
 }

@@ -45,10 +45,10 @@ spew 'frames.xyz', join '', map { slurp("$DATA/$_.xyz") } qw(bulk-triclinic dipo
 spew 'probes.xyz', "2\n\nX 0.1 0.2 0.3\nX 1 2 3\n";
 
 for my $device (devices()) {
-    my $result = result_on(3, "forces-mpi - --device $device --method p3m -o frames-out.xyz", 'frames.xyz');
+    my $result = result_on(3, "forces-mpi frames.xyz --device $device --method p3m -o frames-out.xyz");
     my @modes  = map { $_->{mode} } @{ $result->{frames} };
     my $bulk   = $device eq 'cpu' && $distributed ? 'distributed' : 'gathered';
-    is "$result->{ranks} @modes", "3 $bulk gathered $bulk $bulk", "$device: each frame of standard input gets its mode";
+    is "$result->{ranks} @modes", "3 $bulk gathered $bulk $bulk", "$device: each frame gets its mode";
     for my $columns (map { $_->{columns} } (frames_of('frames-out.xyz'))[0, 1, 3]) {
         cmp_ok relative_error(@$columns{qw(forces ref_force)}), '<=', 1e-5, "$device: the forces are in the file's order";
     }

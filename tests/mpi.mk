@@ -13,7 +13,8 @@ tests_libworld_la_CPPFLAGS = $(mpi_cppflags)
 world_ldadd = tests/libworld.la tests/libsupport.la lib/libmodel.la lib/libio.la $(mpi_ldadd)
 
 noinst_PROGRAMS += examples/electrolyte-mpi
-check_PROGRAMS += tests/mpi-ode
+check_PROGRAMS += tests/deal tests/mpi-ode
+tests_deal_SOURCES = tests/deal.c lib/mpi/deal.c
 examples_electrolyte_mpi_CPPFLAGS = $(mpi_cppflags)
 examples_electrolyte_mpi_LDADD = $(mpi_ldadd)
 tests_mpi_ode_CPPFLAGS = $(mpi_cppflags)

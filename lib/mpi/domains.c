@@ -56,15 +56,15 @@ static svante_status find_words(struct domains *domains, const double *position,
 /* As a share of the axis. */
 static double filled_share(const int32_t counts[SLIVERS], int64_t total)
 {
-    double sum_sq = 0.0;
+    double coarse[COARSE_PARTS] = {0}, sum_sq = 0.0;
 
-    for (int part = 0; part < COARSE_PARTS; part++) {
-        double count = 0.0;
+    for (int sliver = 0; sliver < SLIVERS; sliver++) {
+        const int part = sliver * COARSE_PARTS / SLIVERS;
 
-        for (int n = 0; n < SLIVERS / COARSE_PARTS; n++)
-            count += counts[part * (SLIVERS / COARSE_PARTS) + n];
-        sum_sq += square(count);
+        coarse[part] += counts[sliver];
     }
+    for (int part = 0; part < COARSE_PARTS; part++)
+        sum_sq += square(coarse[part]);
     return square((double)total) / sum_sq / COARSE_PARTS;
 }
 

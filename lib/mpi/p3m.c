@@ -70,7 +70,7 @@ static svante_status send_atoms(struct evaluation *run, double cutoff)
         run->sum->whole.long_range && !on->links.first ? 0.0 : cutoff;
 
     TRY(domains_cut(&on->domains, on->position, run->source.wide));
-    for (bool reached = false; !reached; reach *= 2) {
+    for (bool reached = false; !reached;) {
         TRY(domains_route(&on->domains, reach));
         TRY(domains_send(&on->domains, pack_atoms, &run->source,
                          atom_bytes(run->source.wide), &on->atoms));
@@ -78,6 +78,7 @@ static svante_status send_atoms(struct evaluation *run, double cutoff)
         if (!reached)
             TRY(send_links(&on->domains, &run->source, on->atoms.data, reach,
                            on->links, &on->domain_links, &reached));
+        reach *= 2;
     }
 
     struct block_axis axis[3];

@@ -46,13 +46,15 @@ svante_status route_shorten(struct route *route, int64_t count);
 svante_status route_to_root(struct ranks *ranks, struct route *route,
                             int64_t count, int root);
 
-/* Host memory for so many items, and never NULL. */
+/* Host memory for so many items and one more, so never NULL. */
 static inline svante_status reserve_items(struct ranks *ranks,
                                           struct buffer *buffer, int64_t count,
                                           size_t item_bytes)
 {
-    return buffer_reserve(ranks_host(ranks), buffer,
-                          (size_t)(count + 1) * item_bytes);
+    const size_t bytes = (size_t)(count + 1) * item_bytes;
+
+    TRY(buffer_reserve(ranks_host(ranks), buffer, bytes));
+    return buffer->data ? SVANTE_OK : FAIL_HOST_MEMORY(ranks->message, bytes);
 }
 
 static inline void release_items(struct ranks *ranks, struct buffer *buffer)

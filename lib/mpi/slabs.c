@@ -79,15 +79,17 @@ HOT void exchange_run(char *restrict of_slab, char *restrict packed,
 {
     if (!adding) {
         memcpy(packed, of_slab, (size_t)count * value_bytes(wide));
-    } else if (wide) {
+        return;
+    }
+    if (wide) {
 #pragma omp simd
         for (int32_t k = 0; k < count; k++)
             ((double *)of_slab)[k] += ((const double *)packed)[k];
-    } else {
-#pragma omp simd
-        for (int32_t k = 0; k < count; k++)
-            ((float *)of_slab)[k] += ((const float *)packed)[k];
+        return;
     }
+#pragma omp simd
+    for (int32_t k = 0; k < count; k++)
+        ((float *)of_slab)[k] += ((const float *)packed)[k];
 }
 
 /* Adds a rank's packed values to the slab, or else sets them from there. */
