@@ -42,16 +42,22 @@ static void advance(void *user)
     advance_cells(&call->cells, call->dt);
 }
 
-/* The first mixture, unless the cells are hot. */
+/* A cold cell has only the first state's main species, and so does not react.
+ */
 static struct rows own_start(const struct options *options,
                              const struct rows *states, bool hot)
 {
-    const struct rows first = {1, states->width, states->values};
-    const struct rows start = hot ? cycled_rows(states, options->count)
-                                  : cycled_rows(&first, options->cold);
+    const struct rows start =
+        cycled_rows(states, hot ? options->count : options->cold);
+    int64_t most = AT_SPECIES;
 
-    for (int64_t row = 0; row < start.count && !hot; row++)
+    for (int64_t k = AT_SPECIES; k < states->width; k++)
+        most = states->values[k] > states->values[most] ? k : most;
+    for (int64_t row = 0; row < start.count && !hot; row++) {
         row_at(&start, row)[AT_TEMPERATURE] = COLD_KELVIN;
+        for (int64_t k = AT_SPECIES; k < start.width; k++)
+            row_at(&start, row)[k] = k == most;
+    }
     return start;
 }
 

@@ -6,6 +6,7 @@
 #include "support/system.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #define MOST_RUNS 101
@@ -82,10 +83,16 @@ static void compute(void *solver)
     MUST(svante_coulomb_compute(solver, SVANTE_OUTPUT_FORCE));
 }
 
-static void show_line(void *user, svante_log_level level, const char *line)
+/* The log has each sum's milliseconds for the waves, among others. */
+static void note_waves(void *milliseconds, svante_log_level level,
+                       const char *line)
 {
-    (void)user, (void)level;
-    (void)fprintf(stderr, "%s\n", line);
+    static const char before[] = "for pairs, ";
+    const char *found = strstr(line, before);
+
+    (void)level;
+    if (found)
+        *(double *)milliseconds = strtod(found + strlen(before), NULL);
 }
 
 static svante_status run(struct tool *tool, void *state)
@@ -93,7 +100,7 @@ static svante_status run(struct tool *tool, void *state)
     const struct options *options = state;
     const size_t runs = (size_t)larger(1, smaller(options->runs, MOST_RUNS));
     struct setup setup = {.particles = make_store(tool->context, options)};
-    double times[MOST_RUNS], error = NAN;
+    double times[MOST_RUNS], waves[MOST_RUNS] = {0}, error = NAN;
     int64_t held = 0;
     struct rusage usage;
 
@@ -107,9 +114,8 @@ static svante_status run(struct tool *tool, void *state)
     TRY(configure_solver(tool, &options->solver, 1.0, setup.solver));
     CALL(tool, svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE));
     for (size_t n = 0; n < runs; n++) {
-        if (tool->verbose && n + 1 == runs && own_rank % 5 == 0)
-            MUST(svante_context_set_log(tool->context, SVANTE_LOG_DEBUG,
-                                        show_line, NULL));
+        MUST(svante_context_set_log(tool->context, SVANTE_LOG_DEBUG, note_waves,
+                                    &waves[n]));
         times[n] = time_on_all(compute, setup.solver, options->mode == APART);
     }
     MUST(svante_context_set_log(tool->context, SVANTE_LOG_DEBUG, NULL, NULL));
@@ -117,20 +123,22 @@ static svante_status run(struct tool *tool, void *state)
     MUST(svante_coulomb_measure_error(setup.solver, &error));
     getrusage(RUSAGE_SELF, &usage);
 
-    const double most_held = most_of_ranks((double)held),
+    const double most_waves = most_of_ranks(median(waves, runs)),
+                 most_held = most_of_ranks((double)held),
                  most_resident =
                      most_of_ranks(1024.0 * (double)usage.ru_maxrss);
 
     if (own_rank == 0)
         printf("ranks  device     charges  mesh order cutoff    error  tune,s  "
-               "held,MB  peak,MB        ms\n"
-               "%5d %7s %11.0f %5g %5g %6.2f %8.1e %7.1f %8.1f %8.1f %9.2f\n",
+               "held,MB  peak,MB waves,ms        ms\n"
+               "%5d %7s %11.0f %5g %5g %6.2f %8.1e %7.1f %8.1f %8.1f %8.2f "
+               "%9.2f\n",
                rank_count, tool->device, pow((double)options->sites, 3),
                plan_parameter(setup.solver, SVANTE_P3M_MESH_A),
                plan_parameter(setup.solver, SVANTE_P3M_ORDER),
                plan_parameter(setup.solver, SVANTE_COULOMB_CUTOFF), error,
                solver_figure(setup.solver, SVANTE_COULOMB_TUNE_SECONDS),
-               1e-6 * most_held, 1e-6 * most_resident,
+               1e-6 * most_held, 1e-6 * most_resident, most_waves,
                1e3 * median(times, runs));
     setup_free(&setup);
     return SVANTE_OK;

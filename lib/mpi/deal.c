@@ -18,6 +18,7 @@
 
 /* Times the mean cost. */
 #define DEAR 1.5
+#define FEW_SYSTEMS 1024
 
 #define GOLDEN_SECTION 0.6180339887498949
 
@@ -195,6 +196,8 @@ void deal_systems(const int32_t *systems, int64_t count, const float *costs,
         counts[rank] += part >= 1.0 || done < total ? size : 0;
         done += cost;
     }
+    /* Among many it matters little, and would scatter the copies. */
     for (rank = 0; rank < ranks; dealt += counts[rank++])
-        put_dear_first(dealt, counts[rank], costs);
+        if (counts[rank] <= FEW_SYSTEMS)
+            put_dear_first(dealt, counts[rank], costs);
 }

@@ -8,6 +8,7 @@
 /* So many systems' rows stay in the cache while their columns are copied. */
 #define TILE 32
 #define TILES_PER_THREAD 16
+#define VALUES_PER_LINE 8
 
 struct stretch {
     char *start, *end;
@@ -168,6 +169,10 @@ HOT void copy_values(struct ode_column column, const int32_t *systems,
 HOT void copy_tile(const struct rows *rows, const int32_t *systems,
                    int64_t count, double *packed, bool packing)
 {
+    /* The columns' order would hide from the processor that it is one stream.
+     */
+    for (int64_t k = 0; k < count * rows->width; k += VALUES_PER_LINE)
+        __builtin_prefetch(packed + k);
     for (int k = 0; k < rows->column_count; k++) {
         const struct ode_column column = rows->own[k].column;
         double *slot = packed + larger(rows->slot[k], 0);
