@@ -17,7 +17,22 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
-	build-aux/nvcc-wrapper doc examples scripts .clang-format .clang-tidy
+	build-aux/nvcc-wrapper doc scripts .clang-format .clang-tidy
+
+# One by one, since the folder of the same name in a build has objects.
+EXTRA_DIST += \
+	examples/README.md \
+	examples/bn-nanotube.xyz \
+	examples/chain.c \
+	examples/electrolyte-mpi.c \
+	examples/flame.c \
+	examples/hydrogen.yaml \
+	examples/lorenz.ode \
+	examples/mixing-layer.f90 \
+	examples/morse.c \
+	examples/pore.data \
+	examples/reaction-diffusion.c \
+	examples/robertson.ode
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = svante.pc
