@@ -67,6 +67,8 @@ struct ode_case case_of_problem(svante_context *context,
 
 void case_restart(const struct ode_case *batch)
 {
+    if (batch->count == 0)
+        return;
     for (int64_t k = 0; k < batch->variables; k++)
         MUST(svante_ode_model_describe(batch->model, SVANTE_ODE_VARIABLE, k,
                                        NULL, &batch->state[k]));
