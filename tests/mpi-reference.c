@@ -36,8 +36,10 @@ static void check_file(svante_context *context, int n, enum ownership ownership,
 static void check_bulk(svante_context *context, svante_mpi_mode mode,
                        double accuracy)
 {
+    const int turn = party.size / 2 + (int)mode;
+
     for (int n = 0; n < reference_count; n++)
-        if (is_in_bulk(&references[n]))
+        if (is_in_bulk(&references[n]) && has_turn(n + turn))
             check_file(context, n,
                        (enum ownership)((n + party.size) % OWNED_IN_RUNS), mode,
                        accuracy);
@@ -61,7 +63,7 @@ static void gathered(svante_context *context)
 static void any_solver(svante_context *context)
 {
     for (int n = 0; n < reference_count; n++)
-        if (!is_in_bulk(&references[n]))
+        if (!is_in_bulk(&references[n]) && has_turn(n))
             check_file(context, n, (enum ownership)(n % OWNERSHIPS),
                        SVANTE_MPI_AUTO, 1e-5);
 }

@@ -85,6 +85,8 @@ static void waves(svante_context *context)
             /* The methods take turns at the two tightest. */
             const bool both = k < 2 || is_thorough(context);
 
+            if (!has_turn(i + k))
+                continue;
             if (both || (i + k) % 2)
                 check_file(context, i, SVANTE_COULOMB_EWALD, accuracies[k]);
             if (both || (i + k) % 2 == 0)
@@ -95,8 +97,10 @@ static void waves(svante_context *context)
 static void automatic(svante_context *context)
 {
     for (int i = 0; i < reference_count; i++) {
-        check_file(context, i, SVANTE_COULOMB_AUTO, 1e-3);
-        check_file(context, i, SVANTE_COULOMB_AUTO, 1e-6);
+        if (has_turn(i))
+            check_file(context, i, SVANTE_COULOMB_AUTO, 1e-3);
+        if (has_turn(i + 1))
+            check_file(context, i, SVANTE_COULOMB_AUTO, 1e-6);
     }
 }
 

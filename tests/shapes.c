@@ -301,6 +301,9 @@ static void many_tiles(svante_context *context)
 
     for (int i = 0; i < COUNT_OF(sites); i++)
         for (int digits = 5; digits <= 9; digits += 4) {
+            if (!has_turn(i + digits))
+                continue;
+
             struct system system = lattice_system(sites[i], 0.5, i < 3, 18);
             struct setup setup =
                 setup_for(context, &system,
@@ -329,6 +332,9 @@ static void large_crystal(svante_context *context)
         lattice_system((const int64_t[]){10, 10, 58}, 0.0, true, 0);
 
     for (int digits = 6; digits <= 12; digits += 3) {
+        if (!has_turn(digits / 3))
+            continue;
+
         const double accuracy = 4 * pow(10.0, -digits);
         struct setup setup =
             setup_for(context, &system, SVANTE_COULOMB_MMM1D, accuracy);

@@ -140,3 +140,8 @@ void on_device(const char *device, const char *name, device_test *test)
     run_test(context, svante_context_set_device(context, device),
              strcmp(device, "cuda") == 0, device, name, test);
 }
+
+bool has_turn(int number)
+{
+    return number % 3 == 0 || !getenv("SVANTE_TEST_BRIEF");
+}

@@ -54,4 +54,8 @@ void tap_mute(void);
 
 bool runs_on_gpu(svante_context *context);
 
+/* Whether to run a case of a long table: all of them, or every third if
+ * SVANTE_TEST_BRIEF is set. */
+bool has_turn(int number);
+
 #endif
