@@ -13,7 +13,7 @@ AC_PROG_LN_S
 AM_PROG_AR
 # The library finds its CUDA module from its own file, so it has to be shared.
 LT_INIT([disable-static])
-AC_PATH_PROG([PERL], [perl], [perl])
+SVANTE_FIND_PROGRAM([PERL], [perl], [perl])
 
 AC_OPENMP
 AS_IF([test -z "$OPENMP_CFLAGS"],

@@ -14,8 +14,8 @@ AC_ARG_VAR([NVCCFLAGS], [more flags for it, such as -ccbin g++-12])
 cuda_problem=
 AS_CASE([$with_cuda],
   [no], [cuda_problem="--without-cuda was given"],
-  [yes|check], [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:$CUDA_HOME/bin:/usr/local/cuda/bin])],
-  [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
+  [yes|check], [SVANTE_FIND_PROGRAM([NVCC], [nvcc], [], [$PATH:$CUDA_HOME/bin:/usr/local/cuda/bin])],
+  [SVANTE_FIND_PROGRAM([NVCC], [nvcc], [], [$with_cuda/bin])])
 AS_IF([test -z "$cuda_problem$NVCC"], [cuda_problem="nvcc was not found"])
 
 AS_IF([test -z "$cuda_problem"], [

@@ -13,7 +13,7 @@ AC_ARG_VAR([MPIEXEC], [what starts the ranks of the tests])
 mpi_problem=
 AS_IF([test "$with_mpi" = no], [mpi_problem="--without-mpi was given"],
   [test -z "$MPI_CFLAGS$MPI_LIBS"], [
-  AC_PATH_PROGS([MPICC], [mpicc])
+  SVANTE_FIND_PROGRAM([MPICC], [mpicc])
   # Open MPI and MPICH both answer this with a whole command line.
   for word in `${MPICC:-true} -show 2>/dev/null`; do
     AS_CASE([$word],
@@ -50,7 +50,7 @@ AS_IF([test -z "$mpi_problem"], [
   AS_IF([test "$fftw_mpi" != yes],
     [FFTW_MPI_LIBS=
      mpi_summary="built without distributed P3M, because FFTW-MPI was $fftw_mpi"])
-  AC_PATH_PROGS([MPIEXEC], [mpiexec mpirun], [mpiexec])
+  SVANTE_FIND_PROGRAM([MPIEXEC], [mpiexec mpirun], [mpiexec])
 ], [test "$with_mpi" = yes],
   [AC_MSG_ERROR([libsvante-mpi was asked for, but $mpi_problem])],
   [mpi_summary="not built, because $mpi_problem"])

@@ -90,7 +90,7 @@ check_PROGRAMS = \
 	tests/pair-error
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
-script_tests = tests/install.t tests/bulk-utilities.t tests/data-file.t \
+script_tests = tests/configure.t tests/install.t tests/bulk-utilities.t tests/data-file.t \
 	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
 	tests/dipole-utilities.t tests/open-utilities.t \
 	tests/utilities.t tests/xyz.t
