@@ -98,7 +98,7 @@ static double time_calls(svante_context *context, const struct options *options,
         MUST(svante_ode_bind(batch->ode, SVANTE_ODE_PARAMETERS,
                              gpu_allocate(batch->parameter, bytes),
                              SVANTE_DOUBLE, SVANTE_DEVICE, 0, 0));
-        MUST(svante_ode_bind(batch->ode, SVANTE_ODE_STATUS,
+        MUST(svante_ode_bind(batch->ode, SVANTE_ODE_OUTCOME,
                              gpu_allocate(NULL, bytes), SVANTE_INT32,
                              SVANTE_DEVICE, 0, 0));
     }

@@ -317,7 +317,7 @@ static void phases_out_of_turn(svante_context *context)
                 "no step vectors yet");
     tap_refused(context, svante_dynamics_kick(dynamics), SVANTE_ERROR_STATE,
                 "after a move or a start");
-    MUST(svante_dynamics_forces(dynamics, 0));
+    MUST(svante_dynamics_compute(dynamics, 0));
     MUST(svante_dynamics_start(dynamics));
     tap_refused(context, svante_dynamics_constrain(dynamics),
                 SVANTE_ERROR_STATE, "after the kick");

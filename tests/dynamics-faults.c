@@ -132,7 +132,7 @@ static void damaged_checkpoints(svante_context *context)
     MUST(svante_dynamics_add_callback(kept.dynamics, no_force, NULL,
                                       SVANTE_HOST));
     MUST(svante_dynamics_save(kept.dynamics, path, "mine", 5));
-    MUST(svante_checkpoint_attachment(context, path, &attachment, &bytes));
+    MUST(svante_checkpoint_read_attachment(context, path, &attachment, &bytes));
     tap_ok(bytes == 5 && strcmp(attachment, "mine") == 0,
            "an attachment comes back");
 

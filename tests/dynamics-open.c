@@ -155,7 +155,7 @@ static void push(const struct simulation *run, int64_t count, double speed)
 static void take_phases(const struct simulation *run)
 {
     MUST(svante_dynamics_move(run->dynamics));
-    MUST(svante_dynamics_forces(run->dynamics, 0));
+    MUST(svante_dynamics_compute(run->dynamics, 0));
     MUST(svante_dynamics_kick(run->dynamics));
     MUST(svante_dynamics_constrain(run->dynamics));
 }

@@ -190,7 +190,7 @@ static void set_baths(const struct simulation *simulation,
 static void step_by_phases(const struct simulation *simulation)
 {
     MUST(svante_dynamics_move(simulation->dynamics));
-    MUST(svante_dynamics_forces(simulation->dynamics, 0));
+    MUST(svante_dynamics_compute(simulation->dynamics, 0));
     MUST(svante_dynamics_kick(simulation->dynamics));
     MUST(svante_dynamics_constrain(simulation->dynamics));
 }

@@ -285,7 +285,7 @@ static void global_steps(svante_context *context)
            "or at its event");
     tap_ok(batch.accepted[0] >= 4 && batch.rate_calls[0] > 4 * 6,
            "counts add up");
-    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_STATUS, NULL, SVANTE_INT32,
+    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_OUTCOME, NULL, SVANTE_INT32,
                          SVANTE_HOST, 0, 0));
     MUST(run_steps(&history, 1.0, 0.3, &failed));
     tap_ok(failed == 1 && is_close(batch.state[6], 0.3),

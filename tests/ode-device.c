@@ -114,7 +114,7 @@ struct device_arrays {
 static struct device_arrays move_to_device(const struct ode_case *batch)
 {
     static const svante_ode_array others[] = {
-        SVANTE_ODE_STATUS, SVANTE_ODE_TIME, SVANTE_ODE_ACCEPTED,
+        SVANTE_ODE_OUTCOME, SVANTE_ODE_TIME, SVANTE_ODE_ACCEPTED,
         SVANTE_ODE_REJECTED, SVANTE_ODE_RATE_CALLS};
     const size_t each = (size_t)batch->count * sizeof(double),
                  bytes = each * (size_t)batch->variables;
@@ -194,7 +194,7 @@ static void device_arrays(svante_context *context)
     tap_ok(case_figure(&batch, SVANTE_ODE_CHUNKS) > 1 &&
                agrees(context, &batch, &arrays, &on_host),
            "and under a cap");
-    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_STATUS, batch.status,
+    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_OUTCOME, batch.status,
                          SVANTE_INT32, SVANTE_HOST, 0, 0));
     MUST(svante_ode_integrate(batch.ode, COUNT, 0.0, 2.0, NULL));
     tap_ok(batch.status[5] == SVANTE_ODE_NOT_FINITE &&

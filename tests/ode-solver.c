@@ -86,7 +86,7 @@ static void layouts(svante_context *context)
                                     SVANTE_FLOAT, SVANTE_HOST, back));
     MUST(svante_ode_bind(other.ode, SVANTE_ODE_PARAMETERS, last->parameters,
                          SVANTE_DOUBLE, SVANTE_HOST, back, 0));
-    MUST(svante_ode_bind(other.ode, SVANTE_ODE_STATUS, &last->status,
+    MUST(svante_ode_bind(other.ode, SVANTE_ODE_OUTCOME, &last->status,
                          SVANTE_INT32, SVANTE_HOST, back, 0));
     MUST(svante_ode_integrate(other.ode, COUNT, 0.0, 1.0, NULL));
     wrong = 0;
@@ -338,7 +338,7 @@ static void refusals(svante_context *context)
     tap_refused(context, svante_ode_set_event_function(ode, a_at_40, 0),
                 SVANTE_ERROR_UNSUPPORTED, "as text");
     tap_refused(context,
-                svante_ode_bind(ode, SVANTE_ODE_STATUS, batch.time,
+                svante_ode_bind(ode, SVANTE_ODE_OUTCOME, batch.time,
                                 SVANTE_DOUBLE, SVANTE_HOST, 0, 0),
                 argument, "int32");
     tap_refused(context,

@@ -148,7 +148,7 @@ static void check_against_solver(svante_context *context,
 
     fix_scheme(setup.solver, scheme);
     MUST(svante_coulomb_set_precision(setup.solver, SVANTE_PRECISION_DOUBLE));
-    MUST(svante_p3m_measure(setup.solver, &measured));
+    MUST(svante_p3m_measure_error(setup.solver, &measured));
 
     struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE);
     const double error = rms(got.force, exact->force, system->count, 3);
@@ -212,7 +212,7 @@ static void tiny_meshes(svante_context *context)
         double measured = 0.0;
 
         fix_scheme(setup.solver, scheme);
-        MUST(svante_p3m_measure(setup.solver, &measured));
+        MUST(svante_p3m_measure_error(setup.solver, &measured));
         tap_near(measured,
                  estimate(context, cube, 300,
                           300 * square(rms(system.charge, NULL, 300, 1)),

@@ -48,7 +48,7 @@ static svante_status bind_own_columns(struct tool *tool, svante_ode *ode,
                  SVANTE_ODE_END_TIME));
     TRY(bind_one(tool, ode, first_column(columns, KIND_TIME), SVANTE_ODE_TIME));
     return bind_one(tool, ode, first_column(columns, KIND_OUTCOME),
-                    SVANTE_ODE_STATUS);
+                    SVANTE_ODE_OUTCOME);
 }
 
 static int call_watcher(void *user, double time)

@@ -78,4 +78,4 @@ const struct estimator p3m_estimator = {
     .periodic_hint = "xyz",
     .complete = complete,
     .estimate = estimate,
-    .measure = svante_p3m_measure};
+    .measure = svante_p3m_measure_error};

@@ -199,8 +199,8 @@ static svante_status read_checkpoint(struct tool *tool, struct run *run)
     const void *data = NULL;
     int64_t bytes = 0;
 
-    CALL(tool, svante_checkpoint_attachment(tool->context, run->resumed, &data,
-                                            &bytes));
+    CALL(tool, svante_checkpoint_read_attachment(tool->context, run->resumed,
+                                                 &data, &bytes));
     if (bytes < 8 || memcmp(data, attachment_kind.magic, 8) != 0)
         return FAIL_USAGE(tool, "%s is another program's checkpoint",
                           run->resumed);

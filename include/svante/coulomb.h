@@ -284,7 +284,7 @@ svante_status svante_p3m_estimate(svante_context *context, const double *cell,
 
 /** The absolute rms force error of P3M on the solver's particles, measured on a
  * sample, with every parameter fixed and whatever the accuracy. */
-svante_status svante_p3m_measure(svante_coulomb *solver, double *error);
+svante_status svante_p3m_measure_error(svante_coulomb *solver, double *error);
 
 #ifdef __cplusplus
 }

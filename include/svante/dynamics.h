@@ -261,8 +261,8 @@ svante_status svante_dynamics_run(svante_dynamics *dynamics, int64_t steps,
 
 /* The phases of a step, in their order. They mostly only enqueue. */
 svante_status svante_dynamics_move(svante_dynamics *dynamics);
-svante_status svante_dynamics_forces(svante_dynamics *dynamics,
-                                     unsigned outputs);
+svante_status svante_dynamics_compute(svante_dynamics *dynamics,
+                                      unsigned outputs);
 svante_status svante_dynamics_kick(svante_dynamics *dynamics);
 svante_status svante_dynamics_constrain(svante_dynamics *dynamics);
 
@@ -297,14 +297,14 @@ svante_status svante_dynamics_load(svante_context *context, const char *path,
                                    svante_dynamics **dynamics);
 
 /**
- * svante_checkpoint_attachment - read just the attachment of a checkpoint
+ * svante_checkpoint_read_attachment - read just the attachment of a checkpoint
  *
  * It opens no device. The bytes last until the context's next such call.
  */
-svante_status svante_checkpoint_attachment(svante_context *context,
-                                           const char *path,
-                                           const void **attachment,
-                                           int64_t *bytes);
+svante_status svante_checkpoint_read_attachment(svante_context *context,
+                                                const char *path,
+                                                const void **attachment,
+                                                int64_t *bytes);
 
 #ifdef __cplusplus
 }

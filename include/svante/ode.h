@@ -44,7 +44,7 @@ typedef enum svante_ode_array {
     SVANTE_ODE_PARAMETERS = 1,  /* in: one a parameter */
     SVANTE_ODE_END_TIME = 2,    /* in: 1 */
     SVANTE_ODE_STEP_SIZE = 3,   /* in and out: 1; 0 has it estimated */
-    SVANTE_ODE_STATUS = 4,      /* out: 1 integer, a svante_ode_outcome */
+    SVANTE_ODE_OUTCOME = 4,     /* out: 1 integer, a svante_ode_outcome */
     SVANTE_ODE_TIME = 5,        /* out: 1, the time of the state */
     SVANTE_ODE_AUXILIARIES = 6, /* out: one an auxiliary */
     SVANTE_ODE_ACCEPTED = 7,    /* out: 1 integer each, counts of steps, */

@@ -326,7 +326,7 @@ static svante_status measure_fixed(struct gauge *gauge, double *error)
     return SVANTE_OK;
 }
 
-svante_status svante_p3m_measure(svante_coulomb *solver, double *error)
+svante_status svante_p3m_measure_error(svante_coulomb *solver, double *error)
 {
     const struct method *method = NULL;
 

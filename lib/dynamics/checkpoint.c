@@ -354,10 +354,10 @@ svante_status svante_dynamics_load(svante_context *context, const char *path,
     return SVANTE_OK;
 }
 
-svante_status svante_checkpoint_attachment(svante_context *context,
-                                           const char *path,
-                                           const void **attachment,
-                                           int64_t *bytes)
+svante_status svante_checkpoint_read_attachment(svante_context *context,
+                                                const char *path,
+                                                const void **attachment,
+                                                int64_t *bytes)
 {
     struct growing data = {0}, kept = {0};
     struct archive archive;

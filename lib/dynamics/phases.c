@@ -45,8 +45,8 @@ svante_status svante_dynamics_move(svante_dynamics *dynamics)
     return end_phase(dynamics, PHASE_MOVED);
 }
 
-svante_status svante_dynamics_forces(svante_dynamics *dynamics,
-                                     unsigned outputs)
+svante_status svante_dynamics_compute(svante_dynamics *dynamics,
+                                      unsigned outputs)
 {
     if (!dynamics)
         return SVANTE_ERROR_ARGUMENT;

@@ -29,7 +29,7 @@ svante_status lead_call(struct joint *joint, const struct solver_call *call,
     else if (call->kind == CALL_MEASURE_ERROR)
         status = svante_coulomb_measure_error(solver, call->error);
     else
-        status = svante_p3m_measure(solver, call->error);
+        status = svante_p3m_measure_error(solver, call->error);
     joint->all_exclusions = solver->exclusions;
     solver->exclusions = own;
     solver->particles = joint->owned.store;

@@ -211,7 +211,7 @@ struct cells make_cells(svante_mechanism *mechanism,
     bind_rows(cells.reactor, SVANTE_REACTOR_SPECIES, &cells.rows, AT_SPECIES);
     if (state == SVANTE_PARTIAL_DENSITIES)
         bind_rows(cells.reactor, SVANTE_REACTOR_ENERGY, &cells.rows, AT_ENERGY);
-    cells.status = bind_counts(&cells, SVANTE_ODE_STATUS);
+    cells.status = bind_counts(&cells, SVANTE_ODE_OUTCOME);
     cells.accepted = bind_counts(&cells, SVANTE_ODE_ACCEPTED);
     cells.rejected = bind_counts(&cells, SVANTE_ODE_REJECTED);
     return cells;

@@ -24,7 +24,7 @@ struct ode_case case_of_model(svante_ode_model *model, int64_t count)
     batch.state =
         bind_new(&batch, SVANTE_ODE_STATE, SVANTE_DOUBLE, batch.variables);
     batch.time = bind_new(&batch, SVANTE_ODE_TIME, SVANTE_DOUBLE, 1);
-    batch.status = bind_new(&batch, SVANTE_ODE_STATUS, SVANTE_INT32, 1);
+    batch.status = bind_new(&batch, SVANTE_ODE_OUTCOME, SVANTE_INT32, 1);
     batch.accepted = bind_new(&batch, SVANTE_ODE_ACCEPTED, SVANTE_INT64, 1);
     batch.rejected = bind_new(&batch, SVANTE_ODE_REJECTED, SVANTE_INT64, 1);
     batch.rate_calls = bind_new(&batch, SVANTE_ODE_RATE_CALLS, SVANTE_INT64, 1);
