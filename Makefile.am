@@ -3,8 +3,9 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib \
 	-I$(srcdir)/bin -I$(srcdir)/tests
 # Double-double arithmetic depends on products that are not fused.
-AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno $(OPENMP_CFLAGS) \
+plain_cflags = -std=c11 -ffp-contract=off -fno-math-errno $(OPENMP_CFLAGS) \
 	$(WARNING_CFLAGS)
+AM_CFLAGS = $(plain_cflags) $(FUZZ_CFLAGS)
 
 # Installed programs find the library relative to themselves.
 if MOVABLE

@@ -43,6 +43,14 @@ WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_ARG_ENABLE([fuzzers],
+              [AS_HELP_STRING([--enable-fuzzers],
+                              [link tests/fuzz-* with libFuzzer, under ASan and UBSan; needs clang])])
+AS_IF([test "$enable_fuzzers" = yes],
+      [FUZZ_CFLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([FUZZ_CFLAGS])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+
 # A system's own library path needs no help, and packagers forbid it.
 AM_CONDITIONAL([MOVABLE], [test "$prefix" != /usr])
 

@@ -37,6 +37,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/reference_file.h \
 	tests/support/references.c \
 	tests/support/references.h \
+	tests/support/scarcity.c \
+	tests/support/scarcity.h \
 	tests/support/slab_sum.c \
 	tests/support/sweep.c \
 	tests/support/sweep.h \
@@ -47,55 +49,28 @@ tests_libsupport_la_SOURCES = \
 	tests/support/wire_sum.c \
 	tests/support/wire_sum.h
 
-check_PROGRAMS = \
-	tests/bulk-sweep \
-	tests/bulk-reference \
-	tests/bulk-shapes \
-	tests/bulk-streams \
-	tests/bulk-tuner \
-	tests/bulk-parts \
-	tests/open-sweep \
-	tests/open-shapes \
-	tests/open-changes \
-	tests/open-parts \
-	tests/open-plans \
-	tests/open-large \
-	tests/dipole-sweep \
-	tests/dipoles \
-	tests/batch \
-	tests/ode-warp \
-	tests/reactor-warp \
-	tests/reactor \
-	tests/reactor-cells \
-	tests/reactor-large \
-	tests/reactor-jacobian \
-	tests/mechanism-reactions \
-	tests/mechanism-reader \
-	tests/mechanism-species \
-	tests/ode-methods \
-	tests/ode-batch \
-	tests/ode-solver \
-	tests/ode-device \
-	tests/ode-formulas \
-	tests/ode-reader \
-	tests/p3m-error \
-	tests/shapes \
-	tests/solver \
-	tests/tuner \
-	tests/reference \
-	tests/oracles \
-	tests/store \
-	tests/streams \
-	tests/context \
-	tests/pair-error
 LDADD = tests/libsupport.la lib/libmodel.la lib/libio.la lib/libsvante.la
 
-script_tests = tests/configure.t tests/install.t tests/bulk-utilities.t tests/data-file.t \
-	tests/kinetics-reference.t tests/ode-utility.t tests/react-utility.t \
-	tests/dipole-utilities.t tests/open-utilities.t \
-	tests/utilities.t tests/xyz.t
+# Apart, since any program that links it gets its malloc.
+check_LTLIBRARIES = tests/liballocations.la
+tests_liballocations_la_SOURCES = \
+	tests/support/allocations.c \
+	tests/support/allocations.h \
+	tests/support/heap.c \
+	tests/support/heap.h
+allocations_ldadd = tests/liballocations.la $(LDADD)
 
+# Each subject adds its tests to these lists, the longest first.
+check_PROGRAMS =
+script_tests =
+
+include tests/fuzz/local.mk
+include tests/coulomb.mk
+include tests/ode.mk
 include tests/dynamics.mk
+include tests/core.mk
+include tests/utilities.mk
+include tests/install.mk
 include tests/mpi.mk
 
 TESTS = $(check_PROGRAMS) $(script_tests)

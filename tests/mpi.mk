@@ -3,8 +3,6 @@ script_tests += tests/mpi-utilities.t
 if MPI
 noinst_LTLIBRARIES += tests/libworld.la
 tests_libworld_la_SOURCES = \
-	tests/support/scarcity.c \
-	tests/support/scarcity.h \
 	tests/support/spread.c \
 	tests/support/spread.h \
 	tests/support/world.c \

@@ -56,7 +56,7 @@ cuda_sources += \
 	lib/dynamics/lj_cuda.cu \
 	lib/dynamics/lj_double_cuda.cu
 
-EXTRA_DIST += \
+cuda_headers += \
 	lib/dynamics/lj_loops.cuh
 
 # A step must have the same bits however its parts are grouped into kernels.

@@ -18,7 +18,7 @@ static svante_status allocate(struct backend *backend, size_t bytes,
 
 void refuse_buffer(svante_context *context, int64_t n)
 {
-    if (!plenty) {
+    if (context->backend.ops != &scarce) {
         plenty = context->backend.ops;
         scarce = *plenty;
         scarce.allocate = allocate;

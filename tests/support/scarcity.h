@@ -1,4 +1,4 @@
-/* Running out of memory on purpose, in a context on the CPU. */
+/* Running out of memory on purpose, in the buffers of a context's device. */
 #ifndef SVANTE_TESTS_SCARCITY_H
 #define SVANTE_TESTS_SCARCITY_H
 

@@ -1,0 +1,3 @@
+script_tests += \
+	tests/configure.t \
+	tests/install.t
