@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Svante], [0.1.0], [], [svante])
+AC_INIT([Svante], [1.0.0], [], [svante])
 AC_CONFIG_SRCDIR([include/svante.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -34,11 +34,16 @@ include lib/io/local.mk
 noinst_LTLIBRARIES += lib/libtext.la lib/libio.la lib/libmodel.la
 lib_libio_la_LIBADD = lib/libtext.la
 
+# libtool's CURRENT:REVISION:AGE, for both libraries. Any release raises REVISION.
+# One that adds to the interface sets it to 0 and raises CURRENT and AGE instead.
+# The soname is CURRENT - AGE, and stays 1, since nothing public is taken away.
+version_info = 1:0:0
+
 lib_LTLIBRARIES = lib/libsvante.la
 nodist_lib_libsvante_la_SOURCES = lib/ode/kernel_headers.c
 lib_libsvante_la_LIBADD = lib/libmodel.la lib/libtext.la $(kernel_libraries) $(FFTW_LIBS) \
 	$(YAML_LIBS)
-lib_libsvante_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+lib_libsvante_la_LDFLAGS = -version-info $(version_info) -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libsvante.sym
 EXTRA_lib_libsvante_la_DEPENDENCIES = lib/libsvante.sym
 EXTRA_DIST += lib/libsvante.sym $(kernel_headers)

@@ -26,7 +26,7 @@ my ($lib, $bin, $include, $man) = map {
     output_of("find '$here/moved' -path '*/$_'") =~ s/\/\Q$_\E\n//r
 } qw(libsvante.so svante-info svante.h man7/svante.7);
 
-like output_of("readelf -d '$lib/libsvante.so'"), qr/SONAME.*libsvante\.so\.0\b/, 'the library has a soname';
+like output_of("readelf -d '$lib/libsvante.so'"), qr/SONAME.*libsvante\.so\.1\b/, 'the library has a soname';
 unlike output_of("readelf -d '$lib/libsvante.so'"), qr/NEEDED.*(cuda|stdc|mpi)/, 'and needs no CUDA, C++ or MPI';
 
 my $has_mpi = -e "$lib/libsvante-mpi.so";

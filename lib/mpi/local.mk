@@ -28,7 +28,7 @@ lib_libsvante_mpi_la_SOURCES = \
 	lib/mpi/settings.c
 lib_libsvante_mpi_la_CPPFLAGS = $(mpi_cppflags)
 lib_libsvante_mpi_la_LIBADD = lib/libsvante.la $(MPI_LIBS)
-lib_libsvante_mpi_la_LDFLAGS = -version-info 0:0:0 -no-undefined \
+lib_libsvante_mpi_la_LDFLAGS = -version-info $(version_info) -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/mpi/libsvante-mpi.sym $(own_folder_rpath)
 EXTRA_lib_libsvante_mpi_la_DEPENDENCIES = lib/mpi/libsvante-mpi.sym
 
