@@ -20,21 +20,6 @@ CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
 	build-aux/nvcc-wrapper doc scripts .clang-format .clang-tidy
 
-# One by one, since the folder of the same name in a build has objects.
-EXTRA_DIST += \
-	examples/README.md \
-	examples/bn-nanotube.xyz \
-	examples/chain.c \
-	examples/electrolyte-mpi.c \
-	examples/flame.c \
-	examples/hydrogen.yaml \
-	examples/lorenz.ode \
-	examples/mixing-layer.f90 \
-	examples/morse.c \
-	examples/pore.data \
-	examples/reaction-diffusion.c \
-	examples/robertson.ode
-
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = svante.pc
 
@@ -50,4 +35,5 @@ include lib/mpi/local.mk
 include bin/local.mk
 include tests/local.mk
 include bench/local.mk
+include examples/local.mk
 include man/local.mk
