@@ -215,7 +215,7 @@ static svante_status run(struct tool *tool, void *user)
     TRY(tune(tool, state));
     for (int index = 0; output && index < state->solvers.count; index++) {
         CALL(tool,
-             svante_coulomb_save_plan(state->solvers.solver[index], &text));
+             svante_coulomb_format_plan(state->solvers.solver[index], &text));
         (void)fputs(text, output);
     }
     /* The plan is worth keeping even if its plot fails. */

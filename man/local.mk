@@ -22,7 +22,7 @@ dist_man_MANS = \
 	man/svante_dynamics_save.3 \
 	man/svante_dynamics_terms.3 \
 	man/svante_mechanism.3 \
-	man/svante_mmm1d_pair_error.3 \
+	man/svante_mmm1d_estimate.3 \
 	man/svante_ode.3 \
 	man/svante_ode_model.3 \
 	man/svante_p3m_estimate.3 \

@@ -165,8 +165,8 @@ static void leaps(svante_context *context)
     send_positions(&code);
     check(&code, ACCURACY, 3, "a larger cell");
 
-    MUST(svante_coulomb_save_plan(solver, &plan));
-    MUST(svante_coulomb_load_plan(solver, plan, NULL));
+    MUST(svante_coulomb_format_plan(solver, &plan));
+    MUST(svante_coulomb_parse_plan(solver, plan, NULL));
     check(&code, ACCURACY, 3, "a loaded plan");
     MUST(svante_coulomb_set_accuracy(solver, ACCURACY / 10, 0.0));
     check(&code, ACCURACY / 10, 4, "a tighter request");

@@ -139,7 +139,7 @@ static bool has_room(const struct setup *setup)
 {
     const char *text = NULL;
 
-    MUST(svante_coulomb_save_plan(setup->solver, &text));
+    MUST(svante_coulomb_format_plan(setup->solver, &text));
     return strstr(text, "charges varying") != NULL;
 }
 
@@ -224,9 +224,9 @@ static void saved_plans(svante_context *context)
 
         struct results tuned = compute_results(&first, SVANTE_OUTPUT_ALL);
 
-        MUST(svante_coulomb_save_plan(first.solver, &text));
+        MUST(svante_coulomb_format_plan(first.solver, &text));
         MUST(svante_coulomb_create(first.particles, &second.solver));
-        MUST(svante_coulomb_load_plan(second.solver, text, NULL));
+        MUST(svante_coulomb_parse_plan(second.solver, text, NULL));
         MUST(svante_context_set_threads(context, 3));
         for (int run = 0; run < 4; run++) {
             struct results again = compute_results(&second, SVANTE_OUTPUT_ALL);
@@ -261,7 +261,7 @@ static svante_status load_changed(svante_coulomb *solver, const char *from,
 
     memcpy(text, boastful_plan, sizeof text);
     memcpy(strstr(text, from), to, strlen(from));
-    return svante_coulomb_load_plan(solver, text, NULL);
+    return svante_coulomb_parse_plan(solver, text, NULL);
 }
 
 static void loaded_plans(svante_context *context)
@@ -277,7 +277,7 @@ static void loaded_plans(svante_context *context)
                 SVANTE_ERROR_FORMAT, "beta does not suit");
     tap_refused(context, load_changed(setup.solver, "mesh_a 12", "mesh_a  0"),
                 SVANTE_ERROR_FORMAT, "mesh side, 0,");
-    MUST(svante_coulomb_load_plan(setup.solver, boastful_plan, NULL));
+    MUST(svante_coulomb_parse_plan(setup.solver, boastful_plan, NULL));
     store_and_check(&setup, &system, 1e-5,
                     "a loaded plan is not taken on trust");
     tap_ok(tunings(&setup) == 1, "it is replaced");

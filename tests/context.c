@@ -159,10 +159,10 @@ static void decimal_comma_locale(svante_context *context)
 
     if (setlocale(LC_ALL, "de_DE.UTF-8")) {
         MUST(svante_coulomb_tune(setup.solver));
-        MUST(svante_coulomb_save_plan(setup.solver, &text));
+        MUST(svante_coulomb_format_plan(setup.solver, &text));
         tap_ok(strstr(text, "period 2.5\n") && !strchr(text, ','),
                "a plan has decimal points");
-        tap_ok(svante_coulomb_load_plan(setup.solver, text, NULL) == SVANTE_OK,
+        tap_ok(svante_coulomb_parse_plan(setup.solver, text, NULL) == SVANTE_OK,
                "and loads");
         tap_ok(*localeconv()->decimal_point == ',', "the locale is left alone");
         (void)setlocale(LC_ALL, "C");

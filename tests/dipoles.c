@@ -186,10 +186,10 @@ static void most_replicas(svante_context *context)
     check_contract(&setup, &wire, &exact, 1e-6, "a thousand replicas");
     MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_DIRECT_REPLICAS, 1));
     MUST(svante_coulomb_tune(setup.solver));
-    MUST(svante_coulomb_save_plan(setup.solver, &text));
+    MUST(svante_coulomb_format_plan(setup.solver, &text));
     MUST(svante_coulomb_fix_parameter(loaded.solver, SVANTE_DIRECT_REPLICAS,
                                       1000));
-    MUST(svante_coulomb_load_plan(loaded.solver, text, NULL));
+    MUST(svante_coulomb_parse_plan(loaded.solver, text, NULL));
     check_contract(&loaded, &wire, &exact, 1e-6, "whatever a loaded plan has");
     results_free(&exact);
     setup_free(&loaded);

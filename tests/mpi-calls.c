@@ -166,9 +166,9 @@ static void plans(svante_context *context)
     tap_ok(on_all(seconds > 0.0 && energy == tuned.energy),
            "all ranks have the candidates and the energy");
     MUST(svante_coulomb_tune(second.setup.solver));
-    MUST(svante_coulomb_save_plan(first.setup.solver, &text));
+    MUST(svante_coulomb_format_plan(first.setup.solver, &text));
     if (party.rank == party.size - 1)
-        MUST(svante_coulomb_load_plan(second.setup.solver, text, NULL));
+        MUST(svante_coulomb_parse_plan(second.setup.solver, text, NULL));
 
     struct results loaded = spread_compute(&second, SVANTE_OUTPUT_ALL);
 

@@ -198,7 +198,7 @@ static struct spread with_plan(svante_context *context,
     MUST(svante_coulomb_set_exclusions(spread.setup.solver, 1,
                                        (int64_t[]){3, 50}, NULL));
     if (plan)
-        MUST(svante_coulomb_load_plan(spread.setup.solver, plan, NULL));
+        MUST(svante_coulomb_parse_plan(spread.setup.solver, plan, NULL));
     return spread;
 }
 
@@ -219,7 +219,7 @@ static void no_memory(svante_context *context)
     int refusals = 0;
     bool alike = true, recovers = true;
 
-    MUST(svante_coulomb_save_plan(tuned.setup.solver, &plan));
+    MUST(svante_coulomb_format_plan(tuned.setup.solver, &plan));
     MUST(svante_context_get_memory(context, &before));
     for (bool done = false; !done; refusals += !done) {
         struct spread spread = with_plan(context, &system, plan);

@@ -21,8 +21,8 @@ static void check_saved(svante_context *context, const struct kind *kind,
     const char *text = NULL, *again = NULL;
     bool same = true;
 
-    MUST(svante_coulomb_save_plan(tuned.solver, &text));
-    MUST(svante_coulomb_load_plan(loaded.solver, text, NULL));
+    MUST(svante_coulomb_format_plan(tuned.solver, &text));
+    MUST(svante_coulomb_parse_plan(loaded.solver, text, NULL));
     for (int run = 0; run < 3; run++) {
         struct results next =
             compute_results(run ? &loaded : &tuned, SVANTE_OUTPUT_ALL);
@@ -30,7 +30,7 @@ static void check_saved(svante_context *context, const struct kind *kind,
         same &= same_bits(&first, &next);
         results_free(&next);
     }
-    MUST(svante_coulomb_save_plan(loaded.solver, &again));
+    MUST(svante_coulomb_format_plan(loaded.solver, &again));
     tap_ok(same, "%s by %s: a loaded plan repeats the bits", kind->name,
            method_word(method));
     tap_ok(solver_figure(loaded.solver, SVANTE_COULOMB_TUNINGS) == 0,
@@ -72,15 +72,15 @@ static void foreign_plans(svante_context *context)
             setup_for(context, &system, SVANTE_COULOMB_P3M, ACCURACY);
 
         if (text)
-            MUST(svante_coulomb_load_plan(setup.solver, text, NULL));
+            MUST(svante_coulomb_parse_plan(setup.solver, text, NULL));
         check_exactly(&setup, &system, ACCURACY, kind->name);
-        MUST(svante_coulomb_save_plan(setup.solver, &text));
+        MUST(svante_coulomb_format_plan(setup.solver, &text));
         setup_free(&last);
         last = setup;
         swell(&system, 1.5);
         move_outwards(&system, 0, system.count, 20.0);
         setup = setup_new(context, &system, ACCURACY);
-        MUST(svante_coulomb_load_plan(setup.solver, text, NULL));
+        MUST(svante_coulomb_parse_plan(setup.solver, text, NULL));
         check_exactly(&setup, &system, ACCURACY, "the plan of another cloud");
         setup_free(&setup);
         system_free(&system);

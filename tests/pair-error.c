@@ -26,15 +26,15 @@ static void bound_is_tight(svante_context *context)
             int64_t enough = -1, too_few = -1;
             double bound = 0.0;
 
-            MUST(svante_mmm1d_pair_error(context, period, radius,
-                                         cases[i].cutoff, &bound));
+            MUST(svante_mmm1d_estimate(context, period, radius, cases[i].cutoff,
+                                       &bound));
             tap_ok(bound >= truth && bound <= 2 * truth,
                    "rho %g, cutoff %d, period %g: %.3f times the truth",
                    cases[i].rho, cases[i].cutoff, period, bound / truth);
-            MUST(svante_mmm1d_bessel_cutoff(context, period, radius, bound,
-                                            &enough));
-            MUST(svante_mmm1d_bessel_cutoff(context, period, radius,
-                                            nextafter(bound, 0.0), &too_few));
+            MUST(svante_mmm1d_find_cutoff(context, period, radius, bound,
+                                          &enough));
+            MUST(svante_mmm1d_find_cutoff(context, period, radius,
+                                          nextafter(bound, 0.0), &too_few));
             tap_ok(enough == cases[i].cutoff && too_few == enough + 1,
                    "and the cutoff is the least that reaches it");
         }
@@ -45,22 +45,21 @@ static void bad_parameters(svante_context *context)
     double error = 0.0;
     int64_t cutoff = 0;
 
-    tap_refused(context, svante_mmm1d_pair_error(context, 0.0, 1.0, 3, &error),
+    tap_refused(context, svante_mmm1d_estimate(context, 0.0, 1.0, 3, &error),
                 SVANTE_ERROR_ARGUMENT, "the period, 0,");
-    tap_refused(context, svante_mmm1d_pair_error(context, 2.0, 2.5, 3, &error),
+    tap_refused(context, svante_mmm1d_estimate(context, 2.0, 2.5, 3, &error),
                 SVANTE_ERROR_ARGUMENT, "at most the period");
-    tap_refused(context, svante_mmm1d_pair_error(context, 2.0, NAN, 3, &error),
+    tap_refused(context, svante_mmm1d_estimate(context, 2.0, NAN, 3, &error),
                 SVANTE_ERROR_ARGUMENT, "switch radius");
-    tap_refused(context, svante_mmm1d_pair_error(context, 2.0, 1.0, -1, &error),
+    tap_refused(context, svante_mmm1d_estimate(context, 2.0, 1.0, -1, &error),
                 SVANTE_ERROR_ARGUMENT, "negative");
-    tap_refused(context,
-                svante_mmm1d_pair_error(context, 2.0, 1e-300, 1, &error),
+    tap_refused(context, svante_mmm1d_estimate(context, 2.0, 1e-300, 1, &error),
                 SVANTE_ERROR_ARGUMENT, "overflows");
     tap_refused(context,
-                svante_mmm1d_bessel_cutoff(context, 2.0, 1.0, 0.0, &cutoff),
+                svante_mmm1d_find_cutoff(context, 2.0, 1.0, 0.0, &cutoff),
                 SVANTE_ERROR_ARGUMENT, "not a positive number");
     tap_refused(context,
-                svante_mmm1d_bessel_cutoff(context, 2.0, 1e-12, 1e-9, &cutoff),
+                svante_mmm1d_find_cutoff(context, 2.0, 1e-12, 1e-9, &cutoff),
                 SVANTE_ERROR_ACCURACY, "raise the switch radius");
 }
 

@@ -57,7 +57,7 @@ static void charges_separate(svante_context *context)
     const char *plan = NULL;
 
     MUST(svante_coulomb_tune(setup.solver));
-    MUST(svante_coulomb_save_plan(setup.solver, &plan));
+    MUST(svante_coulomb_format_plan(setup.solver, &plan));
     tap_ok(
         strtod(strstr(plan, "near_error") + strlen("near_error"), NULL) >
             10 * strtod(strstr(plan, "fit_error") + strlen("fit_error"), NULL),

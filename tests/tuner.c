@@ -166,16 +166,16 @@ static void saved_plans_repeat(svante_context *context)
         const char *text = NULL, *again = NULL;
         bool same = true;
 
-        MUST(svante_coulomb_save_plan(tuned.solver, &text));
+        MUST(svante_coulomb_format_plan(tuned.solver, &text));
         MUST(svante_coulomb_create(tuned.particles, &loaded.solver));
-        MUST(svante_coulomb_load_plan(loaded.solver, text, NULL));
+        MUST(svante_coulomb_parse_plan(loaded.solver, text, NULL));
         for (int run = 0; run < 3; run++) {
             struct results next = compute_results(&loaded, SVANTE_OUTPUT_ALL);
 
             same &= same_bits(&first, &next);
             results_free(&next);
         }
-        MUST(svante_coulomb_save_plan(loaded.solver, &again));
+        MUST(svante_coulomb_format_plan(loaded.solver, &again));
         tap_ok(same, "a loaded plan repeats the results at 1e-%d bit for bit",
                digits);
         tap_ok(solver_figure(loaded.solver, SVANTE_COULOMB_TUNINGS) == 0,
@@ -216,7 +216,7 @@ static void plans_that_fall_short(svante_context *context)
     for (int i = 0; i < COUNT_OF(plans); i++) {
         struct setup setup = setup_new(context, &wire, 1e-9);
 
-        MUST(svante_coulomb_load_plan(setup.solver, plans[i], NULL));
+        MUST(svante_coulomb_parse_plan(setup.solver, plans[i], NULL));
         tap_at_most(true_error(&setup), 1e-9,
                     "plan %d does not spoil the result", i);
         tap_ok(warnings == i + 1, "and its replacement is logged");
@@ -243,12 +243,12 @@ static void bad_plans(svante_context *context)
         {ROUGH_PLAN "end\n", "text follows"}};
     struct setup setup = setup_new(context, &wire, 1e-3);
 
-    MUST(svante_coulomb_load_plan(
+    MUST(svante_coulomb_parse_plan(
         setup.solver, "\xef\xbb\xbf# mine\r\n\r\n" ROUGH_PLAN, NULL));
     for (int i = 0; i < COUNT_OF(cases); i++)
         tap_refused(
             context,
-            svante_coulomb_load_plan(setup.solver, cases[i][0], "p.plan"),
+            svante_coulomb_parse_plan(setup.solver, cases[i][0], "p.plan"),
             SVANTE_ERROR_FORMAT, cases[i][1]);
     tap_at_most(true_error(&setup), 1e-3, "the last good plan still works");
     tap_ok(plan_parameter(setup.solver, SVANTE_MMM1D_SWITCH_RADIUS) == 6.0,

@@ -48,7 +48,7 @@ static svante_status load_plan(struct tool *tool, const char *path,
 
     if (status == SVANTE_OK)
         status = tool_check(
-            tool, svante_coulomb_load_plan(solver, file.text.data, file.name));
+            tool, svante_coulomb_parse_plan(solver, file.text.data, file.name));
     free(file.text.data);
     return status;
 }

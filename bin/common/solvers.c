@@ -158,7 +158,7 @@ static svante_status load_own_plan(struct tool *tool,
 
     if (solvers->count == 1)
         return tool_check(
-            tool, svante_coulomb_load_plan(*solvers->solver, text, name));
+            tool, svante_coulomb_parse_plan(*solvers->solver, text, name));
     if (!second)
         return FAIL_USAGE(tool,
                           "%.200s: charges and magnetic dipoles need a plan "
@@ -174,7 +174,7 @@ static svante_status load_own_plan(struct tool *tool,
             *c = ' ';
 
     const svante_status status =
-        svante_coulomb_load_plan(solvers->solver[index], own, name);
+        svante_coulomb_parse_plan(solvers->solver[index], own, name);
 
     free(own);
     return tool_check(tool, status);

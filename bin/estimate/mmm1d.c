@@ -23,9 +23,9 @@ static svante_status estimate(struct tool *tool,
     int64_t cutoff = 0;
 
     if (isnan(given))
-        CALL(tool, svante_mmm1d_bessel_cutoff(tool->context, period, radius,
-                                              value[SVANTE_MMM1D_PAIR_ERROR],
-                                              &cutoff));
+        CALL(tool,
+             svante_mmm1d_find_cutoff(tool->context, period, radius,
+                                      value[SVANTE_MMM1D_PAIR_ERROR], &cutoff));
     else if (given >= 0 && given <= INT32_MAX && given == floor(given))
         cutoff = (int64_t)given;
     else
@@ -33,8 +33,8 @@ static svante_status estimate(struct tool *tool,
             tool, "the Bessel cutoff, %s, is not a whole number from 0 to %d",
             format_real(given).text, INT32_MAX);
     value[SVANTE_MMM1D_BESSEL_CUTOFF] = (double)cutoff;
-    CALL(tool, svante_mmm1d_pair_error(tool->context, period, radius, cutoff,
-                                       &value[SVANTE_MMM1D_PAIR_ERROR]));
+    CALL(tool, svante_mmm1d_estimate(tool->context, period, radius, cutoff,
+                                     &value[SVANTE_MMM1D_PAIR_ERROR]));
     if (system->count > 0)
         point->error[TOTAL_ERROR] =
             fabs(system->prefactor) * value[SVANTE_MMM1D_PAIR_ERROR] *

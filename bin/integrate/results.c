@@ -217,7 +217,7 @@ static svante_status save_plan(struct tool *tool, const struct run *run)
     const char *text = NULL;
     FILE *stream = NULL;
 
-    CALL(tool, svante_coulomb_save_plan(run->solver, &text));
+    CALL(tool, svante_coulomb_format_plan(run->solver, &text));
     TRY(tool_open_output(tool, OUTPUT_EXTRA, run->options.job.save_plan,
                          &stream));
     (void)fputs(text, stream);

@@ -40,7 +40,7 @@ typedef enum svante_precision {
 typedef enum svante_coulomb_parameter {
     SVANTE_MMM1D_SWITCH_RADIUS = 0, /* a length, at most the period */
     SVANTE_MMM1D_BESSEL_CUTOFF = 1, /* the last term of the far formula */
-    SVANTE_MMM1D_PAIR_ERROR = 2,    /* see svante_mmm1d_pair_error */
+    SVANTE_MMM1D_PAIR_ERROR = 2,    /* see svante_mmm1d_estimate */
     SVANTE_COULOMB_CUTOFF = 3,      /* of the pairs, in Ewald and P3M */
     SVANTE_COULOMB_ALPHA = 4,       /* a pair has erfc(alpha r) / r */
     SVANTE_EWALD_WAVE_CUTOFF = 5,   /* the largest |k| */
@@ -235,34 +235,32 @@ svante_status svante_coulomb_plan_get_figure(const svante_coulomb_plan *plan,
                                              svante_plan_figure figure,
                                              double *value);
 
-/** The plan in use as text (svante-plan(5)), valid until the next save. */
-svante_status svante_coulomb_save_plan(svante_coulomb *solver,
-                                       const char **text);
+/** The plan in use as text (svante-plan(5)), valid until the next such call. */
+svante_status svante_coulomb_format_plan(svante_coulomb *solver,
+                                         const char **text);
 
 /**
- * svante_coulomb_load_plan - take a saved plan in place of tuning
+ * svante_coulomb_parse_plan - load a saved plan in place of tuning
  * @origin: what messages call the text, such as its file's name; may be NULL
  *
  * The plan's accuracy becomes the solver's unless one was set.
  */
-svante_status svante_coulomb_load_plan(svante_coulomb *solver, const char *text,
-                                       const char *origin);
+svante_status svante_coulomb_parse_plan(svante_coulomb *solver,
+                                        const char *text, const char *origin);
 
 /**
- * svante_mmm1d_pair_error - what a Bessel cutoff leaves out
+ * svante_mmm1d_estimate - what a Bessel cutoff leaves out
  * @pair_error: an upper bound on the force error between two unit charges at
  *              any radial distance beyond @switch_radius, for prefactor 1
  */
-svante_status svante_mmm1d_pair_error(svante_context *context, double period,
-                                      double switch_radius,
-                                      int64_t bessel_cutoff,
-                                      double *pair_error);
+svante_status svante_mmm1d_estimate(svante_context *context, double period,
+                                    double switch_radius, int64_t bessel_cutoff,
+                                    double *pair_error);
 
 /** The smallest Bessel cutoff whose bound is at most @pair_error. */
-svante_status svante_mmm1d_bessel_cutoff(svante_context *context, double period,
-                                         double switch_radius,
-                                         double pair_error,
-                                         int64_t *bessel_cutoff);
+svante_status svante_mmm1d_find_cutoff(svante_context *context, double period,
+                                       double switch_radius, double pair_error,
+                                       int64_t *bessel_cutoff);
 
 /**
  * svante_p3m_estimate - the rms force errors of P3M among random charges

@@ -81,9 +81,9 @@ svante_status check_switch_radius(double switch_radius, double period,
     return SVANTE_OK;
 }
 
-svante_status svante_mmm1d_pair_error(svante_context *context, double period,
-                                      double switch_radius,
-                                      int64_t bessel_cutoff, double *pair_error)
+svante_status svante_mmm1d_estimate(svante_context *context, double period,
+                                    double switch_radius, int64_t bessel_cutoff,
+                                    double *pair_error)
 {
     if (!context)
         return SVANTE_ERROR_ARGUMENT;
@@ -107,10 +107,9 @@ svante_status svante_mmm1d_pair_error(svante_context *context, double period,
     return SVANTE_OK;
 }
 
-svante_status svante_mmm1d_bessel_cutoff(svante_context *context, double period,
-                                         double switch_radius,
-                                         double pair_error,
-                                         int64_t *bessel_cutoff)
+svante_status svante_mmm1d_find_cutoff(svante_context *context, double period,
+                                       double switch_radius, double pair_error,
+                                       int64_t *bessel_cutoff)
 {
     if (!context)
         return SVANTE_ERROR_ARGUMENT;

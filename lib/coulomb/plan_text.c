@@ -68,8 +68,8 @@ static void append(svante_coulomb *solver, const char *key, const char *value)
                    "%s%s%s\n", key, *value ? " " : "", value);
 }
 
-svante_status svante_coulomb_save_plan(svante_coulomb *solver,
-                                       const char **text)
+svante_status svante_coulomb_format_plan(svante_coulomb *solver,
+                                         const char **text)
 {
     const svante_coulomb_plan *plan = NULL;
     struct field fields[FIELDS];
@@ -254,8 +254,8 @@ static svante_status read_plan(struct text_reader *reader,
     }
 }
 
-svante_status svante_coulomb_load_plan(svante_coulomb *solver, const char *text,
-                                       const char *origin)
+svante_status svante_coulomb_parse_plan(svante_coulomb *solver,
+                                        const char *text, const char *origin)
 {
     struct saved_plan saved = {.plan = blank_plan(NULL, SVANTE_PRECISION_AUTO)};
     struct text_reader reader;

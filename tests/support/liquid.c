@@ -265,9 +265,9 @@ void share_plan(const struct simulation *from, const struct simulation *to)
     if (!from->solver)
         return;
     MUST(svante_coulomb_tune(from->solver));
-    MUST(svante_coulomb_save_plan(from->solver, &text));
-    MUST(svante_coulomb_load_plan(to->solver, text, NULL));
-    MUST(svante_coulomb_load_plan(from->solver, text, NULL));
+    MUST(svante_coulomb_format_plan(from->solver, &text));
+    MUST(svante_coulomb_parse_plan(to->solver, text, NULL));
+    MUST(svante_coulomb_parse_plan(from->solver, text, NULL));
 }
 
 void run_steps(const struct simulation *simulation, int64_t steps)
