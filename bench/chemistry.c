@@ -8,10 +8,10 @@
 
 struct options {
     const char *name, *dt;
-    int method, constant;
+    int method, constant, precision;
     int64_t count, lanes;
     double rtol, seconds;
-    bool double_only, fastest;
+    bool fastest;
 };
 
 #define OPTION(member) offsetof(struct options, member)
@@ -30,7 +30,7 @@ static const struct flag flags[] = {
      "with 1e-4 of it as atol (1e-6)"},
     {"--gpu-lanes", FLAG_COUNT, OPTION(lanes), "N",
      "to a cell (those that suit)"},
-    {"--double", FLAG_SWITCH, OPTION(double_only), "", "never mix in float"},
+    {"--precision", FLAG_CHOICE, OPTION(precision), "auto|double", "(auto)"},
     {"--fastest", FLAG_SWITCH, OPTION(fastest), "",
      "report the fastest call, not the median"},
     {"--seconds", FLAG_POSITIVE, OPTION(seconds), "X",
@@ -91,8 +91,9 @@ static svante_status run(struct tool *tool, void *state)
                                    1e-4 * options->rtol));
     MUST(svante_ode_set_option(cells.ode, SVANTE_ODE_GPU_LANES,
                                (double)options->lanes));
-    MUST(svante_ode_set_option(cells.ode, SVANTE_ODE_DOUBLE_ONLY,
-                               options->double_only));
+    MUST(svante_ode_set_precision(cells.ode, options->precision
+                                                 ? SVANTE_PRECISION_DOUBLE
+                                                 : SVANTE_PRECISION_AUTO));
 
     const int64_t failed = advance_cells(&cells, dt);
     const double setup = cells_figure(&cells, SVANTE_ODE_SETUP_SECONDS),

@@ -324,6 +324,12 @@ static void refusals(svante_context *context)
     tap_refused(context, svante_ode_set_method(ode, 9), argument, "method 9");
     tap_refused(context, svante_ode_set_option(ode, SVANTE_ODE_GPU_LANES, 3),
                 argument, "1, 2, 4");
+    tap_refused(context, svante_ode_set_precision(ode, 3), argument,
+                "precision 3");
+    tap_refused(context, svante_ode_set_precision(ode, SVANTE_PRECISION_MIXED),
+                SVANTE_ERROR_UNSUPPORTED, "auto takes it");
+    tap_refused(context, svante_ode_set_option(ode, SVANTE_ODE_MAX_STEPS, 0.01),
+                argument, "no count");
     tap_refused(context, svante_ode_set_option(ode, SVANTE_ODE_MAX_STEP, -1),
                 argument, "longest step");
     tap_refused(context,

@@ -38,9 +38,9 @@ for my $device (devices()) {
     my $end = (table_of(slurp('out.csv')))[-1];
     near $end->{T}, 1500 - 1000 / exp 1, 1e-5, 'to the exact temperature';
     is cells('P C time status', $end), '100000,0,0.001,ok', 'at constant pressure';
-    my ($wide) = rows_of("$react $pure --dt 1e-3 --double");
+    my ($wide) = rows_of("$react $pure --dt 1e-3 --precision double");
     my ($host) = rows_of("react decay.yaml --device cpu $pure --dt 1e-3");
-    near $wide->{T}, $host->{T}, 1e-11, '--double has the digits of the CPU';
+    near $wide->{T}, $host->{T}, 1e-11, '--precision double has the digits of the CPU';
     near((rows_of("$react $pure --dt 1e-3 --constant volume"))[0]{P}, 200 * (1900 - 1400 / exp 1), 1e-5, '--constant volume');
 
     ($end) = rows_of("$react $pure --dt 1e-3 --steps 3 --history history.csv");

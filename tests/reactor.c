@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define SPAN 1e-4
+#define FORMS_SPECIES 15
 
 static const char *const constant_names[] = {"pressure", "volume"};
 
@@ -103,6 +104,44 @@ static void forms(svante_context *context)
     svante_mechanism_destroy(mechanism);
 }
 
+static void energies(svante_context *context)
+{
+    static const char *const tables[] = {"densities-states",
+                                         "densities-constvol-states"};
+    svante_mechanism *mechanism = load_mechanism(context, NULL, "forms");
+    double each[FORMS_SPECIES];
+
+    for (svante_reactor_constant constant = 0;
+         constant <= SVANTE_CONSTANT_VOLUME; constant++) {
+        const struct rows states =
+            read_rows(mechanism, NULL, "forms", tables[constant], 0);
+        double worst = 0;
+
+        for (int64_t i = 0; i < states.count; i++) {
+            const double *row = row_at(&states, i);
+            double energy = 0, scale = 0;
+
+            MUST(svante_mechanism_get_energies(mechanism, constant,
+                                               row[AT_TEMPERATURE], each));
+            for (int k = 0; k < FORMS_SPECIES; k++) {
+                energy += row[AT_SPECIES + k] * each[k];
+                scale += row[AT_SPECIES + k] * fabs(each[k]);
+            }
+            worst = worse(worst, fabs(energy - row[AT_ENERGY]) / scale);
+        }
+        tap_at_most(worst, 1e-12, "constant %s: the energies of %d states",
+                    constant_names[constant], (int)states.count);
+        free(states.values);
+    }
+    tap_refused(context,
+                svante_mechanism_get_energies(mechanism, SVANTE_CONSTANT_VOLUME,
+                                              0, each),
+                SVANTE_ERROR_DATA, "temperature, 0 K");
+    tap_refused(context, svante_mechanism_get_energies(mechanism, 2, 300, each),
+                SVANTE_ERROR_ARGUMENT, "kind of reactor 2");
+    svante_mechanism_destroy(mechanism);
+}
+
 /* A step of Rodas5 has the Jacobian in every stage, so this holds the GPU's to
  * the CPU's, which reactor-jacobian.c holds to differences. */
 static void gpu_jacobian(svante_context *context)
@@ -186,6 +225,7 @@ int main(void)
 {
     ON_BOTH(methods);
     ON_BOTH(forms);
+    ON_CPU(energies);
     ON_GPU(gpu_jacobian);
     ON_BOTH(long_spans);
     return tap_done();

@@ -175,8 +175,9 @@ static svante_status make_reactor(struct tool *tool, struct react *react)
     solver->call = react->rates ? evaluate : react->ignition ? ignite : NULL;
     solver->user = react;
     TRY(make_columns(tool, react));
-    CALL(tool, svante_ode_set_option(solver->ode, SVANTE_ODE_DOUBLE_ONLY,
-                                     react->double_only));
+    CALL(tool, svante_ode_set_precision(
+                   solver->ode, react->precision ? SVANTE_PRECISION_DOUBLE
+                                                 : SVANTE_PRECISION_AUTO));
     return set_stepping(tool, &react->batch);
 }
 

@@ -16,8 +16,8 @@ enum {
 struct react {
     struct batch batch;
     const char *thermo, *phase;
-    int constant;
-    bool moles, rates, ignition, double_only;
+    int constant, precision; /* among the words of their flags */
+    bool moles, rates, ignition;
     double dt, rise; /* 0 unless given */
     int64_t steps;   /* -1 unless given */
 

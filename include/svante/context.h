@@ -30,6 +30,12 @@ typedef enum svante_log_level {
     SVANTE_LOG_DEBUG = 3
 } svante_log_level;
 
+typedef enum svante_precision {
+    SVANTE_PRECISION_AUTO = 0,
+    SVANTE_PRECISION_MIXED = 1, /* float kernels, wide sums */
+    SVANTE_PRECISION_DOUBLE = 2
+} svante_precision;
+
 /* A context and the handles made from it are for one thread at a time.
  * Separate contexts share nothing. */
 typedef struct svante_context svante_context;

@@ -31,12 +31,6 @@ typedef enum svante_sources {
     SVANTE_SOURCES_BOTH = 3 /* electric dipoles, which meet the charges too */
 } svante_sources;
 
-typedef enum svante_precision {
-    SVANTE_PRECISION_AUTO = 0,
-    SVANTE_PRECISION_MIXED = 1, /* float kernels, wide sums */
-    SVANTE_PRECISION_DOUBLE = 2
-} svante_precision;
-
 typedef enum svante_coulomb_parameter {
     SVANTE_MMM1D_SWITCH_RADIUS = 0, /* a length, at most the period */
     SVANTE_MMM1D_BESSEL_CUTOFF = 1, /* the last term of the far formula */

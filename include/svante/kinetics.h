@@ -91,6 +91,20 @@ svante_status svante_mechanism_get_atoms(svante_mechanism *mechanism,
                                          int64_t species, int64_t element,
                                          double *atoms);
 
+/**
+ * svante_mechanism_get_energies - the species' energies at a temperature
+ * @constant: pressure for enthalpies, volume for internal energies
+ * @energies: takes one a species, in J/kg
+ *
+ * Their sum, weighted by the partial densities, is SVANTE_REACTOR_ENERGY.
+ *
+ * Return: SVANTE_ERROR_DATA unless @temperature is between 1e-3 and 1e6 K.
+ */
+svante_status svante_mechanism_get_energies(svante_mechanism *mechanism,
+                                            svante_reactor_constant constant,
+                                            double temperature,
+                                            double *energies);
+
 /** Make an adiabatic reactor for each cell of a batch. */
 svante_status svante_reactor_create(svante_mechanism *mechanism,
                                     svante_reactor_constant constant,
@@ -104,9 +118,9 @@ void svante_reactor_destroy(svante_reactor *reactor);
  * svante_reactor_get_solver - the reactor's own solver, which is not to be
  * destroyed
  *
- * It takes the method, the tolerances and the options, and the arrays that are
- * not chemical: the mask, status, time, step size and counters. Its variables
- * are the temperature and then the mass fractions.
+ * It takes the method, the tolerances and other settings, and the arrays that
+ * are not chemical: the mask, outcome, time, step size and counters. Its
+ * variables are the temperature and then the mass fractions.
  * svante_ode_integrate_steps advances the cells in global steps.
  */
 svante_status svante_reactor_get_solver(svante_reactor *reactor,
@@ -141,7 +155,7 @@ svante_status svante_reactor_advance(svante_reactor *reactor, int64_t count,
  * svante_reactor_ignite - advance each cell until it is @rise kelvin hotter
  * @seconds: the longest that it waits
  *
- * A cell that ignites has the status SVANTE_ODE_EVENT, and its delay as
+ * A cell that ignites has the outcome SVANTE_ODE_EVENT, and its delay as
  * SVANTE_ODE_TIME.
  */
 svante_status svante_reactor_ignite(svante_reactor *reactor, int64_t count,
@@ -152,7 +166,7 @@ svante_status svante_reactor_ignite(svante_reactor *reactor, int64_t count,
  * svante_reactor_evaluate - set the production rates and the heat release
  *
  * The state stays as it is. Beside energy, the temperature and pressure are set
- * too. The mask and the status serve as in svante_reactor_advance.
+ * too. The mask and the outcome serve as in svante_reactor_advance.
  */
 svante_status svante_reactor_evaluate(svante_reactor *reactor, int64_t count,
                                       int64_t *failed);

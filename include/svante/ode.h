@@ -38,15 +38,17 @@ typedef enum svante_ode_outcome {
     SVANTE_ODE_TOO_MANY_STEPS = 4
 } svante_ode_outcome;
 
-/* The caller's arrays, with their components for each system. */
+/* The caller's arrays, with their components for each system. The first three
+ * have the values of their quantities, so to mistake one for the other does no
+ * harm. */
 typedef enum svante_ode_array {
     SVANTE_ODE_STATE = 0,       /* in and out: one a variable */
     SVANTE_ODE_PARAMETERS = 1,  /* in: one a parameter */
-    SVANTE_ODE_END_TIME = 2,    /* in: 1 */
+    SVANTE_ODE_AUXILIARIES = 2, /* out: one an auxiliary */
     SVANTE_ODE_STEP_SIZE = 3,   /* in and out: 1; 0 has it estimated */
     SVANTE_ODE_OUTCOME = 4,     /* out: 1 integer, a svante_ode_outcome */
     SVANTE_ODE_TIME = 5,        /* out: 1, the time of the state */
-    SVANTE_ODE_AUXILIARIES = 6, /* out: one an auxiliary */
+    SVANTE_ODE_END_TIME = 6,    /* in: 1 */
     SVANTE_ODE_ACCEPTED = 7,    /* out: 1 integer each, counts of steps, */
     SVANTE_ODE_REJECTED = 8,
     SVANTE_ODE_RATE_CALLS = 9,      /* of right-hand sides, */
@@ -62,8 +64,7 @@ typedef enum svante_ode_option {
     SVANTE_ODE_MAX_STEP = 2,
     SVANTE_ODE_FIXED_STEP = 3, /* turns error control off */
     SVANTE_ODE_MAX_BYTES = 4,  /* of GPU memory that the solver may hold */
-    SVANTE_ODE_GPU_LANES = 5,  /* threads to a system: 1, 2, 4, 8, 16 or 32 */
-    SVANTE_ODE_DOUBLE_ONLY = 6 /* unless 0, a reactor never mixes in float */
+    SVANTE_ODE_GPU_LANES = 5   /* threads to a system: 1, 2, 4, 8, 16 or 32 */
 } svante_ode_option;
 
 typedef enum svante_ode_figure {
@@ -161,6 +162,16 @@ svante_status svante_ode_set_method(svante_ode *ode, svante_ode_method method);
 
 /** The method in use; SVANTE_ODE_AUTO until that has chosen. */
 svante_status svante_ode_get_method(svante_ode *ode, svante_ode_method *method);
+
+/**
+ * svante_ode_set_precision - allow float arithmetic, or forbid it
+ * @precision: SVANTE_PRECISION_AUTO, the default, lets a reactor on a GPU mix
+ *             in float where that suffices; SVANTE_PRECISION_DOUBLE never does
+ *
+ * Return: SVANTE_ERROR_UNSUPPORTED for SVANTE_PRECISION_MIXED.
+ */
+svante_status svante_ode_set_precision(svante_ode *ode,
+                                       svante_precision precision);
 
 /** A fixed word: "radau", "rosenbrock", ...; "unknown" for any other value. */
 const char *svante_ode_method_string(svante_ode_method method);

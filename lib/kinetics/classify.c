@@ -75,13 +75,10 @@ static struct temperature find_log_gibbs(const svante_mechanism *mechanism,
 {
     const struct temperature at = {kelvin, 1 / kelvin, log(kelvin)};
 
-    for (int k = 0; k < mechanism->species_count; k++) {
-        const struct thermo_range *range = mechanism->species[k].ranges;
-
-        while (range->highest < kelvin)
-            range++;
-        log_gibbs[k] = evaluate_nasa(range->a, &at, true).log_gibbs;
-    }
+    for (int k = 0; k < mechanism->species_count; k++)
+        log_gibbs[k] =
+            evaluate_nasa(terms_at(&mechanism->species[k], kelvin), &at, true)
+                .log_gibbs;
     return at;
 }
 

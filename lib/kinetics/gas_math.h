@@ -4,10 +4,6 @@
 
 #include "kinetics/precision_math.h"
 
-/* Beyond these a stage has gone astray. */
-#define LOWEST_TEMPERATURE 1e-3
-#define HIGHEST_TEMPERATURE 1e6
-
 struct reactant {
     ALIGNED_TO(16) ALIGNED_TO(real) real concentration;
     real inverse_gibbs;

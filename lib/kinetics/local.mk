@@ -2,6 +2,7 @@ lib_libsvante_la_SOURCES += \
 	lib/kinetics/border_math.h \
 	lib/kinetics/cell_math.h \
 	lib/kinetics/classify.c \
+	lib/kinetics/energies.c \
 	lib/kinetics/falloff_math.h \
 	lib/kinetics/gas_math.h \
 	lib/kinetics/general_math.h \

@@ -8,6 +8,10 @@
 /* ln(R / P0) */
 #define LOG_MOLAR_VOLUME (-2.5003366899611787)
 
+/* Beyond these a stage has gone astray. */
+#define LOWEST_TEMPERATURE 1e-3
+#define HIGHEST_TEMPERATURE 1e6
+
 struct temperature {
     real value, inverse, log;
 };

@@ -29,6 +29,16 @@ struct species {
     const struct thermo_range *ranges; /* rising */
 };
 
+static inline const double *terms_at(const struct species *species,
+                                     double temperature)
+{
+    const struct thermo_range *range = species->ranges;
+
+    while (range->highest < temperature)
+        range++;
+    return range->a;
+}
+
 /* No species is in a list twice. */
 struct share {
     int32_t species;

@@ -53,7 +53,7 @@ static uint64_t kind_of(const svante_ode *ode)
         return DIGEST(code, backend->vector_level);
     return DIGEST(DIGEST(DIGEST(~code, backend->shared_bytes),
                          ode->options[SVANTE_ODE_GPU_LANES]),
-                  ode->options[SVANTE_ODE_DOUBLE_ONLY]);
+                  ode->precision);
 }
 
 static svante_status make_balance(svante_ode *ode)

@@ -128,8 +128,7 @@ static bool allows_mixing(const svante_ode *ode)
         if (ode->atol[k] < LEAST_MIXED_ATOL)
             return false;
     return ode->gpu.ops && ode->rtol >= LEAST_MIXED_RTOL &&
-           !ode->gpu.event.exists &&
-           ode->options[SVANTE_ODE_DOUBLE_ONLY] == 0 &&
+           !ode->gpu.event.exists && ode->precision == SVANTE_PRECISION_AUTO &&
            ode->options[SVANTE_ODE_FIXED_STEP] == 0 &&
            ode->model->kind->gpu_lanes(ode->model, true, ode->gpu.lanes) > 0;
 }

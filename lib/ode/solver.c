@@ -147,6 +147,22 @@ svante_status svante_ode_get_method(svante_ode *ode, svante_ode_method *method)
     return SVANTE_OK;
 }
 
+svante_status svante_ode_set_precision(svante_ode *ode,
+                                       svante_precision precision)
+{
+    if (!ode)
+        return SVANTE_ERROR_ARGUMENT;
+    if ((unsigned)precision > SVANTE_PRECISION_DOUBLE)
+        return FAIL(&ode->context->message, SVANTE_ERROR_ARGUMENT,
+                    "unknown precision %d", (int)precision);
+    if (precision == SVANTE_PRECISION_MIXED)
+        return FAIL(&ode->context->message, SVANTE_ERROR_UNSUPPORTED,
+                    "an ODE solver cannot be held to mixed precision; auto "
+                    "takes it where it suffices");
+    ode->precision = precision;
+    return SVANTE_OK;
+}
+
 /* The stride is 0 for one atol that serves all variables. */
 static svante_status set_tolerances(svante_ode *ode, double rtol,
                                     const double *atol, int stride)
@@ -203,13 +219,8 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
                                     double value)
 {
     static const char *const names[OPTIONS] = {
-        "the most steps",
-        "the shortest step",
-        "the longest step",
-        "the fixed step",
-        "the cap on memory",
-        "the number of GPU lanes",
-        "the switch for double precision"};
+        "the most steps", "the shortest step", "the longest step",
+        "the fixed step", "the cap on memory", "the number of GPU lanes"};
 
     if (!ode)
         return SVANTE_ERROR_ARGUMENT;
@@ -222,6 +233,11 @@ svante_status svante_ode_set_option(svante_ode *ode, svante_ode_option option,
     if (!(value >= 0) || (isinf(value) && (option == SVANTE_ODE_MIN_STEP ||
                                            option == SVANTE_ODE_FIXED_STEP)))
         return FAIL(message, SVANTE_ERROR_ARGUMENT, "%s cannot be %g",
+                    names[option], value);
+    if (option == SVANTE_ODE_MAX_STEPS && value != floor(value))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "%s is %g, which is no count; the longest step is "
+                    "SVANTE_ODE_MAX_STEP",
                     names[option], value);
     if (option == SVANTE_ODE_GPU_LANES &&
         (value > 32 || value != floor(value) ||
@@ -246,6 +262,7 @@ void copy_settings(const svante_ode *from, svante_ode *to)
 {
     to->balancer = from->balancer;
     to->method = from->method;
+    to->precision = from->precision;
     to->rtol = from->rtol;
     memcpy(to->atol, from->atol,
            (size_t)from->code.shape.variables * sizeof *to->atol);

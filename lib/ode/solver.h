@@ -7,7 +7,7 @@
 #include "ode/gpu.h"
 
 #define ARRAYS (SVANTE_ODE_SKIP + 1)
-#define OPTIONS (SVANTE_ODE_DOUBLE_ONLY + 1)
+#define OPTIONS (SVANTE_ODE_GPU_LANES + 1)
 #define FIGURES (SVANTE_ODE_RETAKEN + 1)
 
 struct svante_ode {
@@ -18,6 +18,7 @@ struct svante_ode {
 
     svante_ode_method method;
     struct method_choice choice; /* all zeros until auto has chosen */
+    svante_precision precision;
     double rtol;
     double *atol; /* in the solver's order */
     double options[OPTIONS];
