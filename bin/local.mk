@@ -25,6 +25,8 @@ bin_libcommon_la_SOURCES = \
 	bin/common/plot.h \
 	bin/common/probes.c \
 	bin/common/probes.h \
+	bin/common/range.c \
+	bin/common/range.h \
 	bin/common/results.c \
 	bin/common/results.h \
 	bin/common/solve.c \

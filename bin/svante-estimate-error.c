@@ -1,5 +1,6 @@
 /* svante-estimate-error(1) */
 #include "common/plot.h"
+#include "common/range.h"
 #include "core/number.h"
 #include "estimate/estimate.h"
 
@@ -27,8 +28,7 @@ struct state {
     const struct estimator *estimator;
     struct subject_system system;
     int scanned; /* a parameter, or -1 */
-    double from, to;
-    int64_t point_count;
+    struct range range;
     struct point *points;
 };
 
@@ -70,13 +70,14 @@ static void set_scanned(const struct state *state, double value,
 
 static svante_status parse_scan(struct tool *tool, struct state *state)
 {
-    char copy[256], *cursor = copy;
+    struct assignment parts = split_assignment(state->scan);
+    char *name = parts.name;
 
-    (void)snprintf(copy, sizeof copy, "%s", state->scan);
-
-    char *name = strsep(&cursor, "=");
-    const char *from = strsep(&cursor, ":"), *to = strsep(&cursor, ":");
-
+    if (!*name || !parse_range(parts.rest, MAX_SCAN_POINTS, &state->range))
+        return FAIL_USAGE(tool,
+                          "--scan: \"%.60s\" is not PARAM=FROM:TO:COUNT with a "
+                          "count from 1 to %d",
+                          state->scan, MAX_SCAN_POINTS);
     for (char *c = name; (c = strchr(c, '_'));)
         *c = '-';
     for (int i = SVANTE_P3M_ORDER; i >= 0; i--)
@@ -88,16 +89,8 @@ static svante_status parse_scan(struct tool *tool, struct state *state)
             "--scan: \"%.40s\" is not one of switch-radius, bessel-cutoff, "
             "pair-error, r-cut, alpha, mesh and cao",
             name);
-    if (!cursor || !parse_real(from, &state->from) ||
-        !parse_real(to, &state->to) || !isfinite(state->to - state->from) ||
-        !parse_integer(cursor, &state->point_count) || state->point_count < 1 ||
-        state->point_count > MAX_SCAN_POINTS)
-        return FAIL_USAGE(tool,
-                          "--scan: \"%.60s\" is not PARAM=FROM:TO:COUNT with a "
-                          "count from 1 to %d",
-                          state->scan, MAX_SCAN_POINTS);
     if (isnan(state->given.value[state->scanned]))
-        set_scanned(state, state->from, &state->given);
+        set_scanned(state, state->range.from, &state->given);
     return SVANTE_OK;
 }
 
@@ -223,23 +216,18 @@ static svante_status measure(struct tool *tool, struct state *state,
 
 static svante_status estimate_all(struct tool *tool, struct state *state)
 {
-    const size_t bytes = (size_t)state->point_count * sizeof *state->points;
+    const size_t bytes = (size_t)state->range.count * sizeof *state->points;
 
     state->system.prefactor = state->charges.units.prefactor;
     state->points = calloc(1, bytes);
     if (!state->points)
         return FAIL_HOST_MEMORY(&tool->message, bytes);
-    for (int64_t i = 0; i < state->point_count; i++) {
-        const double part =
-            (double)i / (double)larger(state->point_count - 1, 1);
+    for (int64_t i = 0; i < state->range.count; i++) {
         struct point *point = &state->points[i];
 
         *point = (struct point){state->given, {NAN, NAN, NAN, NAN}};
         if (state->scanned >= 0)
-            set_scanned(state,
-                        part < 1.0
-                            ? state->from + part * (state->to - state->from)
-                            : state->to,
+            set_scanned(state, range_value(&state->range, i),
                         &point->parameters);
         TRY(state->estimator->estimate(tool, &state->system, point));
         if (state->measure)
@@ -267,10 +255,10 @@ static void print_json(FILE *stream, const struct tool *tool,
         json_number(&json, "period", wire_period(&state->system));
     else
         json_text(&json, "device", tool->device);
-    json_point(&json, &state->points[state->point_count - 1]);
+    json_point(&json, &state->points[state->range.count - 1]);
     if (state->scan) {
         json_open(&json, "scan", '[');
-        for (int64_t i = 0; i < state->point_count; i++) {
+        for (int64_t i = 0; i < state->range.count; i++) {
             json_open(&json, NULL, '{');
             json_point(&json, &state->points[i]);
             json_close(&json, '}');
@@ -297,7 +285,7 @@ static void print_summary(FILE *stream, const struct tool *tool,
               *units->force ? ", in" : "", units->force,
               wire ? "; the pair error has prefactor 1" : "");
     (void)fputc('\n', stream);
-    for (int64_t i = -1; i < state->point_count; i++) {
+    for (int64_t i = -1; i < state->range.count; i++) {
         print_parameter_cells(stream, mask,
                               i < 0 ? NULL : &state->points[i].parameters);
         for (int k = 0; k < ERROR_KINDS; k++)
@@ -315,7 +303,7 @@ static svante_status draw(struct tool *tool, const struct state *state)
     const struct series line = {
         "pair",
         true,
-        state->point_count,
+        state->range.count,
         &first->parameters.value[state->scanned],
         &first->parameters.value[SVANTE_MMM1D_PAIR_ERROR],
         sizeof *first};
@@ -379,7 +367,7 @@ int main(int argc, char **argv)
                           .tilt = {NAN, NAN, NAN},
                           .system = {.count = -1, .sum_q2 = NAN},
                           .scanned = -1,
-                          .point_count = 1};
+                          .range = {.count = 1}};
     const struct tool_spec spec = {
         .name = "svante-estimate-error",
         .usage = "[FLAG]... FILE | --box X Y Z",

@@ -2,6 +2,8 @@
  * far its records had got. svante-checkpoint(5) lists the records. */
 #include "integrate/run.h"
 
+#include "core/memory_stream.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -67,7 +69,8 @@ static svante_status spell_options(struct tool *tool, struct options *options,
 }
 
 static svante_status write_attachment(struct tool *tool, struct run *run,
-                                      const struct growing *words, FILE *stream)
+                                      const struct growing *words,
+                                      struct memory_stream *memory)
 {
     const char *level = NULL;
     struct archive archive;
@@ -80,12 +83,12 @@ static svante_status write_attachment(struct tool *tool, struct run *run,
                                          passage_of(tool->device),
                                          passage_of(level)};
 
-    archive_start_writing(&archive, attachment_kind, stream, &tool->message);
+    TRY(memory_stream_open(memory, &tool->message));
+    archive_start_writing(&archive, attachment_kind, memory->stream,
+                          &tool->message);
     TRY(archive_attachment(&archive, run, passages));
     archive_finish_writing(&archive);
-    return fflush(stream) == 0 && !ferror(stream)
-               ? SVANTE_OK
-               : FAIL_HOST_MEMORY(&tool->message, run->text.used);
+    return memory_stream_flush(memory);
 }
 
 svante_status save_checkpoint(struct tool *tool, struct run *run,
@@ -93,22 +96,17 @@ svante_status save_checkpoint(struct tool *tool, struct run *run,
 {
     const double start = wall_seconds();
     struct growing words = {0};
-    char *data = NULL;
-    size_t bytes = 0;
-    FILE *stream = open_memstream(&data, &bytes);
-
-    if (!stream)
-        return FAIL_HOST_MEMORY(&tool->message, BUFSIZ);
-
+    struct memory_stream attachment = {0};
     svante_status status = spell_options(tool, &run->options, &words);
 
     if (status == SVANTE_OK)
-        status = write_attachment(tool, run, &words, stream);
+        status = write_attachment(tool, run, &words, &attachment);
     if (status == SVANTE_OK)
-        status = tool_check(tool, svante_dynamics_save(run->dynamics, path,
-                                                       data, (int64_t)bytes));
-    (void)fclose(stream);
-    free(data);
+        status = tool_check(
+            tool,
+            svante_dynamics_save(run->dynamics, path, attachment.bytes.data,
+                                 (int64_t)attachment.bytes.used));
+    memory_stream_close(&attachment);
     free(words.data);
     run->save_seconds = wall_seconds() - start;
     run->saved_to = status == SVANTE_OK ? path : run->saved_to;

@@ -32,8 +32,13 @@ lib_libtext_la_SOURCES += \
 	lib/core/elements.h \
 	lib/core/growing.c \
 	lib/core/growing.h \
+	lib/core/memory_stream.c \
+	lib/core/memory_stream.h \
+	lib/core/names.c \
+	lib/core/names.h \
 	lib/core/number.c \
 	lib/core/number.h \
+	lib/core/number_format.c \
 	lib/core/text_reader.c \
 	lib/core/text_reader.h
 

@@ -43,7 +43,7 @@ bool parse_real(const char *text, double *value)
 {
     char copy[MAX_NUMBER_LENGTH], *end = NULL;
 
-    if (strpbrk(text, " \t\n") || !respell(text, copy, sizeof copy))
+    if (strpbrk(text, " \t\n\v\f\r") || !respell(text, copy, sizeof copy))
         return false;
 
     const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -74,34 +74,4 @@ bool parse_integer(const char *text, int64_t *value)
         return false;
     *value = parsed;
     return true;
-}
-
-/* Replaces the locale's decimal separator, which may be several bytes. */
-static void restore_point(char *text)
-{
-    char *separator = text + strspn(text, "-" DIGITS);
-
-    if (!*separator || *separator == 'e')
-        return;
-
-    const char *fraction = separator + strcspn(separator, DIGITS);
-
-    *separator = '.';
-    memmove(separator + 1, fraction, strlen(fraction) + 1);
-}
-
-struct real_text format_real(double value)
-{
-    struct real_text result;
-    double back = 0.0;
-
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        (void)snprintf(result.text, sizeof result.text, "%.*g", digits, value);
-        if (!isfinite(value))
-            break;
-        restore_point(result.text);
-        if (parse_real(result.text, &back) && back == value)
-            break;
-    }
-    return result;
 }

@@ -13,6 +13,8 @@ static svante_status start(struct text_reader *reader, FILE *file,
 {
     *reader =
         (struct text_reader){.file = file, .name = name, .message = message};
+    if (!file && errno == ENOMEM)
+        return FAIL_HOST_MEMORY(message, sizeof(FILE));
     if (!file)
         return FAIL(message, SVANTE_ERROR_IO, "%s: cannot open: %s", name,
                     strerror(errno));
@@ -94,8 +96,9 @@ static bool starts_utf16(struct text_reader *reader, const char *end)
     return reader->encoding != TEXT_BYTES;
 }
 
-/* Rewrites look-alikes as ASCII and trims the line, in place. */
-static char *tidy(char *line, bool keeps_layout)
+/* Rewrites a look-alike at the end of the text as ASCII, and returns the new
+ * end. Looking backwards leaves nothing for a second reading to rewrite. */
+static char *replace_look_alike(const char *start, char *end, bool keeps_layout)
 {
     static const struct {
         const char *found, *meant;
@@ -105,22 +108,27 @@ static char *tidy(char *line, bool keeps_layout)
         {"\xe2\x80\x8b", ""}, {"\xc2\xa0", " "},      {"\xe2\x80\xaf", " "},
         {"\xe2\x88\x92", "-"}};
     const int first = keeps_layout ? 3 : 0; /* past the tab and the quotes */
+
+    for (int i = first; i < COUNT_OF(look_alikes); i++) {
+        const size_t length = strlen(look_alikes[i].found);
+
+        if ((size_t)(end - start) >= length &&
+            memcmp(end - length, look_alikes[i].found, length) == 0)
+            return mempcpy(end - length, look_alikes[i].meant,
+                           strlen(look_alikes[i].meant));
+    }
+    return end;
+}
+
+/* Rewrites look-alikes and trims the line, in place. */
+static char *tidy(char *line, bool keeps_layout)
+{
     char *to = line;
 
-    for (const char *from = line; *from;) {
-        int i = *from >= ' ' && *from <= '~' ? COUNT_OF(look_alikes) : first;
-
-        while (i < COUNT_OF(look_alikes) &&
-               strncmp(from, look_alikes[i].found,
-                       strlen(look_alikes[i].found)) != 0)
-            i++;
-        if (i == COUNT_OF(look_alikes)) {
-            *to++ = *from++;
-            continue;
-        }
-        from += strlen(look_alikes[i].found);
-        if (*look_alikes[i].meant)
-            *to++ = *look_alikes[i].meant;
+    for (const char *from = line; *from; from++) {
+        *to++ = *from;
+        if (*from < ' ' || *from > '~')
+            to = replace_look_alike(line, to, keeps_layout);
     }
     while (to > line && to[-1] == ' ')
         to--;

@@ -74,18 +74,9 @@ svante_status journal_open(struct journal *journal, const char *path,
     return SVANTE_OK;
 }
 
-static void drop_record(struct journal *journal)
-{
-    if (journal->record)
-        (void)fclose(journal->record);
-    free(journal->text);
-    journal->record = NULL;
-    journal->text = NULL;
-}
-
 void journal_close(struct journal *journal)
 {
-    drop_record(journal);
+    memory_stream_close(&journal->record);
     if (journal->name && journal->descriptor >= 0)
         close(journal->descriptor);
     journal->name = NULL;
@@ -93,25 +84,20 @@ void journal_close(struct journal *journal)
 
 svante_status journal_begin(struct journal *journal, FILE **stream)
 {
-    drop_record(journal);
-    *stream = journal->record =
-        open_memstream(&journal->text, &journal->length);
-    return *stream ? SVANTE_OK : FAIL_HOST_MEMORY(journal->message, BUFSIZ);
-}
-
-static svante_status finish_record(struct journal *journal)
-{
-    return fflush(journal->record) == 0 && !ferror(journal->record)
-               ? SVANTE_OK
-               : FAIL_HOST_MEMORY(journal->message, 2 * journal->length);
+    memory_stream_close(&journal->record);
+    TRY(memory_stream_open(&journal->record, journal->message));
+    *stream = journal->record.stream;
+    return SVANTE_OK;
 }
 
 svante_status journal_append(struct journal *journal)
 {
-    TRY(finish_record(journal));
-    for (size_t done = 0; done < journal->length;) {
-        const ssize_t written = write(journal->descriptor, journal->text + done,
-                                      journal->length - done);
+    const struct growing *record = &journal->record.bytes;
+
+    TRY(memory_stream_flush(&journal->record));
+    for (size_t done = 0; done < record->used;) {
+        const ssize_t written = write(journal->descriptor, record->data + done,
+                                      record->used - done);
 
         if (written < 0 && errno != EINTR) {
             const svante_status status = cannot_write(journal);
@@ -123,16 +109,17 @@ svante_status journal_append(struct journal *journal)
         }
         done += written > 0 ? (size_t)written : 0;
     }
-    journal->bytes += (int64_t)journal->length;
+    journal->bytes += (int64_t)record->used;
     return SVANTE_OK;
 }
 
 svante_status journal_rewrite_start(struct journal *journal)
 {
-    TRY(finish_record(journal));
-    if (journal->is_file &&
-        pwrite(journal->descriptor, journal->text, journal->length, 0) !=
-            (ssize_t)journal->length)
+    const struct growing *record = &journal->record.bytes;
+
+    TRY(memory_stream_flush(&journal->record));
+    if (journal->is_file && pwrite(journal->descriptor, record->data,
+                                   record->used, 0) != (ssize_t)record->used)
         return cannot_write(journal);
     return SVANTE_OK;
 }

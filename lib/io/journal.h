@@ -2,7 +2,7 @@
 #ifndef SVANTE_IO_JOURNAL_H
 #define SVANTE_IO_JOURNAL_H
 
-#include "core/message.h"
+#include "core/memory_stream.h"
 
 /* Where a file ended, and a checksum of the bytes just before. */
 struct journal_mark {
@@ -17,9 +17,7 @@ struct journal {
     int descriptor;
     bool is_file; /* and no pipe or device */
     int64_t bytes;
-    FILE *record; /* in memory, while one is being made */
-    char *text;
-    size_t length;
+    struct memory_stream record; /* while one is being made */
 };
 
 /* "-" is standard output. With a mark, the file is checked against it and cut

@@ -46,13 +46,10 @@ void table_free(struct table *table);
 struct table_writer {
     FILE *stream;
     bool within_row;
-    long double scales[2 * DBL_MAX_10_EXP + 2]; /* filled in as needed */
 };
 
 /* In a form that a spreadsheet does not take for a formula. */
 void table_write_text(struct table_writer *writer, const char *text);
-
-/* The digits of format_real, many times faster. */
 void table_write_real(struct table_writer *writer, double value);
 void table_end_row(struct table_writer *writer);
 

@@ -17,8 +17,6 @@ lib_libsvante_la_SOURCES += \
 	lib/mechanism/loader.h \
 	lib/mechanism/mechanism.c \
 	lib/mechanism/mechanism.h \
-	lib/mechanism/names.c \
-	lib/mechanism/names.h \
 	lib/mechanism/pool.c \
 	lib/mechanism/pool.h \
 	lib/mechanism/rate_check.c \

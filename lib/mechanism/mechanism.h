@@ -5,8 +5,8 @@
 
 #include "core/context.h"
 #include "core/elements.h"
+#include "core/names.h"
 #include "mechanism/constants.h"
-#include "mechanism/names.h"
 
 #include <svante/kinetics.h>
 

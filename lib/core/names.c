@@ -1,4 +1,4 @@
-#include "mechanism/names.h"
+#include "core/names.h"
 
 #include "core/number.h"
 
@@ -53,13 +53,31 @@ static int count_below(const struct names *names, const char *text,
     return low;
 }
 
+void names_insert(struct names *names, struct name name)
+{
+    const int place = count_below(names, name.text, compare_spellings, 1);
+
+    memmove(names->list + place + 1, names->list + place,
+            (size_t)(names->count++ - place) * sizeof name);
+    names->list[place] = name;
+}
+
+const struct name *names_find_exact(const struct names *names, const char *text)
+{
+    const int place = count_below(names, text, compare_spellings, 0);
+
+    return place < names->count && strcmp(names->list[place].text, text) == 0
+               ? names->list + place
+               : NULL;
+}
+
 const struct name *names_find(const struct names *names, const char *text)
 {
-    const struct name *list = names->list;
-    const int exact = count_below(names, text, compare_spellings, 0);
+    const struct name *list = names->list,
+                      *exact = names_find_exact(names, text);
 
-    if (exact < names->count && strcmp(list[exact].text, text) == 0)
-        return &list[exact];
+    if (exact)
+        return exact;
 
     const int first = count_below(names, text, compare_letters, 0);
     const int end = count_below(names, text, compare_letters, 1);
