@@ -3,6 +3,7 @@
 #define SVANTE_COULOMB_BATCH_MATH_H
 
 #include "coulomb/batch.h"
+#include "particles/basis_math.h"
 
 /* sure_sharpness_sq has every charge err the most, and the same way. Even in
  * crystals, which come nearest to that, forces err 30 times less. The virial

@@ -9,7 +9,8 @@ lib_libsvante_la_SOURCES += \
 	lib/math/select.c \
 	lib/math/select.h \
 	lib/math/special.c \
-	lib/math/special.h
+	lib/math/special.h \
+	lib/math/tensor_math.h
 
 cuda_headers += \
 	lib/math/fixed_sum.cuh \

@@ -1,5 +1,7 @@
 #include "particles/cell.h"
 
+#include "particles/basis_math.h"
+
 #include <string.h>
 
 bool same_cell(const struct cell *a, const struct cell *b)

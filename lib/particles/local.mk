@@ -2,6 +2,7 @@ lib_libsvante_la_SOURCES += \
 	lib/particles/array_cpu.c \
 	lib/particles/array_cpu.h \
 	lib/particles/array_math.h \
+	lib/particles/basis_math.h \
 	lib/particles/cell.c \
 	lib/particles/cell.h \
 	lib/particles/ids.c \
