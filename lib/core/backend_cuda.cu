@@ -1,7 +1,7 @@
 // A CUDA device as a back end, and the module's entry point.
 #include "core/cuda.cuh"
+#include "core/library.cuh"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,19 +10,11 @@ namespace
 
 // The runtime can only select a device by starting it, which would cost a
 // caller who has none selected a context on device 0. The driver can do better.
-struct Driver {
-    int (*get_context)(void **context) = nullptr;
-    int (*set_context)(void *context) = nullptr;
+struct Driver : SharedLibrary {
+    Driver() : SharedLibrary("libcuda.so.1") {}
 
-    Driver()
-    {
-        if (void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL)) {
-            get_context = reinterpret_cast<decltype(get_context)>(
-                dlsym(library, "cuCtxGetCurrent"));
-            set_context = reinterpret_cast<decltype(set_context)>(
-                dlsym(library, "cuCtxSetCurrent"));
-        }
-    }
+    int (*get_context)(void **) = find<int (*)(void **)>("cuCtxGetCurrent");
+    int (*set_context)(void *) = find<int (*)(void *)>("cuCtxSetCurrent");
 };
 
 const Driver &driver()
@@ -36,7 +28,7 @@ __global__ void witness() {}
 
 svante_status count_devices(message *why, int *count)
 {
-    if (!driver().get_context || !driver().set_context)
+    if (!driver().whole)
         return FAIL(why, SVANTE_ERROR_DEVICE,
                     "no CUDA device: the NVIDIA driver (libcuda.so.1) is not "
                     "installed");
