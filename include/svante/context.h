@@ -18,7 +18,7 @@ typedef enum svante_status {
     SVANTE_ERROR_MEMORY = 6,      /* host or device memory ran out */
     SVANTE_ERROR_DEVICE = 7,      /* the device is missing or has failed */
     SVANTE_ERROR_IO = 8,          /* a file cannot be read or written */
-    SVANTE_ERROR_FORMAT = 9,      /* text is malformed or too new */
+    SVANTE_ERROR_FORMAT = 9,      /* input is malformed or too new */
     SVANTE_ERROR_CANCELLED = 10,  /* a callback said stop */
     SVANTE_ERROR_UNSTABLE = 11,   /* dynamics has blown up */
     SVANTE_ERROR_MPI = 12         /* MPI itself has failed */

@@ -25,7 +25,7 @@ const char *svante_status_string(svante_status status)
         [SVANTE_ERROR_MEMORY] = "out of memory",
         [SVANTE_ERROR_DEVICE] = "device unavailable",
         [SVANTE_ERROR_IO] = "input or output failed",
-        [SVANTE_ERROR_FORMAT] = "malformed text",
+        [SVANTE_ERROR_FORMAT] = "malformed input",
         [SVANTE_ERROR_CANCELLED] = "cancelled",
         [SVANTE_ERROR_UNSTABLE] = "the dynamics is unstable",
         [SVANTE_ERROR_MPI] = "communication failed"};
@@ -46,7 +46,8 @@ svante_status svante_context_create(svante_context **context)
     made->message.culprit[0] = made->message.culprit[1] = -1;
     made->backend.message = &made->message;
     made->backend.progress = &made->progress;
-    made->backend.threads = made->default_threads = cpu_default_threads();
+    made->backend.threads = made->default_threads =
+        (int)smaller(cpu_default_threads(), MAX_THREADS);
     made->backend.vector_level = cpu_best_vector_level();
     *context = made;
     return SVANTE_OK;
@@ -228,7 +229,7 @@ void context_log(svante_context *context, svante_log_level level,
     if (!context->log || level > context->log_level)
         return;
     va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
+    format_line(line, sizeof line, format, arguments);
     va_end(arguments);
     context->log(context->log_user, level, line);
 }

@@ -30,7 +30,8 @@ static svante_status blame(const struct scene *scene, int64_t first,
 static svante_status explain_leap(const struct scene *scene, int64_t i)
 {
     const double length = vector_length(scene->step + 3 * i);
-    char leap[64] = "has a force that is not finite", beside[96] = "";
+    struct message leap = {.text = "has a force that is not finite"},
+                   beside = {0};
     int64_t nearest = -1;
     double least = HUGE_VAL;
 
@@ -40,15 +41,14 @@ static svante_status explain_leap(const struct scene *scene, int64_t i)
             nearest = j;
         }
     if (length > scene->dynamics->job.longest_move && isfinite(length))
-        (void)snprintf(leap, sizeof leap, "would move by %.3g in one step",
-                       length);
+        message_set(&leap, "would move by %.3g in one step", length);
     if (nearest >= 0)
-        (void)snprintf(beside, sizeof beside,
-                       "; the nearest, id %" PRId64 ", is %.3g away",
-                       scene->id[nearest], least);
+        message_set(&beside, "; the nearest, id %" PRId64 ", is %.3g away",
+                    scene->id[nearest], least);
     message_set(scene->dynamics->message,
-                "the run has blown up: the particle with id %" PRId64 " %s%s",
-                scene->id[i], leap, beside);
+                "the run has blown up: the particle with id %" PRId64
+                " %.64s%.96s",
+                scene->id[i], leap.text, beside.text);
     return blame(scene, i, nearest);
 }
 
