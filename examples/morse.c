@@ -59,7 +59,8 @@ int main(void)
     check(svante_particles_set(particles, SVANTE_POSITION, position,
                                SVANTE_DOUBLE, SVANTE_HOST, 0, 0));
     check(svante_dynamics_create(particles, &dynamics));
-    check(svante_dynamics_add_callback(dynamics, morse, NULL, SVANTE_HOST));
+    check(
+        svante_dynamics_add_force_callback(dynamics, morse, NULL, SVANTE_HOST));
     check(svante_dynamics_set_time_step(dynamics, 0.02));
     check(svante_dynamics_draw_velocities(dynamics, 0.3));
     for (int stage = 30; stage >= 0; stage--) {

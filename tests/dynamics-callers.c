@@ -78,8 +78,8 @@ static void check_own_forces(svante_context *context,
     struct calls calls = {.fails_at = 320};
     double(*x)[3] = liquid.system.position, energy = 0.0, virial[9];
 
-    MUST(svante_dynamics_add_callback(simulation.dynamics, callback, &calls,
-                                      place));
+    MUST(svante_dynamics_add_force_callback(simulation.dynamics, callback,
+                                            &calls, place));
     MUST(svante_dynamics_run(simulation.dynamics, 300, SVANTE_OUTPUT_ENERGY));
     for (int64_t n = 0; n < 3 * simulation.count; n++) {
         x[n / 3][n % 3] *= oscillation(liquid.mass[n / 3], 300);
@@ -269,8 +269,8 @@ static void two_domains(svante_context *context)
     MUST(svante_particles_create(context, 0, &empty));
     write_doubles(empty, SVANTE_POSITION, all);
     domains[1] = simulation_of_store(empty);
-    MUST(svante_dynamics_add_callback(whole.dynamics, pull, &calls,
-                                      SVANTE_HOST));
+    MUST(svante_dynamics_add_force_callback(whole.dynamics, pull, &calls,
+                                            SVANTE_HOST));
     for (int n = 0; n < 3; n++)
         MUST(svante_dynamics_set_thermostat(
             (n < 2 ? domains[n] : whole).dynamics, SVANTE_THERMOSTAT_LANGEVIN,

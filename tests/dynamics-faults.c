@@ -129,8 +129,8 @@ static void damaged_checkpoints(svante_context *context)
     const void *attachment = NULL;
     int64_t bytes = 0;
 
-    MUST(svante_dynamics_add_callback(kept.dynamics, no_force, NULL,
-                                      SVANTE_HOST));
+    MUST(svante_dynamics_add_force_callback(kept.dynamics, no_force, NULL,
+                                            SVANTE_HOST));
     MUST(svante_dynamics_save(kept.dynamics, path, "mine", 5));
     MUST(svante_checkpoint_read_attachment(context, path, &attachment, &bytes));
     tap_ok(bytes == 5 && strcmp(attachment, "mine") == 0,

@@ -139,9 +139,9 @@ svante_status svante_dynamics_set_barostat(svante_dynamics *dynamics,
                                            double compressibility, double time,
                                            int64_t interval);
 
-/** Unless @remove is 0, stop the centre of mass at each step. */
+/** Unless @enabled is 0, stop the centre of mass at each step. */
 svante_status svante_dynamics_set_drift_removal(svante_dynamics *dynamics,
-                                                int remove);
+                                                int enabled);
 
 /** That of the pair terms; auto follows the Coulomb solver's accuracy. */
 svante_status svante_dynamics_set_precision(svante_dynamics *dynamics,
@@ -227,9 +227,10 @@ svante_status svante_dynamics_set_frozen(svante_dynamics *dynamics,
                                          int64_t count, const int64_t *species);
 
 /** Add the caller's own term, which takes its arrays in @place. */
-svante_status svante_dynamics_add_callback(svante_dynamics *dynamics,
-                                           svante_force_callback callback,
-                                           void *user, svante_place place);
+svante_status svante_dynamics_add_force_callback(svante_dynamics *dynamics,
+                                                 svante_force_callback callback,
+                                                 void *user,
+                                                 svante_place place);
 
 /** Set the caller's own @count constraints, or none with a NULL @callback. */
 svante_status svante_dynamics_set_constraint_callback(

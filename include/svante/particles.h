@@ -44,9 +44,11 @@ enum {
 
 /* Bits of a mask of periodic cell vectors. */
 enum {
+    SVANTE_PERIODIC_NONE = 0,
     SVANTE_PERIODIC_A = 1,
     SVANTE_PERIODIC_B = 2,
-    SVANTE_PERIODIC_C = 4
+    SVANTE_PERIODIC_C = 4,
+    SVANTE_PERIODIC_ALL = 7
 };
 
 typedef enum svante_read_mode {
@@ -71,7 +73,7 @@ svante_status svante_particles_get_count(svante_particles *particles,
  * svante_particles_set_cell - set the cell and its periodic axes
  * @vectors: the three cell vectors in turn; those of open axes have no effect
  *           and may be zero. NULL stands for nine zeros.
- * @periodic: a mask of SVANTE_PERIODIC_A, _B and _C
+ * @periodic: a mask of SVANTE_PERIODIC_A, _B and _C; or _NONE or _ALL
  *
  * Return: SVANTE_ERROR_DATA if the periodic vectors are not independent.
  */

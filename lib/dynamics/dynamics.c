@@ -235,10 +235,10 @@ svante_status svante_dynamics_set_barostat(svante_dynamics *dynamics,
 }
 
 svante_status svante_dynamics_set_drift_removal(svante_dynamics *dynamics,
-                                                int remove)
+                                                int enabled)
 {
     TRY(open_settings(dynamics));
-    dynamics->settings.removes_drift = remove != 0;
+    dynamics->settings.removes_drift = enabled != 0;
     return SVANTE_OK;
 }
 

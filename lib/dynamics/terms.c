@@ -205,9 +205,9 @@ static void note_callback(svante_dynamics *dynamics)
         note_new_terms(dynamics);
 }
 
-svante_status svante_dynamics_add_callback(svante_dynamics *dynamics,
-                                           svante_force_callback callback,
-                                           void *user, svante_place place)
+svante_status svante_dynamics_add_force_callback(svante_dynamics *dynamics,
+                                                 svante_force_callback callback,
+                                                 void *user, svante_place place)
 {
     const struct callback added = {
         .forces = callback, .user = user, .place = place};

@@ -225,7 +225,7 @@ svante_status svante_particles_set_cell(svante_particles *particles,
 
     if (!particles)
         return SVANTE_ERROR_ARGUMENT;
-    if (periodic > (SVANTE_PERIODIC_A | SVANTE_PERIODIC_B | SVANTE_PERIODIC_C))
+    if (periodic > SVANTE_PERIODIC_ALL)
         return FAIL(&particles->context->message, SVANTE_ERROR_ARGUMENT,
                     "the mask of periodic axes, %u, is outside 0..7", periodic);
     if (vectors)
