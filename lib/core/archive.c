@@ -6,8 +6,10 @@
 #define WORD sizeof(uint64_t)
 #define POLYNOMIAL 0xc96c5795d7870f42U
 
+#define KEY_BYTES 24
+
 struct record_head {
-    char key[24];
+    char key[KEY_BYTES];
     uint64_t bytes;
 };
 
@@ -102,13 +104,19 @@ svante_status archive_start_reading(struct archive *archive,
     if (words < 1 || memcmp(data, kind.magic, WORD) != 0)
         return FAIL(message, SVANTE_ERROR_FORMAT,
                     "%s: this is not a checkpoint of this program", name);
-    if (words > 1 && word[1] > (uint64_t)kind.version && word[1] <= INT32_MAX)
+    if (words > 1 && word[1] > 0 && __builtin_bswap64(word[1]) <= INT16_MAX)
+        return FAIL(message, SVANTE_ERROR_FORMAT,
+                    "%s: the checkpoint is from a machine with the other byte "
+                    "order",
+                    name);
+    if (words > 1 && word[1] > (uint64_t)kind.version && word[1] <= INT16_MAX)
         return FAIL(message, SVANTE_ERROR_FORMAT,
                     "%s: the checkpoint has format version %" PRIu64
                     ", but this library reads up to %" PRId64 "; upgrade it",
                     name, word[1], kind.version);
     digest(archive, data, words - 1);
-    if (words < 3 || bytes % WORD || word[words - 1] != ~archive->checksum)
+    if (words < 3 || bytes % WORD || word[1] - 1 >= (uint64_t)kind.version ||
+        word[words - 1] != ~archive->checksum)
         return FAIL(message, SVANTE_ERROR_FORMAT,
                     "%s: the checksum does not match: the checkpoint is "
                     "truncated or damaged",
@@ -125,31 +133,68 @@ svante_status archive_refuse(const struct archive *archive, const char *key)
                 archive->name, key);
 }
 
+static size_t bytes_left(const struct archive *archive)
+{
+    return (size_t)(archive->end - archive->next);
+}
+
+/* The checksum has shown that it was written so. */
+static svante_status refuse_next(const struct archive *archive)
+{
+    return FAIL(archive->message, SVANTE_ERROR_FORMAT,
+                "%s: the checkpoint has a record \"%.*s\" that this library "
+                "does not know there; it may be from a later version",
+                archive->name,
+                (int)smaller((int64_t)bytes_left(archive), KEY_BYTES),
+                archive->next);
+}
+
+svante_status archive_finish_reading(const struct archive *archive)
+{
+    return bytes_left(archive) > 0 ? refuse_next(archive) : SVANTE_OK;
+}
+
+bool archive_has(const struct archive *archive, const char *key, bool is_wanted)
+{
+    return archive_is_reading(archive)
+               ? bytes_left(archive) >= sizeof(struct record_head) &&
+                     strncmp(archive->next, key, KEY_BYTES) == 0
+               : is_wanted;
+}
+
 svante_status archive_view(struct archive *archive, const char *key,
                            const void **data, size_t *bytes)
 {
-    struct record_head head = {.bytes = 0}, found;
+    struct record_head head = {.bytes = 0};
 
-    (void)snprintf(head.key, sizeof head.key, "%s", key);
-    if (archive->stream) {
+    if (!archive_is_reading(archive)) {
+        (void)snprintf(head.key, sizeof head.key, "%s", key);
         head.bytes = *bytes;
         put(archive, &head, sizeof head);
         put(archive, *data, *bytes);
         return SVANTE_OK;
     }
-
-    const size_t left = (size_t)(archive->end - archive->next);
-
-    if (left < sizeof found)
+    if (bytes_left(archive) < sizeof head)
         return archive_refuse(archive, key);
-    memcpy(&found, archive->next, sizeof found);
-    if (memcmp(found.key, head.key, sizeof head.key) != 0 ||
-        found.bytes > left - sizeof found)
+    if (!archive_has(archive, key, false))
+        return refuse_next(archive);
+    memcpy(&head, archive->next, sizeof head);
+    if (head.bytes > bytes_left(archive) - sizeof head)
         return archive_refuse(archive, key);
-    *data = archive->next + sizeof found;
-    *bytes = found.bytes;
-    archive->next += sizeof found + (found.bytes + WORD - 1) / WORD * WORD;
+    *data = archive->next + sizeof head;
+    *bytes = head.bytes;
+    archive->next += sizeof head + (head.bytes + WORD - 1) / WORD * WORD;
     return SVANTE_OK;
+}
+
+svante_status archive_items(struct archive *archive, const char *key,
+                            const void **data, size_t size, int64_t *count)
+{
+    size_t bytes = (size_t)*count * size;
+
+    TRY(archive_view(archive, key, data, &bytes));
+    *count = (int64_t)(bytes / size);
+    return bytes % size == 0 ? SVANTE_OK : archive_refuse(archive, key);
 }
 
 svante_status archive_array(struct archive *archive, const char *key,
@@ -167,7 +212,7 @@ svante_status archive_copy(struct archive *archive, const char *key, void *data,
     const void *stored = data;
 
     TRY(archive_array(archive, key, &stored, bytes));
-    if (!archive->stream)
+    if (archive_is_reading(archive))
         memcpy(data, stored, bytes);
     return SVANTE_OK;
 }
@@ -176,6 +221,10 @@ svante_status archive_integer(struct archive *archive, const char *key,
                               int64_t *value, int64_t least, int64_t most)
 {
     ARCHIVE(archive, key, *value);
-    return *value >= least && *value <= most ? SVANTE_OK
-                                             : archive_refuse(archive, key);
+    if (*value >= least && *value <= most)
+        return SVANTE_OK;
+    return FAIL(archive->message, SVANTE_ERROR_FORMAT,
+                "%s: the checkpoint's record \"%s\" has %" PRId64
+                ", but this library takes only %" PRId64 "..%" PRId64,
+                archive->name, key, *value, least, most);
 }

@@ -29,9 +29,26 @@ svante_status archive_start_reading(struct archive *archive,
                                     size_t bytes, const char *name,
                                     struct message *message);
 
+/* Refuses a record that is left over. */
+svante_status archive_finish_reading(const struct archive *archive);
+
+static inline bool archive_is_reading(const struct archive *archive)
+{
+    return !archive->stream;
+}
+
+/* Whether a record that may be left out comes next. When writing, that is
+ * is_wanted. A format grows by such records, and so keeps its version. */
+bool archive_has(const struct archive *archive, const char *key,
+                 bool is_wanted);
+
 /* A record of any length. Reading points into the data. */
 svante_status archive_view(struct archive *archive, const char *key,
                            const void **data, size_t *bytes);
+
+/* The same for any number of items of one size. */
+svante_status archive_items(struct archive *archive, const char *key,
+                            const void **data, size_t size, int64_t *count);
 
 /* The same for a length that is known. */
 svante_status archive_array(struct archive *archive, const char *key,

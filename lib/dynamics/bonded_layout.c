@@ -33,10 +33,13 @@ static const char *dihedral_fault(const double *p)
 }
 
 const struct list_shape bonded_shapes[BONDED_FORMS] = {
-    [SVANTE_HARMONIC_BOND] = {"harmonic bond", 2, 2, true, bond_fault},
-    [SVANTE_FENE_BOND] = {"FENE bond", 2, 4, true, fene_fault},
-    [SVANTE_HARMONIC_ANGLE] = {"angle", 3, 2, true, angle_fault},
-    [SVANTE_HARMONIC_DIHEDRAL] = {"dihedral", 4, 3, true, dihedral_fault}};
+    [SVANTE_HARMONIC_BOND] = {"harmonic_bonds", "harmonic bond", 2, 2, true,
+                              bond_fault},
+    [SVANTE_FENE_BOND] = {"fene_bonds", "FENE bond", 2, 4, true, fene_fault},
+    [SVANTE_HARMONIC_ANGLE] = {"harmonic_angles", "angle", 3, 2, true,
+                               angle_fault},
+    [SVANTE_HARMONIC_DIHEDRAL] = {"harmonic_dihedrals", "dihedral", 4, 3, true,
+                                  dihedral_fault}};
 
 svante_status bonded_index(const struct listed lists[BONDED_FORMS],
                            const struct id_index *ids, struct growing *terms)

@@ -16,8 +16,8 @@ static const char *length_fault(const double *length)
     return *length > 0.0 ? NULL : "the length is not positive";
 }
 
-const struct list_shape constraint_shape = {"constraint", 2, 1, true,
-                                            length_fault};
+const struct list_shape constraint_shape = {"constraints", "constraint", 2, 1,
+                                            true,          length_fault};
 
 struct sorted_link {
     int32_t group, round; /* the group is a molecule, and then a bundle */

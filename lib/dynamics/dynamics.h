@@ -193,6 +193,12 @@ svante_status resolve_terms(svante_dynamics *dynamics);
 svante_status prepare_motion(svante_dynamics *dynamics);
 svante_status prepare_forces(svante_dynamics *dynamics);
 
+/* records.c */
+
+/* Writes one that is prepared, or reads into a new one with an empty store. */
+svante_status archive_dynamics(struct archive *archive,
+                               svante_dynamics *dynamics);
+
 /* surroundings.c */
 
 svante_status check_wall(svante_dynamics *dynamics, const struct wall *wall);

@@ -66,20 +66,3 @@ void listed_free(struct listed *list)
     free((void *)list->ids);
     *list = (struct listed){0};
 }
-
-svante_status listed_archive(struct archive *archive,
-                             const struct list_shape *shape,
-                             struct listed *list)
-{
-    const void *ids = list->ids, *parameters = list->parameters;
-
-    ARCHIVE_WITHIN(archive, shape->name, list->count, 0, MOST_LISTED);
-    TRY(archive_array(archive, "ids", &ids,
-                      (size_t)(list->count * shape->ids) * sizeof *list->ids));
-    TRY(archive_array(archive, "parameters", &parameters,
-                      (size_t)(list->count * shape->parameters) *
-                          sizeof *list->parameters));
-    list->ids = ids;
-    list->parameters = parameters;
-    return SVANTE_OK;
-}

@@ -2,10 +2,10 @@
 #ifndef SVANTE_DYNAMICS_LISTED_H
 #define SVANTE_DYNAMICS_LISTED_H
 
-#include "core/archive.h"
 #include "core/growing.h"
 
 struct list_shape {
+    const char *key;  /* in a checkpoint */
     const char *name; /* of one term, in messages */
     int ids, parameters;
     bool distinct; /* the ids of a term */
@@ -24,10 +24,5 @@ struct listed {
 svante_status listed_set(struct listed *list, const struct list_shape *shape,
                          struct listed given, struct message *message);
 void listed_free(struct listed *list);
-
-/* Writes a list, or reads one that points into the archive and is unchecked. */
-svante_status listed_archive(struct archive *archive,
-                             const struct list_shape *shape,
-                             struct listed *list);
 
 #endif

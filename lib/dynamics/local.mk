@@ -36,6 +36,7 @@ lib_libsvante_la_SOURCES += \
 	lib/dynamics/pair_term.h \
 	lib/dynamics/phases.c \
 	lib/dynamics/prepare.c \
+	lib/dynamics/records.c \
 	lib/dynamics/relax.c \
 	lib/dynamics/run.c \
 	lib/dynamics/space.c \

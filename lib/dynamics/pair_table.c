@@ -10,8 +10,8 @@ static const char *coefficient_fault(const double *p)
                : NULL;
 }
 
-const struct list_shape species_pair_shape = {"species pair", 2, 3, false,
-                                              coefficient_fault};
+const struct list_shape species_pair_shape = {
+    "species_pairs", "species pair", 2, 3, false, coefficient_fault};
 
 static int compare_species(const void *a, const void *b)
 {

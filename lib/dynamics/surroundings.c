@@ -22,6 +22,10 @@ svante_status check_wall(svante_dynamics *dynamics, const struct wall *wall)
         return FAIL(dynamics->message, SVANTE_ERROR_ARGUMENT,
                     "the wall's point or direction is not finite, or its "
                     "direction is zero");
+    if (fabs(vector_length(wall->direction) -
+             (wall->shape != SVANTE_WALL_SPHERE)) > MOST_MISALIGNMENT)
+        return FAIL(dynamics->message, SVANTE_ERROR_ARGUMENT,
+                    "the wall's direction is too long or too short");
     if (wall->shape == SVANTE_WALL_PLANE)
         return SVANTE_OK;
     TRY(require_positive(dynamics, "wall's radius", wall->radius, false));

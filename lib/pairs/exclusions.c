@@ -1,5 +1,6 @@
 #include "pairs/exclusions.h"
 
+#include "core/archive.h"
 #include "core/growing.h"
 
 #include <inttypes.h>
@@ -165,19 +166,31 @@ svante_status exclusions_resolve(struct exclusions *exclusions,
     return SVANTE_OK;
 }
 
+_Static_assert(sizeof(struct scaled_pair) == 3 * sizeof(int64_t),
+               "a checkpoint has two ids and a scale for each pair");
+
 svante_status exclusions_archive(struct archive *archive, const char *key,
                                  struct exclusions *exclusions)
 {
-    const void *pairs = exclusions->pairs;
-    size_t bytes = (size_t)exclusions->count * sizeof *exclusions->pairs;
+    const void *stored = exclusions->pairs;
+    int64_t count = exclusions->count;
 
-    TRY(archive_view(archive, key, &pairs, &bytes));
-    if (archive->stream || bytes == 0)
+    if (!archive_has(archive, key, count > 0))
         return SVANTE_OK;
-    ALLOCATE(archive->message, exclusions->pairs,
-             bytes / sizeof *exclusions->pairs);
-    memcpy(exclusions->pairs, pairs, bytes);
-    exclusions->count = (int64_t)(bytes / sizeof *exclusions->pairs);
+    TRY(archive_items(archive, key, &stored, sizeof *exclusions->pairs,
+                      &count));
+    if (!archive_is_reading(archive))
+        return SVANTE_OK;
+
+    const struct scaled_pair *pairs = stored;
+
+    for (int64_t k = 0; k < count; k++)
+        if (pairs[k].id[0] >= pairs[k].id[1] || !isfinite(pairs[k].scale) ||
+            (k > 0 && compare_pairs(pairs + k - 1, pairs + k) >= 0))
+            return archive_refuse(archive, key);
+    ALLOCATE(archive->message, exclusions->pairs, count);
+    memcpy(exclusions->pairs, pairs, (size_t)count * sizeof *pairs);
+    exclusions->count = count;
     return SVANTE_OK;
 }
 

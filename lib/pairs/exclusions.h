@@ -32,8 +32,9 @@ SHARED bool is_excluded(const struct partners *partners, int64_t i, int64_t j)
 }
 
 #ifndef __CUDACC__
-#include "core/archive.h"
 #include "particles/ids.h"
+
+struct archive;
 
 struct scaled_pair {
     int64_t id[2]; /* the lower first */
