@@ -182,12 +182,20 @@ void note_new_terms(svante_dynamics *dynamics);
 int64_t degrees_of_freedom(const svante_dynamics *dynamics);
 double dynamics_time(const svante_dynamics *dynamics);
 
-/* prepare.c */
+/* resolve.c */
 
 struct store_marks marks_of(const svante_particles *particles);
 
 /* Looks up what the terms name, and counts the frozen particles. */
 svante_status resolve_terms(svante_dynamics *dynamics);
+
+/* jobs.c */
+
+/* That the barostat can divide lengths by before the jobs are laid out anew. */
+double most_shrinking(const svante_dynamics *dynamics);
+svante_status lay_out_jobs(svante_dynamics *dynamics);
+
+/* prepare.c */
 
 /* Brings the jobs up to date; the second, the Coulomb plan too. */
 svante_status prepare_motion(svante_dynamics *dynamics);

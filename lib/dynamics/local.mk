@@ -21,6 +21,7 @@ lib_libsvante_la_SOURCES += \
 	lib/dynamics/forces.c \
 	lib/dynamics/frozen.c \
 	lib/dynamics/halts.c \
+	lib/dynamics/jobs.c \
 	lib/dynamics/leapfrog.h \
 	lib/dynamics/leapfrog_cpu.c \
 	lib/dynamics/leapfrog_math.h \
@@ -38,6 +39,7 @@ lib_libsvante_la_SOURCES += \
 	lib/dynamics/prepare.c \
 	lib/dynamics/records.c \
 	lib/dynamics/relax.c \
+	lib/dynamics/resolve.c \
 	lib/dynamics/run.c \
 	lib/dynamics/space.c \
 	lib/dynamics/space.h \
