@@ -12,6 +12,12 @@
 
 #define POINTS_PER_THREAD 16384
 
+/* FFTW ends the process if it runs out of memory, so room for it is tried
+ * first. It needs less than half of these, at worst for a prime side. */
+#define FIXED_BYTES ((size_t)2 << 20)
+#define PLANNING_BYTES_PER_POINT 320
+#define RUNNING_BYTES_PER_POINT 160
+
 enum {
     FORWARD,
     BACKWARD,
@@ -21,6 +27,7 @@ enum {
 struct transforms {
     bool wide;
     void *plane[DIRECTIONS], *across[DIRECTIONS];
+    void *volatile room; /* kept for the first transform */
 };
 
 /* Calls FFTW's function of this name in the precision of the transforms. */
@@ -30,6 +37,32 @@ struct transforms {
 #define PLAN(transforms, name, ...)                             \
     ((transforms)->wide ? (void *)fftw_plan_##name(__VA_ARGS__) \
                         : (void *)fftwf_plan_##name(__VA_ARGS__))
+
+static int threads_of(const struct backend *backend, const struct mesh_job *job)
+{
+    return threads_for(backend, job->shape.points[0] * job->shape.plane,
+                       POINTS_PER_THREAD);
+}
+
+static svante_status take_room(struct backend *backend,
+                               struct transforms *transforms,
+                               const struct mesh_job *job, int bytes_per_point)
+{
+    const int32_t *points = job->shape.points;
+    const size_t bytes =
+        FIXED_BYTES +
+        (size_t)(points[0] + points[1] + points[2]) * (size_t)bytes_per_point;
+
+    transforms->room = malloc(bytes);
+    return transforms->room ? SVANTE_OK
+                            : FAIL_HOST_MEMORY(backend->message, bytes);
+}
+
+static void give_room(struct transforms *transforms)
+{
+    free(transforms->room);
+    transforms->room = NULL;
+}
 
 static void make_plans(struct transforms *made, const struct mesh_job *job)
 {
@@ -56,6 +89,27 @@ static void make_plans(struct transforms *made, const struct mesh_job *job)
                  way == FORWARD ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
 }
 
+/* FFTW's own lock does nothing in a program that links its OpenMP library. */
+static svante_status plan_in_room(struct backend *backend,
+                                  struct transforms *made,
+                                  const struct mesh_job *job)
+{
+    TRY(take_room(backend, made, job, PLANNING_BYTES_PER_POINT));
+#pragma omp critical(svante_planner)
+    {
+        give_room(made);
+        make_plans(made, job);
+    }
+    for (int way = 0; way < DIRECTIONS; way++)
+        if (!made->plane[way] || !made->across[way])
+            return FAIL(backend->message, SVANTE_ERROR_UNSUPPORTED,
+                        "FFTW has no plan for a mesh of %d x %d x %d",
+                        job->shape.points[0], job->shape.points[1],
+                        job->shape.points[2]);
+    return take_room(backend, made, job,
+                     RUNNING_BYTES_PER_POINT * threads_of(backend, job));
+}
+
 svante_status cpu_plan_transforms(struct backend *backend,
                                   const struct mesh_job *job,
                                   struct transforms **transforms)
@@ -65,22 +119,21 @@ svante_status cpu_plan_transforms(struct backend *backend,
     if (!made)
         return FAIL_HOST_MEMORY(backend->message, sizeof *made);
     made->wide = job->shape.wide;
-    make_plans(made, job);
-    for (int way = 0; way < DIRECTIONS; way++)
-        if (!made->plane[way] || !made->across[way]) {
-            cpu_free_transforms(backend, made);
-            return FAIL(backend->message, SVANTE_ERROR_UNSUPPORTED,
-                        "FFTW has no plan for a mesh of %d x %d x %d",
-                        job->shape.points[0], job->shape.points[1],
-                        job->shape.points[2]);
-        }
-    *transforms = made;
-    return SVANTE_OK;
+
+    const svante_status status = plan_in_room(backend, made, job);
+
+    if (status == SVANTE_OK)
+        *transforms = made;
+    else
+        cpu_free_transforms(backend, made);
+    return status;
 }
 
 void cpu_free_transforms(struct backend *backend, struct transforms *transforms)
 {
     (void)backend;
+    give_room(transforms);
+#pragma omp critical(svante_planner)
     for (int way = 0; way < DIRECTIONS; way++) {
         FFTW(transforms, destroy_plan, transforms->plane[way]);
         FFTW(transforms, destroy_plan, transforms->across[way]);
@@ -131,16 +184,11 @@ static void each_row(const struct transforms *transforms,
     }
 }
 
-static int threads_of(const struct backend *backend, const struct mesh_job *job)
-{
-    return threads_for(backend, job->shape.points[0] * job->shape.plane,
-                       POINTS_PER_THREAD);
-}
-
 svante_status cpu_forward(struct backend *backend,
                           struct transforms *transforms,
                           const struct mesh_job *job)
 {
+    give_room(transforms);
 #pragma omp parallel num_threads(threads_of(backend, job))
     {
         each_plane(transforms, job, job->waves, FORWARD);
