@@ -100,6 +100,11 @@ svante_status require_between_steps(svante_dynamics *dynamics)
 {
     if (!dynamics)
         return SVANTE_ERROR_ARGUMENT;
+    if (dynamics->interrupted)
+        return FAIL(dynamics->message, SVANTE_ERROR_STATE,
+                    "step %" PRId64
+                    " was interrupted; a run of no steps finishes it",
+                    dynamics->step);
     if (dynamics->phase != PHASE_BETWEEN)
         return FAIL(
             dynamics->message, SVANTE_ERROR_STATE,

@@ -101,11 +101,12 @@ struct svante_dynamics {
     int64_t step, origin_step; /* since which the time step has held */
     double origin_time;
     enum phase phase;
-    bool started;   /* the step vectors follow from the velocities */
-    bool stale;     /* a setting has changed that they depend on */
-    bool fresh;     /* they were made for this very step */
-    bool broken;    /* by a failure, until there are new positions */
-    bool by_phases; /* the caller has taken the last step */
+    bool started;     /* the step vectors follow from the velocities */
+    bool stale;       /* a setting has changed that they depend on */
+    bool fresh;       /* they were made for this very step */
+    bool broken;      /* by a failure, until there are new positions */
+    bool by_phases;   /* the caller has taken the last step */
+    bool interrupted; /* a run has met a lack of memory after a move */
     bool ticked;
     bool side_pending;       /* the store lacks the side branch's forces */
     bool measured;           /* the store has this step's energy and virial */

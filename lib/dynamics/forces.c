@@ -67,6 +67,7 @@ static svante_status sum_both_branches(svante_dynamics *dynamics,
                                        enum evaluation kind)
 {
     const struct queue_ops *queue = dynamics->queue_ops;
+    struct books *books = dynamics->job.stage.books;
 
     if (queue)
         TRY(queue->fork(dynamics->backend, dynamics->queues[0]));
@@ -79,6 +80,10 @@ static svante_status sum_both_branches(svante_dynamics *dynamics,
         status = sum_coulomb(dynamics, kind);
     if (queue)
         TRY(queue->join(dynamics->backend, dynamics->queues[0]));
+    /* The side branch's sums must not be counted again with the next try. */
+    if (status == SVANTE_ERROR_MEMORY)
+        TRY(dynamics->backend->ops->zero(dynamics->backend, books->term_sums,
+                                         sizeof books->term_sums));
     return status;
 }
 
@@ -157,14 +162,15 @@ svante_status take_forces(svante_dynamics *dynamics, bool energies, bool care)
 
     TRY(care && may_halt(dynamics) ? sum_with_care(dynamics, kind)
                                    : sum_built_in(dynamics, kind));
-    dynamics->ticked = true;
     dynamics->judged_charges = dynamics->particles->charge_revision;
     if (energies && !judged)
         TRY(sum_built_in(dynamics, EVALUATE_ENERGIES));
     energies |=
         is_barostat_step(dynamics) || (judged && dynamics->callbacks.used == 0);
     dynamics->measured = energies;
-    return call_force_callbacks(dynamics, dynamics->job.force, energies);
+    TRY(call_force_callbacks(dynamics, dynamics->job.force, energies));
+    dynamics->ticked = true;
+    return SVANTE_OK;
 }
 
 svante_status merge_forces(svante_dynamics *dynamics)

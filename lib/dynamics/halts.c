@@ -58,6 +58,7 @@ svante_status fold_scale(svante_dynamics *dynamics)
 static svante_status lift_halt(svante_dynamics *dynamics, struct books books,
                                int64_t step)
 {
+    dynamics->ticked = false;
     books.halt = books.failure = 0;
     books.step = books.moved = dynamics->step = step;
     for (int need = 0; need < NEEDS; need++)
@@ -162,8 +163,10 @@ svante_status mend_halt(svante_dynamics *dynamics, int64_t earliest)
 
     const svante_status status = meet_needs(dynamics, books.needs);
 
-    /* A start that cannot be planned for has spoilt nothing. */
-    return status == SVANTE_OK || !dynamics->started
+    /* A start that cannot be planned for has spoilt nothing, and neither has a
+     * lack of memory. */
+    return status == SVANTE_OK || status == SVANTE_ERROR_MEMORY ||
+                   !dynamics->started
                ? status
                : give_up(dynamics, status);
 }

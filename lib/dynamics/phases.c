@@ -13,6 +13,7 @@ static svante_status begin_phase(svante_dynamics *dynamics, enum phase needed,
         return FAIL(dynamics->message, SVANTE_ERROR_STATE,
                     "this phase comes after %s", after);
     dynamics->by_phases = true;
+    dynamics->interrupted = false;
     return prepare_motion(dynamics);
 }
 

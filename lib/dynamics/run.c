@@ -83,13 +83,12 @@ static svante_status enqueue_some(svante_dynamics *dynamics, int64_t target)
     return dynamics->queue_ops->replay(dynamics->backend, dynamics->queues[n]);
 }
 
-/* A cancelled run still ends on a whole step. */
+/* From after a move. A cancelled run still ends on a whole step. */
 static svante_status run_to(svante_dynamics *dynamics, int64_t target,
                             bool energies, bool *cancelled)
 {
-    const int64_t first = dynamics->step;
+    const int64_t first = dynamics->step - 1;
 
-    TRY(take_parts(dynamics, PART_STIR | PART_MOVE));
     for (;;) {
         while (dynamics->step < target && !dynamics->bulletin->halted) {
             TRY(enqueue_some(dynamics, target));
@@ -111,12 +110,43 @@ static svante_status run_to(svante_dynamics *dynamics, int64_t target,
     }
 }
 
+/* Only summing the forces and planning for that need memory, and both can be
+ * done again. */
+static svante_status break_off(svante_dynamics *dynamics, svante_status status)
+{
+    if (dynamics->broken)
+        return status;
+    if (status != SVANTE_ERROR_MEMORY || dynamics->ticked ||
+        catch_up(dynamics) != SVANTE_OK || dynamics->bulletin->halted)
+        return give_up(dynamics, status);
+    dynamics->phase = PHASE_MOVED;
+    dynamics->fresh = false;
+    dynamics->interrupted = true;
+    return status;
+}
+
+static svante_status finish_interrupted(svante_dynamics *dynamics)
+{
+    bool cancelled = false;
+
+    TRY(prepare_forces(dynamics));
+    dynamics->interrupted = false;
+    note_whole_step(dynamics);
+
+    const svante_status status =
+        run_to(dynamics, dynamics->step, false, &cancelled);
+
+    return status == SVANTE_OK ? status : break_off(dynamics, status);
+}
+
 svante_status svante_dynamics_run(svante_dynamics *dynamics, int64_t steps,
                                   unsigned outputs)
 {
     const bool energies = outputs & ENERGY_OUTPUTS;
     bool cancelled = false;
 
+    if (dynamics && dynamics->interrupted)
+        TRY(finish_interrupted(dynamics));
     TRY(require_between_steps(dynamics));
     TRY(store_check_outputs(dynamics->particles, outputs));
     if (steps < 0 || steps > LAST_STEP - dynamics->step)
@@ -136,11 +166,14 @@ svante_status svante_dynamics_run(svante_dynamics *dynamics, int64_t steps,
     }
     note_whole_step(dynamics);
 
-    const svante_status status =
-        run_to(dynamics, dynamics->step + steps, energies, &cancelled);
+    const int64_t target = dynamics->step + steps;
+    svante_status status = take_parts(dynamics, PART_STIR | PART_MOVE);
 
     if (status != SVANTE_OK)
         return dynamics->broken ? status : give_up(dynamics, status);
+    status = run_to(dynamics, target, energies, &cancelled);
+    if (status != SVANTE_OK)
+        return break_off(dynamics, status);
     if (cancelled)
         return FAIL(dynamics->message, SVANTE_ERROR_CANCELLED,
                     "the run was cancelled at step %" PRId64, dynamics->step);
