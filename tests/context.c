@@ -1,13 +1,9 @@
-/* Devices, settings, lifetimes, and contexts on separate threads. */
+/* Devices, settings, and the caller's locale. */
 #include "support/system.h"
 
 #include <locale.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-
-#define THREADS 3
 
 static void devices(void)
 {
@@ -76,85 +72,11 @@ static void settings(svante_context *context)
            "every status has a phrase");
 }
 
-struct worker {
-    const char *device;
-    int threads;
-    double energy;
-};
-
-/* It also destroys its handles in the wrong order, which they must survive. */
-static void *chain_energy(void *argument)
-{
-    struct worker *worker = argument;
-    struct system chain =
-        lattice_system((const int64_t[]){1, 1, 1000}, 0.0, true, 0);
-    svante_context *context = NULL;
-
-    MUST(svante_context_create(&context));
-    MUST(svante_context_set_device(context, worker->device));
-    MUST(svante_context_set_threads(context, worker->threads));
-
-    const struct setup setup = setup_new(context, &chain, 1e-10);
-
-    svante_context_destroy(context);
-    svante_particles_destroy(setup.particles);
-    MUST(svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_ENERGY));
-    MUST(svante_coulomb_get_energy(setup.solver, &worker->energy));
-    svante_coulomb_destroy(setup.solver);
-    system_free(&chain);
-    return NULL;
-}
-
-static void separate_threads(svante_context *context)
-{
-    struct worker workers[THREADS];
-    pthread_t threads[THREADS];
-
-    for (int i = 0; i < THREADS; i++) {
-        workers[i] = (struct worker){.threads = 1 + 3 * i};
-        MUST(svante_context_get_device(context, &workers[i].device));
-        MUST(pthread_create(&threads[i], NULL, chain_energy, &workers[i])
-                 ? SVANTE_ERROR_MEMORY
-                 : SVANTE_OK);
-    }
-    for (int i = 0; i < THREADS; i++) {
-        pthread_join(threads[i], NULL);
-        tap_near(workers[i].energy, -500 * M_LN2, 1e-9, "a chain's energy");
-    }
-}
-
-static void out_of_memory(svante_context *context)
-{
-#ifdef __SANITIZE_ADDRESS__
-    (void)context;
-    tap_skip("a status with the size",
-             "the sanitizer needs unlimited address space");
-#else
-    const double unread[3] = {0};
-    svante_particles *particles = NULL;
-    struct rlimit before, capped;
-
-    MUST(svante_particles_create(context, INT32_MAX, &particles));
-    getrlimit(RLIMIT_AS, &before);
-    capped = (struct rlimit){(rlim_t)1 << 32, before.rlim_max};
-    setrlimit(RLIMIT_AS, &capped);
-
-    const svante_status status = svante_particles_set(
-        particles, SVANTE_POSITION, unread, SVANTE_DOUBLE, SVANTE_HOST, 0, 0);
-
-    setrlimit(RLIMIT_AS, &before);
-    tap_refused(context, status, SVANTE_ERROR_MEMORY,
-                "51539607528 bytes were needed");
-    MUST(svante_particles_set_count(particles, 1));
-    write_doubles(particles, SVANTE_POSITION, unread);
-    svante_particles_destroy(particles);
-#endif
-}
-
 static void decimal_comma_locale(svante_context *context)
 {
     struct system system = random_system(10, 1.0, 2.5, true, 1);
     struct setup setup = setup_new(context, &system, 1e-5);
+    svante_dynamics *dynamics = NULL;
     const char *text = NULL;
 
     if (setlocale(LC_ALL, "de_DE.UTF-8")) {
@@ -164,6 +86,12 @@ static void decimal_comma_locale(svante_context *context)
                "a plan has decimal points");
         tap_ok(svante_coulomb_parse_plan(setup.solver, text, NULL) == SVANTE_OK,
                "and loads");
+        MUST(svante_dynamics_create(setup.particles, &dynamics));
+        tap_refused(context,
+                    svante_dynamics_add_wall(dynamics, SVANTE_WALL_SPHERE,
+                                             *system.position, NULL, 0.5, 1, 1),
+                    SVANTE_ERROR_ARGUMENT, "radius, 0.5, is less");
+        svante_dynamics_destroy(dynamics);
         tap_ok(*localeconv()->decimal_point == ',', "the locale is left alone");
         (void)setlocale(LC_ALL, "C");
     } else {
@@ -175,10 +103,8 @@ static void decimal_comma_locale(svante_context *context)
 
 int main(void)
 {
-    ON_CPU(out_of_memory);
     devices();
     ON_CPU(settings);
     ON_CPU(decimal_comma_locale);
-    ON_BOTH(separate_threads);
     return tap_done();
 }

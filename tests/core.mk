@@ -1,6 +1,8 @@
 check_PROGRAMS += \
 	tests/store \
-	tests/context
+	tests/context \
+	tests/limits \
+	tests/threads
 
 check_PROGRAMS += tests/store-allocations
 tests_store_allocations_LDADD = $(allocations_ldadd)

@@ -1,5 +1,6 @@
 #include "support/allocations.h"
 
+#include "core/context.h"
 #include "support/heap.h"
 #include "support/scarcity.h"
 
@@ -61,9 +62,9 @@ static double take_turn(int64_t turn, int *leaked)
         refuse_buffer(sweep.context, turn);
 
     const double figure = sweep.job(sweep.context);
-    int64_t bytes = 0;
+    const int64_t bytes = sweep.context->backend.bytes_in_use -
+                          (int64_t)sweep.context->scratch.bytes;
 
-    MUST(svante_context_get_memory(sweep.context, &bytes));
     svante_context_destroy(sweep.context);
     *leaked = sweep.scarce == HEAP ? heap_stop_watching() : bytes != 0;
     return figure;
