@@ -35,5 +35,6 @@ include lib/mpi/local.mk
 include bin/local.mk
 include tests/local.mk
 include bench/local.mk
+include include/local.mk
 include examples/local.mk
 include man/local.mk

@@ -21,6 +21,7 @@ dist_man_MANS = \
 	man/svante_dynamics.3 \
 	man/svante_dynamics_save.3 \
 	man/svante_dynamics_terms.3 \
+	man/svante_fortran.3 \
 	man/svante_mechanism.3 \
 	man/svante_mmm1d_estimate.3 \
 	man/svante_ode.3 \
