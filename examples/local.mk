@@ -1,5 +1,8 @@
-# One by one, since the folder of the same name in a build has objects.
-EXTRA_DIST += \
+exampledir = $(docdir)/examples
+
+dist_example_SCRIPTS = examples/relax-salt.py
+dist_example_DATA = \
+	examples/CMakeLists.txt \
 	examples/README.md \
 	examples/bn-nanotube.xyz \
 	examples/chain.c \
@@ -7,8 +10,11 @@ EXTRA_DIST += \
 	examples/flame.c \
 	examples/hydrogen.yaml \
 	examples/lorenz.ode \
+	examples/madelung.f90 \
 	examples/mixing-layer.f90 \
 	examples/morse.c \
+	examples/plasma.cu \
 	examples/pore.data \
 	examples/reaction-diffusion.c \
-	examples/robertson.ode
+	examples/robertson.ode \
+	examples/svante_ase.py

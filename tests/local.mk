@@ -83,14 +83,17 @@ AM_TESTS_ENVIRONMENT = \
 	SVANTE_TEST_EXAMPLES='$(abs_srcdir)/examples' \
 	SVANTE_TEST_BUILD='$(abs_builddir)' \
 	SVANTE_TEST_SOURCE='$(abs_srcdir)' \
+	SVANTE_TEST_STAGED='$(abs_builddir)/tests/staged' \
 	SVANTE_CACHE='$(abs_builddir)/tests/kernel-cache' \
 	SVANTE_TEST_MPIEXEC='$(MPIEXEC)' \
 	SVANTE_TEST_MPIRUN='$(abs_srcdir)/tests/support/mpirun' \
 	OMP_WAIT_POLICY=passive \
-	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
+	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
+	NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)'; \
 	export SVANTE_TEST_BIN SVANTE_TEST_DATA SVANTE_TEST_EXAMPLES \
 	SVANTE_TEST_BUILD SVANTE_TEST_SOURCE SVANTE_CACHE OMP_WAIT_POLICY \
-	SVANTE_TEST_MPIEXEC SVANTE_TEST_MPIRUN MAKE CC CFLAGS LDFLAGS;
+	SVANTE_TEST_STAGED SVANTE_TEST_MPIEXEC SVANTE_TEST_MPIRUN \
+	MAKE CC CFLAGS LDFLAGS NVCC NVCCFLAGS;
 
 TEST_EXTENSIONS = .t
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -110,14 +113,14 @@ bundle: all $(check_PROGRAMS)
 	$(AM_V_GEN)for program in $(bin_PROGRAMS) $(check_PROGRAMS) $(noinst_PROGRAMS); do \
 		$(bundle_install) $$program "$$PWD/$(bundle_dir)/$$program" || exit; \
 	done
-	cp -R $(addprefix $(srcdir)/,tests/data $(script_tests)) $(bundle_dir)/tests
+	cp -R $(addprefix $(srcdir)/,tests/data tests/clients $(script_tests)) $(bundle_dir)/tests
 	cp $(srcdir)/tests/support/*.pm $(srcdir)/tests/support/mpirun $(bundle_dir)/tests/support
 	cp $(srcdir)/bench/dynamics $(bundle_dir)/bench
-	cp -R $(srcdir)/examples $(bundle_dir)
+	cp -R $(srcdir)/examples $(srcdir)/include $(bundle_dir)
 	cp $(srcdir)/tests/run-bundle $(bundle_dir)/run
 	chmod -R u+w $(bundle_dir)
 
 clean-local:
-	rm -rf $(bundle_dir) tests/kernel-cache
+	rm -rf $(bundle_dir) tests/kernel-cache tests/staged
 
 .PHONY: bundle

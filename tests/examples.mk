@@ -1,0 +1,8 @@
+installed_tests += \
+	tests/examples.t \
+	tests/example-cuda.t \
+	tests/example-ase.t \
+	tests/fortran.t \
+	tests/manual-programs.t
+
+EXTRA_DIST += tests/clients
