@@ -154,9 +154,10 @@ EARLY int posix_memalign(void **block, size_t alignment, size_t bytes)
 EARLY void free(void *block)
 {
     static void *next;
-    static _Thread_local bool is_looking;
+    static _Thread_local volatile bool is_looking;
 
-    /* dlsym frees its last message, if it has one. */
+    /* dlsym frees its last message, if it has one, though its header says that
+     * it never calls back. */
     if (!block || is_looking)
         return;
     is_looking = true;
