@@ -21,6 +21,7 @@ static const int64_t species[COUNT] = {0, 0, 0, 0, 0, 1, 1, 2};
  * a plan, or from a checkpoint that has one. */
 static char plan[2048], path[] = "/tmp/svante-checkpoint-XXXXXX";
 
+static char later_path[sizeof path + 1];
 static int interruptions;
 
 struct run {
@@ -180,7 +181,7 @@ static double resuming(svante_context *context)
     SURVIVE(svante_dynamics_load(context, path, &run.particles, &run.solver,
                                  &run.dynamics));
     SURVIVE(try_run_until(&run, 4));
-    SURVIVE(svante_dynamics_save(run.dynamics, "/dev/null", attachment, bytes));
+    SURVIVE(svante_dynamics_save(run.dynamics, later_path, attachment, bytes));
     return finish(&run) + (double)bytes;
 }
 
@@ -217,6 +218,7 @@ int main(void)
 
     MUST(descriptor >= 0 && close(descriptor) == 0 ? SVANTE_OK
                                                    : SVANTE_ERROR_IO);
+    (void)snprintf(later_path, sizeof later_path, "%s+", path);
     ON_CPU(prepare);
     SWEEP_ALLOCATIONS(relaxing_and_phases, TOLERANCE);
     SWEEP_ALLOCATIONS(escaping, TOLERANCE);
@@ -224,5 +226,6 @@ int main(void)
     tap_ok(interruptions > 0, "%d refusals have fallen within a run",
            interruptions);
     (void)unlink(path);
+    (void)unlink(later_path);
     return tap_done();
 }

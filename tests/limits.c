@@ -165,13 +165,14 @@ static void transforms(svante_context *context)
     svante_status status = SVANTE_ERROR_MEMORY;
     int tries = 0;
 
+    /* So that large blocks go back to the system when they are freed. */
+    mallopt(M_MMAP_THRESHOLD, 16 << 10);
     MUST(svante_context_set_threads(context, 1));
     plan_long_mesh(context, &gas, plan, sizeof plan);
     for (; status == SVANTE_ERROR_MEMORY && tries < MOST_TRIES; tries++) {
         struct setup setup = setup_for(context, &gas, SVANTE_COULOMB_P3M, 0.1);
 
         MUST(svante_coulomb_parse_plan(setup.solver, plan, NULL));
-        malloc_trim(0);
         cap_resources((size_t)tries * BYTES_PER_TRY);
         status = svante_coulomb_compute(setup.solver, SVANTE_OUTPUT_FORCE);
         cap_resources(SPARE_BYTES);
