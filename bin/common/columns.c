@@ -1,7 +1,6 @@
 #include "common/columns.h"
 
-#include "core/number.h"
-
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,12 +10,14 @@ static const char *const counters[] = {"accepted_steps", "rejected_steps",
                                        "linear_calls"};
 #define OWN_COLUMNS (4 + COUNT_OF(counters))
 
-static bool is_taken(const struct columns *columns, const char *name)
+static int compare_names(const void *a, const void *b)
 {
-    for (int k = 0; k < columns->count; k++)
-        if (same_word(columns->list[k].name, name))
-            return true;
-    return false;
+    return strcasecmp(a, b);
+}
+
+static void leave_name(void *name)
+{
+    (void)name;
 }
 
 svante_status columns_begin(struct tool *tool, const struct vocabulary *words,
@@ -39,7 +40,7 @@ svante_status columns_add(struct tool *tool, struct columns *columns,
     size_t length = strlen(wish);
     char *name = strdup(wish);
 
-    while (name && yields && is_taken(columns, name)) {
+    while (name && yields && tfind(name, &columns->taken, compare_names)) {
         char *longer = NULL;
 
         if (asprintf(&longer, "%s_", name) < 0)
@@ -48,8 +49,10 @@ svante_status columns_add(struct tool *tool, struct columns *columns,
         name = longer;
         length++;
     }
-    if (!name)
+    if (!name || !tsearch(name, &columns->taken, compare_names)) {
+        free(name);
         return FAIL_HOST_MEMORY(&tool->message, length + 1);
+    }
     columns->list[columns->count] =
         (struct column){.name = name, .kind = kind, .value = value};
     columns->names.list[columns->count] =
@@ -84,6 +87,7 @@ svante_status columns_copy(struct tool *tool, const struct columns *columns,
 
 void columns_free(struct columns *columns)
 {
+    tdestroy(columns->taken, leave_name);
     for (int k = 0; k < columns->count; k++)
         free(columns->list[k].name);
     free(columns->list);

@@ -42,6 +42,7 @@ struct columns {
     int first[KINDS + 1]; /* the list is sorted by kind */
     struct column *list;
     struct table_names names; /* in the same order, and all different */
+    void *taken;              /* the names as a tree, in any letter case */
 };
 
 /* Makes room for count columns besides those of columns_add_own. */

@@ -10,7 +10,7 @@
 static const struct sweep *plotted_sweep(const struct systems *systems)
 {
     for (int k = systems->sweep_count - 1; k >= 0; k--)
-        if (systems->sweeps[k].count > 1 && systems->count > 1)
+        if (systems->sweeps[k].range.count > 1 && systems->count > 1)
             return &systems->sweeps[k];
     return NULL;
 }
@@ -57,7 +57,8 @@ svante_status picture_begin(struct tool *tool, struct picture *picture,
         picture->shown[k] = k;
     picture->sweep = plotted_sweep(systems);
     if (picture->sweep) {
-        const int64_t run = smaller(picture->sweep->count, systems->count);
+        const int64_t run =
+            smaller(picture->sweep->range.count, systems->count);
 
         picture->curves = smaller(MOST_CURVES, systems->count / run);
         picture->curve_points = smaller(MOST_POINTS, run);
@@ -117,7 +118,7 @@ static svante_status solve_sample(struct tool *tool, struct picture *picture,
 static void take_end_values(const struct picture *picture,
                             const struct systems *systems)
 {
-    const int64_t run = smaller(picture->sweep->count, systems->count);
+    const int64_t run = smaller(picture->sweep->range.count, systems->count);
 
     for (int64_t curve = 0; curve < picture->curves; curve++)
         for (int64_t point = 0; point < picture->curve_points; point++) {
@@ -129,7 +130,7 @@ static void take_end_values(const struct picture *picture,
 
             if (!has_failed(systems, system))
                 take_point(picture, systems, system,
-                           sweep_value(picture->sweep, along),
+                           range_value(&picture->sweep->range, along),
                            point_at(picture, curve, point));
         }
 }

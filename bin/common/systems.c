@@ -88,7 +88,7 @@ static svante_status allocate(struct tool *tool, const struct source *sources,
 static int64_t grid_size(const struct systems *systems)
 {
     return systems->sweep_count
-               ? systems->sweeps->count * systems->sweeps->period
+               ? systems->sweeps->range.count * systems->sweeps->period
                : 1;
 }
 
@@ -102,7 +102,8 @@ static void fill_column(const struct systems *systems,
     for (int64_t i = 0; i < systems->count; i++)
         if (sweep)
             column_store(column, i,
-                         sweep_value(sweep, i / sweep->period % sweep->count));
+                         range_value(&sweep->range,
+                                     i / sweep->period % sweep->range.count));
         else if (source->cells)
             column_store(column, i,
                          source->cells[i / grid % rows * table->width]);
@@ -127,7 +128,7 @@ static void find_sources(const struct table *table, struct systems *systems,
                          struct source *sources)
 {
     for (int k = 0; k < systems->sweep_count; k++)
-        if (systems->sweeps[k].count > 1)
+        if (systems->sweeps[k].range.count > 1)
             sources[systems->sweeps[k].column].sweep = &systems->sweeps[k];
     for (int k = 0; k < table->width; k++) {
         struct column *column = &systems->columns.list[table->names[k]];

@@ -4,6 +4,7 @@
 #define SVANTE_BIN_SYSTEMS_H
 
 #include "common/columns.h"
+#include "common/range.h"
 
 struct systems_options {
     const char *states;
@@ -21,8 +22,7 @@ extern const struct flag systems_flags[];
 
 struct sweep {
     int column;
-    double from, to;
-    int64_t count;
+    struct range range;
     int64_t period; /* the systems in a row that share a value */
 };
 
@@ -61,18 +61,6 @@ svante_status systems_read_flags(struct tool *tool,
 static inline int64_t spread_index(int64_t index, int64_t count, int64_t total)
 {
     return count > 1 ? index * (total - 1) / (count - 1) : 0;
-}
-
-static inline double sweep_value(const struct sweep *sweep, int64_t index)
-{
-    if (index == 0 || index == sweep->count - 1)
-        return index == 0 ? sweep->from : sweep->to;
-
-    /* The extra bits keep a round value round, as 0.04 between 0.02 and 0.06.
-     */
-    const long double span = (long double)sweep->to - sweep->from;
-
-    return (double)(sweep->from + span * index / (sweep->count - 1));
 }
 
 static inline bool has_failed(const struct systems *systems, int64_t system)

@@ -4,7 +4,6 @@
 #include "core/number.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define OPTION(member) offsetof(struct systems_options, member)
 
@@ -38,30 +37,12 @@ static svante_status read_setting(struct tool *tool, const char *text,
     return SVANTE_OK;
 }
 
-static bool parse_range(const char *text, struct sweep *sweep)
-{
-    char copy[256], *cursor = copy;
-    double count = 0.0;
-
-    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
-        return false;
-
-    const char *from = strsep(&cursor, ":"), *to = strsep(&cursor, ":");
-
-    if (!cursor || !parse_real(from, &sweep->from) ||
-        !parse_real(to, &sweep->to) || !parse_real(cursor, &count) ||
-        !(count >= 1 && count <= INT32_MAX) || count != floor(count))
-        return false;
-    sweep->count = (int64_t)count;
-    return isfinite((sweep->to - sweep->from) * count);
-}
-
 static svante_status read_sweep(struct tool *tool, const char *text,
                                 struct columns *columns, struct sweep *sweep)
 {
     const struct assignment parts = split_assignment(text);
 
-    if (!*parts.name || !parse_range(parts.rest, sweep))
+    if (!*parts.name || !parse_range(parts.rest, INT32_MAX, &sweep->range))
         return FAIL_USAGE(tool,
                           "--sweep: \"%.60s\" is not NAME=FROM:TO:COUNT with "
                           "finite ends and a count from 1 to %d",
@@ -74,7 +55,7 @@ static svante_status read_sweep(struct tool *tool, const char *text,
         return FAIL_USAGE(tool, "--sweep: another flag gives %.60s as well",
                           column->name);
     column->given = true;
-    column->value = sweep->from;
+    column->value = sweep->range.from;
     return SVANTE_OK;
 }
 
@@ -98,7 +79,7 @@ svante_status systems_read_flags(struct tool *tool,
                        &systems->sweeps[k]));
     for (int k = systems->sweep_count - 1; k >= 0; k--) {
         systems->sweeps[k].period = period;
-        period *= systems->sweeps[k].count;
+        period *= systems->sweeps[k].range.count;
         if (period > INT32_MAX)
             return FAIL_USAGE(tool, "the sweeps make more than %d systems",
                               INT32_MAX);
