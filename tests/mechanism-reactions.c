@@ -301,6 +301,14 @@ static void duplicates(void)
                         ", efficiencies: {O: 0}}\n" WITH_M UNIT_RATE
                         ", efficiencies: {O: 1}, default-efficiency: 0}"));
     tap_ok(!warning_count, "third bodies without a common species differ");
+    must_load(
+        load_yaml("", WITH_M UNIT_RATE
+                  ", efficiencies: {H: 0, O2: 0, AR: 0}}\n" WITH_M UNIT_RATE
+                  ", efficiencies: {O: 0, HO2: 0}}"));
+    refused(load_yaml("", WITH_M UNIT_RATE
+                      ", efficiencies: {H: 0, O2: 0}}\n" WITH_M UNIT_RATE
+                      ", efficiencies: {O: 0, HO2: 0}}"),
+            "undeclared duplicate of m:10");
     must_load(load_yaml("", overlap));
     warned("m:10: reaction H + O2 + AR => HO2 + AR: its collider also counts");
     refused(load_yaml("explicit-third-body-duplicates: error", overlap),

@@ -86,6 +86,8 @@ static void phases(void)
             "species H is in the phase twice");
     refused(load_yaml("elements: [H, O]", "  []"),
             "m:8: species AR has the undeclared element Ar");
+    refused(load_yaml("reactions: [data/reactions]", "  []"),
+            "m:2: ./data is not a regular file");
     refused(
         load_yaml("reactions: [reactions, m/reactions, m/reactions]", "  []"),
         "the section m/reactions is taken twice");

@@ -7,7 +7,6 @@
 #include "mechanism/species.h"
 
 #define TAB_STOP 8
-#define MAX_NINE_RANGES 99
 
 struct entry {
     struct loader *loader;
@@ -275,7 +274,7 @@ static svante_status read_nine_range(struct entry *entry, double bounds[2],
 static svante_status read_nine(struct entry *entry)
 {
     const struct place place = entry->lines.list->place;
-    double bounds[MAX_NINE_RANGES + 1], own[2];
+    double bounds[MAX_RANGES + 1], own[2];
     int64_t count = 0;
     struct card card;
 

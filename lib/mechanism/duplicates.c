@@ -75,12 +75,37 @@ static bool collides(const struct loader *loader,
     return reaction->default_efficiency != 0;
 }
 
+static int32_t species_in(struct shares list, int position)
+{
+    return position < list.count ? list.list[position].species : INT32_MAX;
+}
+
+/* The species that neither reaction lists are all alike. */
+static bool overlap_in_m(const struct loader *loader, const struct signature *a,
+                         const struct signature *b)
+{
+    const struct reaction *first = reaction_of(loader, a),
+                          *second = reaction_of(loader, b);
+    int next[2] = {0, 0};
+
+    for (int listed = 0; listed < loader->species_count; listed++) {
+        const int32_t species =
+            (int32_t)smaller(species_in(first->efficiencies, next[0]),
+                             species_in(second->efficiencies, next[1]));
+        const bool in_a = collides(loader, a, species, &next[0]);
+
+        if (collides(loader, b, species, &next[1]) && in_a)
+            return true;
+        if (species == INT32_MAX)
+            break;
+    }
+    return false;
+}
+
 static bool share_a_collider(const struct loader *loader,
                              const struct signature *a,
                              const struct signature *b)
 {
-    int next[2] = {0, 0};
-
     if (a->collider != ANY_COLLIDER && b->collider != ANY_COLLIDER)
         return a->collider == b->collider;
     if (a->collider == NO_COLLIDER || b->collider == NO_COLLIDER)
@@ -88,17 +113,12 @@ static bool share_a_collider(const struct loader *loader,
     if (a->collider != b->collider) {
         const struct signature *general = a->collider < 0 ? a : b;
         const int32_t named = (general == a ? b : a)->collider;
+        int next =
+            position_of(reaction_of(loader, general)->efficiencies, named);
 
-        *next = position_of(reaction_of(loader, general)->efficiencies, named);
-        return collides(loader, general, named, next);
+        return collides(loader, general, named, &next);
     }
-    for (int32_t k = 0; k < loader->species_count; k++) {
-        const bool in_a = collides(loader, a, k, &next[0]);
-
-        if (collides(loader, b, k, &next[1]) && in_a)
-            return true;
-    }
-    return false;
+    return overlap_in_m(loader, a, b);
 }
 
 static svante_status exclude_collider(struct loader *loader,

@@ -3,6 +3,7 @@
 #include "core/text_reader.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define MAX_FILE_BYTES ((size_t)1 << 27)
 #define ROOM_FOR_TOTAL 48
@@ -74,8 +75,12 @@ static svante_status gather_lines(struct loader *loader,
                                   struct text_reader *reader,
                                   struct growing *lines)
 {
+    struct stat file;
+    const bool is_too_large = fstat(fileno(reader->file), &file) == 0 &&
+                              (size_t)file.st_size > MAX_FILE_BYTES;
+
     reader->keeps_layout = true;
-    for (size_t bytes = 0; bytes < MAX_FILE_BYTES;) {
+    for (size_t bytes = 0; bytes < MAX_FILE_BYTES && !is_too_large;) {
         TRY(text_next_line(reader));
         if (!reader->line)
             return SVANTE_OK;
@@ -87,8 +92,9 @@ static svante_status gather_lines(struct loader *loader,
         TRY(growing_append(lines, &line, sizeof line, loader->message));
         bytes += length + sizeof line;
     }
-    return FAIL_HERE(reader, "the file is larger than %zu MiB",
-                     MAX_FILE_BYTES >> 20);
+    return FAIL(loader->message, SVANTE_ERROR_FORMAT,
+                "%s: the file is larger than %zu MiB", reader->name,
+                MAX_FILE_BYTES >> 20);
 }
 
 svante_status source_read(struct loader *loader, const char *path,

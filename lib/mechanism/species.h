@@ -6,6 +6,7 @@
 
 #define NASA7_TERMS 7
 #define NASA9_TERMS 9
+#define MAX_RANGES 99 /* all that the two columns of a card can count */
 
 /* A NULL mass asks for the standard one. */
 svante_status add_element(struct loader *loader, struct place place,

@@ -2,6 +2,7 @@
 #include "mechanism/yaml_reader.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 svante_status library_add(struct loader *loader, struct library *library,
@@ -34,6 +35,7 @@ static svante_status locate(struct loader *loader, struct place place,
 {
     const char *slash = strrchr(place.file, '/');
     const char *folders = getenv("CANTERA_DATA");
+    struct stat file;
 
     *path = NULL;
     if (*name == '/')
@@ -55,6 +57,9 @@ static svante_status locate(struct loader *loader, struct place place,
                       "the file %.200s is neither beside this one nor in "
                       "CANTERA_DATA",
                       name);
+    /* A pipe or a terminal could keep the caller waiting for good. */
+    if (stat(*path, &file) == 0 && !S_ISREG(file.st_mode))
+        return REFUSE(loader, place, "%.200s is not a regular file", *path);
     return SVANTE_OK;
 }
 

@@ -34,6 +34,8 @@ static svante_status read_polynomials(const struct value *thermo, int terms,
     TRY(value_open_list(&data, &first));
     if (data.node->count == first)
         return REFUSE_VALUE(&data, "data is empty");
+    if (data.node->count - first > MAX_RANGES)
+        return REFUSE_VALUE(&data, "data has more than %d ranges", MAX_RANGES);
     TRY(allocate_fit(thermo->loader, fit, data.node->count - first));
     TRY(value_numbers(&bounds, MEASURE_TEMPERATURE, fit->count + 1,
                       fit->bounds));

@@ -18,9 +18,9 @@ struct node {
     struct node **items; /* in a map, keys and values by turns */
     size_t weight;       /* its size with all aliases written out */
 
-    /* For the reader of a section. */
-    struct names *index;
-    bool taken;
+    struct names
+        *index; /* of a section's entries or a long map's keys, or NULL */
+    bool taken; /* by the phase, as a section */
 };
 
 svante_status tree_read(struct loader *loader, const struct source *source,

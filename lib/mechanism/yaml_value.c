@@ -22,9 +22,16 @@ struct value value_member(const struct value *map, const char *key)
 {
     const struct node *node = map->node;
 
-    for (int k = 0; node && node->kind == NODE_MAP && k < node->count; k++)
-        if (same_text(node->items[2 * k]->text, key))
-            return value_item(map, k);
+    if (node && node->kind == NODE_MAP && node->index) {
+        const struct name *found = names_find(node->index, key);
+
+        if (found && same_text(found->text, key))
+            return value_item(map, found->index);
+    } else if (node && node->kind == NODE_MAP) {
+        for (int k = 0; k < node->count; k++)
+            if (same_text(node->items[2 * k]->text, key))
+                return value_item(map, k);
+    }
     return (struct value){map->loader, NULL, key, map->place, map->units};
 }
 
@@ -68,6 +75,10 @@ static svante_status refuse_repeats_and_merges(const struct value *map)
     for (int k = 0; k < keys.count; k++)
         keys.list[k] = (struct name){map->node->items[2 * k]->text, k};
     names_sort(&keys);
+    if (keys.list != few)
+        TRY(TAKEN(map->node->index =
+                      pool_copy(&map->loader->scratch, &keys, sizeof keys,
+                                map->loader->message)));
     for (int k = 0; k < keys.count; k++) {
         const struct name *key = &keys.list[k];
         const struct name *repeat = names_repeat(&keys, key);
