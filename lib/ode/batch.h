@@ -39,6 +39,7 @@ struct ode_batch {
     struct bound_column *columns; /* the common ones first */
     int column_count;
     svante_ode_method method;
+    bool stays_on_host;     /* though there may be a GPU */
     bool mixed;             /* in the first pass, on a GPU */
     double deferring_steps; /* a system that needs more is retaken; or 0 */
     bool reports;           /* its progress, which can cancel it */

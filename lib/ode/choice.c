@@ -16,6 +16,22 @@
 /* A typical dimension of a Krylov space. */
 #define USUAL_KRYLOV 10
 
+/* Auto chooses again when the span has changed by this factor, or after it had
+ * to retake this share of a batch. */
+#define SPAN_FACTOR 8
+#define RETAKEN_SHARE 0.125
+
+/* An explicit method of auto's choice gives a system up at this many times the
+ * steps of the sample's worst, and some. */
+#define PATIENCE 10
+#define SPARE_STEPS 200
+
+/* Float's digits and range suit these. A system that needs more steps is
+ * probably held back by them. */
+#define LEAST_MIXED_RTOL 5e-7
+#define LEAST_MIXED_ATOL 1e-22
+#define MOST_MIXED_STEPS 2000
+
 struct sample {
     struct ode_batch batch;
     int64_t names[SAMPLE];
@@ -248,8 +264,9 @@ static svante_status choose_on(svante_ode *ode, const struct ode_batch *batch,
                  choice, sizeof *choice);
 }
 
-svante_status choose_method(svante_ode *ode, const struct ode_batch *batch,
-                            struct method_choice *choice)
+static svante_status choose_method(svante_ode *ode,
+                                   const struct ode_batch *batch,
+                                   struct method_choice *choice)
 {
     const struct step_cost cost = cost_of(&ode->code, SVANTE_ODE_ROSENBROCK);
     const bool dear = LEAST_STEPS * usual_step_work(&cost) > MOST_WORK / 4;
@@ -271,4 +288,85 @@ svante_status choose_method(svante_ode *ode, const struct ode_batch *batch,
 
     free(sample.given);
     return status;
+}
+
+static bool allows_mixing(const svante_ode *ode)
+{
+    for (int k = 0; k < ode->code.shape.variables; k++)
+        if (ode->atol[k] < LEAST_MIXED_ATOL)
+            return false;
+    return ode->gpu.ops && ode->rtol >= LEAST_MIXED_RTOL &&
+           !ode->gpu.event.exists && ode->precision == SVANTE_PRECISION_AUTO &&
+           ode->options[SVANTE_ODE_FIXED_STEP] == 0 &&
+           ode->model->kind->gpu_lanes(ode->model, true, ode->gpu.lanes) > 0;
+}
+
+/* Chemistry is stiff, and the same from one call to the next. */
+static void settle_for_reactor(svante_ode *ode, struct ode_batch *batch)
+{
+    if (batch->method == SVANTE_ODE_AUTO)
+        batch->method = ode->choice.method = SVANTE_ODE_ROSENBROCK;
+    batch->mixed = batch->method == SVANTE_ODE_ROSENBROCK && allows_mixing(ode);
+    if (batch->mixed)
+        batch->deferring_steps = MOST_MIXED_STEPS;
+}
+
+/* Global steps of no length only check the systems and find their auxiliaries.
+ * That says nothing of the methods, and is not worth compiling a kernel. */
+static void settle_for_standstill(const svante_ode *ode,
+                                  struct ode_batch *batch)
+{
+    batch->method = ode->choice.method;
+    if (batch->method != SVANTE_ODE_AUTO)
+        return;
+    batch->method = SVANTE_ODE_RK;
+    batch->stays_on_host = !ode->balancer;
+    for (int k = 0; k < batch->column_count; k++)
+        if (batch->columns[k].column.data && batch->columns[k].on_device)
+            batch->stays_on_host = false;
+}
+
+static svante_status settle_by_sample(svante_ode *ode, double span, double step,
+                                      struct ode_batch *batch)
+{
+    struct method_choice choice = {SVANTE_ODE_ROSENBROCK, span, 0};
+    struct ode_batch whole = *batch;
+
+    if (ode->choice.method == SVANTE_ODE_AUTO ||
+        !(span <= SPAN_FACTOR * ode->choice.span) ||
+        !(ode->choice.span <= SPAN_FACTOR * span)) {
+        if (step > 0)
+            whole.job.max_step = fmin(whole.job.max_step, step);
+        whole.job.max_steps *= step > 0 ? fmax(1, span / step) : 1;
+        /* Without error control, nothing would show that a method is unstable.
+         */
+        if (batch->job.fixed_step == 0)
+            TRY(choose_method(ode, &whole, &choice));
+        ode->choice = choice;
+    }
+    batch->method = ode->choice.method;
+    if (!uses_jacobian(batch->method))
+        batch->deferring_steps =
+            SPARE_STEPS + PATIENCE * ode->choice.steps *
+                              (step > 0 ? fmin(1, step / span) : 1);
+    return SVANTE_OK;
+}
+
+svante_status settle_method(svante_ode *ode, double span, double step,
+                            struct ode_batch *batch)
+{
+    if (is_reactor(ode))
+        settle_for_reactor(ode, batch);
+    else if (batch->method == SVANTE_ODE_AUTO && span == 0 && step > 0)
+        settle_for_standstill(ode, batch);
+    else if (batch->method == SVANTE_ODE_AUTO)
+        return settle_by_sample(ode, span, step, batch);
+    return SVANTE_OK;
+}
+
+void review_choice(svante_ode *ode, int64_t retaken)
+{
+    /* No span matches this. */
+    if ((double)retaken > RETAKEN_SHARE * (double)ode->total)
+        ode->choice.span = NAN;
 }

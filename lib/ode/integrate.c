@@ -1,4 +1,4 @@
-/* A call that integrates: its checks, its method, and its global steps. */
+/* A call that integrates: its checks and its global steps. */
 #include "core/clock.h"
 #include "ode/solver.h"
 
@@ -9,22 +9,6 @@
 #define DEFAULT_CALLS_PER_STEP 100
 
 #define RESOLVED_STEPS 1e15
-
-/* Auto chooses again when the span has changed by this factor, or after it had
- * to retake this share of a batch. */
-#define SPAN_FACTOR 8
-#define RETAKEN_SHARE 0.125
-
-/* An explicit method of auto's choice gives a system up at this many times the
- * steps of the sample's worst, and some. */
-#define PATIENCE 10
-#define SPARE_STEPS 200
-
-/* Float's digits and range suit these. A system that needs more steps is
- * probably held back by them. */
-#define LEAST_MIXED_RTOL 5e-7
-#define LEAST_MIXED_ATOL 1e-22
-#define MOST_MIXED_STEPS 2000
 
 struct call {
     int64_t count;
@@ -122,57 +106,7 @@ static struct ode_batch make_batch(svante_ode *ode, const struct call *call)
     return batch;
 }
 
-static bool allows_mixing(const svante_ode *ode)
-{
-    for (int k = 0; k < ode->code.shape.variables; k++)
-        if (ode->atol[k] < LEAST_MIXED_ATOL)
-            return false;
-    return ode->gpu.ops && ode->rtol >= LEAST_MIXED_RTOL &&
-           !ode->gpu.event.exists && ode->precision == SVANTE_PRECISION_AUTO &&
-           ode->options[SVANTE_ODE_FIXED_STEP] == 0 &&
-           ode->model->kind->gpu_lanes(ode->model, true, ode->gpu.lanes) > 0;
-}
-
-/* Chemistry is stiff, and the same from one call to the next. */
-static void settle_for_reactor(svante_ode *ode, struct ode_batch *batch)
-{
-    if (batch->method == SVANTE_ODE_AUTO)
-        batch->method = ode->choice.method = SVANTE_ODE_ROSENBROCK;
-    batch->mixed = batch->method == SVANTE_ODE_ROSENBROCK && allows_mixing(ode);
-    if (batch->mixed)
-        batch->deferring_steps = MOST_MIXED_STEPS;
-}
-
-static svante_status settle_method(svante_ode *ode, const struct call *call,
-                                   struct ode_batch *batch)
-{
-    const double span = fabs(call->end - call->start);
-    struct method_choice choice = {SVANTE_ODE_ROSENBROCK, span, 0};
-    struct ode_batch whole = *batch;
-
-    if (batch->method != SVANTE_ODE_AUTO)
-        return SVANTE_OK;
-    if (ode->choice.method == SVANTE_ODE_AUTO ||
-        !(span <= SPAN_FACTOR * ode->choice.span) ||
-        !(ode->choice.span <= SPAN_FACTOR * span)) {
-        if (call->step > 0)
-            whole.job.max_step = fmin(whole.job.max_step, call->step);
-        whole.job.max_steps *= call->step > 0 ? fmax(1, span / call->step) : 1;
-        /* Without error control, nothing would show that a method is unstable.
-         */
-        if (batch->job.fixed_step == 0)
-            TRY(choose_method(ode, &whole, &choice));
-        ode->choice = choice;
-    }
-    batch->method = ode->choice.method;
-    if (!uses_jacobian(batch->method))
-        batch->deferring_steps =
-            SPARE_STEPS + PATIENCE * ode->choice.steps *
-                              (call->step > 0 ? fmin(1, call->step / span) : 1);
-    return SVANTE_OK;
-}
-
-/* Between global steps, each system keeps its status and its step size. */
+/* Between global steps, each system keeps its outcome and its step size. */
 static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
 {
     struct backend *backend = &ode->context->backend;
@@ -211,7 +145,7 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
 static svante_status run_here(svante_ode *ode, const struct ode_batch *batch,
                               const int64_t *names, struct batch_result *result)
 {
-    return ode->gpu.ops
+    return ode->gpu.ops && !batch->stays_on_host
                ? run_on_gpu(&ode->gpu, batch, result)
                : run_on_cpu(&ode->context->backend, ode->model, &ode->code,
                             batch, names, &ode->workspace, result);
@@ -232,9 +166,7 @@ static svante_status run_batch(svante_ode *ode, const struct ode_batch *batch,
     ode->figures[SVANTE_ODE_CHUNKS] = (double)result.chunks;
     ode->figures[SVANTE_ODE_RETAKEN] =
         fmax(ode->figures[SVANTE_ODE_RETAKEN], (double)result.retaken);
-    /* No span matches this. */
-    if ((double)result.retaken > RETAKEN_SHARE * (double)ode->total)
-        ode->choice.span = NAN;
+    review_choice(ode, result.retaken);
     *failed = result.failed;
     return SVANTE_OK;
 }
@@ -346,10 +278,8 @@ static svante_status integrate(svante_ode *ode, const struct call *call)
         const double started = wall_seconds();
         struct ode_batch batch = make_batch(ode, call);
 
-        if (is_reactor(ode))
-            settle_for_reactor(ode, &batch);
-        else
-            TRY(settle_method(ode, call, &batch));
+        TRY(settle_method(ode, fabs(call->end - call->start), call->step,
+                          &batch));
         ode->figures[SVANTE_ODE_SETUP_SECONDS] += wall_seconds() - started;
         ode->figures[SVANTE_ODE_RETAKEN] = 0;
         TRY(run_steps(ode, call, &batch, &failed));
