@@ -159,6 +159,31 @@ static void automatic_choice(svante_context *context)
     case_free(&stiff);
 }
 
+static void standstill(svante_context *context)
+{
+    struct ode_case batch =
+        case_of_text(context, "par k=1e6\nx'=-k*x\naux y=3*x\ninit x=2", 1);
+    double auxiliary = 0.0;
+
+    MUST(svante_ode_bind(batch.ode, SVANTE_ODE_AUXILIARIES, &auxiliary,
+                         SVANTE_DOUBLE, SVANTE_HOST, 0, 0));
+    MUST(svante_ode_integrate_steps(batch.ode, 1, 0.0, 0.0, 1.0, NULL, NULL,
+                                    NULL));
+    tap_ok(
+        auxiliary == 6 && method_of(&batch) == SVANTE_ODE_AUTO,
+        "global steps over no time find the auxiliaries, and choose nothing");
+    MUST(svante_ode_integrate(batch.ode, 1, 0.0, 1.0, NULL));
+
+    const svante_ode_method chosen = method_of(&batch);
+
+    MUST(svante_ode_integrate_steps(batch.ode, 1, 1.0, 1.0, 1.0, NULL, NULL,
+                                    NULL));
+    tap_ok(chosen != SVANTE_ODE_RK && chosen != SVANTE_ODE_AUTO &&
+               method_of(&batch) == chosen,
+           "nor do they undo a choice");
+    case_free(&batch);
+}
+
 static int stop_late(void *user, const char *task, double fraction)
 {
     (void)task;
@@ -311,6 +336,13 @@ static void refusals(svante_context *context)
                 svante_ode_model_create(context, 1001, 0, robertson, NULL, NULL,
                                         &model),
                 argument, "1..1000");
+    tap_refused(context,
+                svante_ode_model_create(context, 1, 10001, robertson, NULL,
+                                        NULL, &model),
+                argument, "0..10000");
+    tap_refused(context,
+                svante_ode_integrate(ode, (int64_t)1 << 31, 0, 1, NULL),
+                argument, "0..2147483647");
     tap_refused(context, svante_ode_set_tolerances(ode, 1e-16, 1),
                 SVANTE_ERROR_ACCURACY, "the least is 1e-14");
     tap_refused(context, svante_ode_set_tolerances(ode, NAN, 1), argument,
@@ -341,6 +373,10 @@ static void refusals(svante_context *context)
                 "no index 2");
     tap_refused(context, svante_ode_set_event(ode, "x-z", 0),
                 SVANTE_ERROR_FORMAT, "z");
+    tap_refused(context,
+                svante_ode_set_event(ode, "sum(1,1e6)of(sin(x+i'))", 0),
+                SVANTE_ERROR_FORMAT, "2097152 operations");
+    MUST(svante_ode_set_event(ode, "x+7", 0));
     tap_refused(context, svante_ode_set_event_function(ode, a_at_40, 0),
                 SVANTE_ERROR_UNSUPPORTED, "as text");
     tap_refused(context,
@@ -390,6 +426,7 @@ int main(void)
     ON_BOTH(layouts);
     ON_BOTH(changing_count);
     ON_BOTH(automatic_choice);
+    ON_BOTH(standstill);
     ON_BOTH(cancelling);
     ON_CPU(functions);
     ON_GPU(no_functions);

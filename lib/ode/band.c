@@ -47,10 +47,11 @@ static int band_width(const struct derivative *entries, size_t count,
 {
     int64_t below = 0, above = 0;
 
-    for (const struct derivative *e = entries; e < entries + count; e++)
-        if (e->column < variables) {
+    for (size_t e = 0; e < count; e++)
+        if (entries[e].column < variables) {
+            const int row = entries[e].row, column = entries[e].column;
             const int distance =
-                place ? place[e->row] - place[e->column] : e->row - e->column;
+                place ? place[row] - place[column] : row - column;
 
             below = larger(below, distance);
             above = larger(above, -distance);
@@ -70,12 +71,14 @@ svante_status order_for_band(const struct derivative *entries, size_t count,
     coupling.degree = coupling.place + n;
     coupling.linked = (bool *)(coupling.degree + n);
     memset(coupling.place, 0xff, n * sizeof(int32_t));
-    for (const struct derivative *e = entries; e < entries + count; e++)
-        if (e->column < variables) {
-            coupling.linked[e->row * variables + e->column] = true;
-            coupling.linked[e->column * variables + e->row] = true;
-            coupling.degree[e->row]++;
-            coupling.degree[e->column]++;
+    for (size_t e = 0; e < count; e++)
+        if (entries[e].column < variables) {
+            const int row = entries[e].row, column = entries[e].column;
+
+            coupling.linked[row * variables + column] = true;
+            coupling.linked[column * variables + row] = true;
+            coupling.degree[row]++;
+            coupling.degree[column]++;
         }
     for (int32_t placed = 0; placed < variables;) {
         const int32_t end =

@@ -35,7 +35,7 @@ static bool path_for(const char *key, char path[PATH_MAX])
                     hash_bytes(0, key, strlen(key))) < PATH_MAX;
 }
 
-static bool read_binary(FILE *file, const char *key, struct binary *binary)
+bool cache_read(FILE *file, const char *key, struct binary *binary)
 {
     const size_t key_bytes = strlen(key);
     uint64_t head[2] = {0};
@@ -70,7 +70,7 @@ bool cache_find(const char *key, struct binary *binary)
     if (!file)
         return false;
 
-    const bool found = read_binary(file, key, binary);
+    const bool found = cache_read(file, key, binary);
 
     (void)fclose(file);
     return found;

@@ -9,6 +9,9 @@
 /* The key is all the text that decides the binary. */
 bool cache_find(const char *key, struct binary *binary);
 
+/* The same in a file that is open. */
+bool cache_read(FILE *file, const char *key, struct binary *binary);
+
 /* The message says why not. */
 bool cache_keep(const char *key, const struct binary *binary,
                 struct message *message);

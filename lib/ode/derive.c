@@ -2,6 +2,7 @@
 #include "ode/derive.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static term_id times(struct graph *graph, term_id a, term_id b)
 {
@@ -168,55 +169,100 @@ static term_id term_slope(struct graph *graph, term_id self,
     }
 }
 
-/* Sets the slopes by one input of the terms that are needed. */
-static void sweep(struct graph *graph, const bool *needed, term_id end,
-                  term_id input, term_id *slopes)
-{
-    for (term_id id = 0; id < end; id++) {
-        const term_id *operand = graph->terms[id].operand;
-        term_id slope[3] = {NO_TERM, NO_TERM, NO_TERM};
-        bool varies = false;
+/* Over the terms before an end. A use is 3 times a term, plus the place of an
+ * operand in it. */
+struct sweep {
+    struct graph *graph;
+    term_id end;
+    int32_t *first_use,
+        *next_use;   /* by terms that are needed; -1 ends a list */
+    term_id *slopes; /* of those that are marked */
+    bool *marks;
+};
 
-        for (int k = 0; k < 3 && needed[id] && operand[k] != NO_TERM; k++) {
-            slope[k] = slopes[operand[k]];
-            varies |= slope[k] != NO_TERM;
+static void list_uses(const struct sweep *sweep, const term_id *rates,
+                      int count)
+{
+    for (int row = 0; row < count; row++)
+        sweep->marks[rates[row]] = true;
+    graph_mark_operands(sweep->graph, sweep->marks);
+    for (term_id id = 0; id < sweep->end; id++) {
+        const term_id *operand = sweep->graph->terms[id].operand;
+
+        sweep->first_use[id] = -1;
+        for (int k = 0; k < 3 && sweep->marks[id] && operand[k] != NO_TERM;
+             k++) {
+            sweep->next_use[3 * id + k] = sweep->first_use[operand[k]];
+            sweep->first_use[operand[k]] = 3 * id + k;
         }
-        slopes[id] = id == input ? graph_constant(graph, 1.0)
-                     : varies    ? term_slope(graph, id, slope)
-                                 : NO_TERM;
+    }
+}
+
+static term_id slope_of(const struct sweep *sweep, term_id id)
+{
+    return id != NO_TERM && sweep->marks[id] ? sweep->slopes[id] : NO_TERM;
+}
+
+static void set_slope(const struct sweep *sweep, term_id id, term_id slope)
+{
+    sweep->slopes[id] = slope;
+    for (int32_t use = sweep->first_use[id]; use >= 0 && slope != NO_TERM;
+         use = sweep->next_use[use])
+        sweep->marks[use / 3] = true;
+}
+
+/* Visits only the terms that vary with the input, in their order. */
+static void follow_input(const struct sweep *sweep, term_id input)
+{
+    const bool *const end = sweep->marks + sweep->end;
+
+    memset(sweep->marks, false, (size_t)sweep->end);
+    if (input == NO_TERM || input >= sweep->end)
+        return;
+    sweep->marks[input] = true;
+    set_slope(sweep, input, graph_constant(sweep->graph, 1.0));
+    for (const bool *mark = sweep->marks + input;
+         (mark = memchr(mark + 1, true, (size_t)(end - mark - 1)));) {
+        const term_id id = (term_id)(mark - sweep->marks);
+        const term_id *operand = sweep->graph->terms[id].operand;
+        const term_id slope[3] = {slope_of(sweep, operand[0]),
+                                  slope_of(sweep, operand[1]),
+                                  slope_of(sweep, operand[2])};
+
+        set_slope(sweep, id, term_slope(sweep->graph, id, slope));
     }
 }
 
 svante_status derive_rates(struct graph *graph, const term_id *rates, int count,
                            struct growing *derivatives, struct message *message)
 {
-    const term_id end = graph->count;
-    const size_t bytes = (size_t)end * (sizeof(term_id) + sizeof(bool));
-    term_id *slopes = calloc(1, bytes);
+    const size_t end = (size_t)graph->count;
+    const size_t bytes = end * (5 * sizeof(int32_t) + sizeof(bool));
+    int32_t *memory = calloc(1, bytes);
     svante_status status = SVANTE_OK;
 
-    if (!slopes)
+    if (!memory)
         return FAIL_HOST_MEMORY(message, bytes);
 
-    bool *needed = (bool *)(slopes + end);
+    const struct sweep sweep = {
+        graph,        graph->count,     memory,
+        memory + end, memory + 4 * end, (bool *)(memory + 5 * end)};
 
-    for (int row = 0; row < count; row++)
-        needed[rates[row]] = true;
-    graph_mark_operands(graph, needed);
+    list_uses(&sweep, rates, count);
     for (int column = 0; column <= count && status == SVANTE_OK; column++) {
-        sweep(graph, needed, end,
-              column < count ? graph_input(graph, OP_VARIABLE, column)
-                             : graph_input(graph, OP_TIME, 0),
-              slopes);
+        follow_input(&sweep, column < count
+                                 ? graph_input(graph, OP_VARIABLE, column)
+                                 : graph_input(graph, OP_TIME, 0));
         status = graph_check(graph, message);
         for (int row = 0; row < count && status == SVANTE_OK; row++) {
-            const struct derivative found = {row, column, slopes[rates[row]]};
+            const struct derivative found = {row, column,
+                                             slope_of(&sweep, rates[row])};
 
             if (found.term != NO_TERM)
                 status =
                     growing_append(derivatives, &found, sizeof found, message);
         }
     }
-    free(slopes);
+    free(memory);
     return status;
 }

@@ -93,7 +93,8 @@ static svante_status grow(struct graph *graph)
 
 static term_id intern(struct graph *graph, struct term term)
 {
-    if (graph->status == SVANTE_OK && graph->count == graph->capacity)
+    if (graph->status == SVANTE_OK && graph->count == graph->capacity &&
+        (graph->count == 0 || *entry_of(graph, &term) == NO_TERM))
         graph->status = grow(graph);
     if (graph->status != SVANTE_OK)
         return NO_TERM;
@@ -105,6 +106,14 @@ static term_id intern(struct graph *graph, struct term term)
         graph->terms[*entry] = term;
     }
     return *entry;
+}
+
+/* Last first, so that no other term has probed past an entry that goes. */
+void graph_take_back(struct graph *graph, int32_t count)
+{
+    while (graph->count > count)
+        *entry_of(graph, &graph->terms[--graph->count]) = NO_TERM;
+    graph->status = SVANTE_OK;
 }
 
 term_id graph_constant(struct graph *graph, double value)

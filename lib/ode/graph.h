@@ -41,6 +41,9 @@ void graph_free(struct graph *graph);
 /* Words graph->status, and returns it. */
 svante_status graph_check(const struct graph *graph, struct message *message);
 
+/* Leaves the first terms, and forgets any failure. */
+void graph_take_back(struct graph *graph, int32_t count);
+
 term_id graph_constant(struct graph *graph, double value);
 
 /* OP_TIME, whose index is 0, OP_VARIABLE or OP_PARAMETER. */

@@ -320,7 +320,11 @@ svante_status compile_programs(struct graph *graph,
     compiler.one = graph_constant(graph, 1.0);
     compiler.minus_one = graph_constant(graph, -1.0);
     compiler.minus_zero = graph_constant(graph, -0.0);
-    TRY(graph_check(graph, message));
+
+    const svante_status grown = graph_check(graph, message);
+
+    graph_take_back(graph, graph->count);
+    TRY(grown);
 
     const size_t count = (size_t)larger(graph->count, request->variables);
     const size_t bytes =

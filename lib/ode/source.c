@@ -1,6 +1,6 @@
 #include "ode/source.h"
 
-#include <stdlib.h>
+#include "core/memory_stream.h"
 
 #define WARP 32
 #define BANK_REALS 16
@@ -137,28 +137,23 @@ svante_status write_kernel_source(const struct model_kind *kind,
                                   const struct kernel_form *form, char **source,
                                   struct message *message)
 {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *stream = open_memstream(&text, &bytes);
+    struct memory_stream text;
 
-    if (!stream)
-        return FAIL_HOST_MEMORY(message, BUFSIZ);
-    write_head(stream, code, form);
+    TRY(memory_stream_open(&text, message));
+    write_head(text.stream, code, form);
 
     svante_status status =
-        kind->write_source(stream, code, form->lanes, message);
+        kind->write_source(text.stream, code, form->lanes, message);
 
-    (void)fprintf(stream,
+    (void)fprintf(text.stream,
                   "#include \"ode/%s_math.h\"\n#include \"ode/kernel.cuh\"\n",
                   svante_ode_method_string(form->method));
-
-    const bool broken = ferror(stream);
-
-    if ((fclose(stream) != 0 || broken || !text) && status == SVANTE_OK)
-        status = FAIL_HOST_MEMORY(message, 2 * bytes);
     if (status == SVANTE_OK)
-        *source = text;
-    else
-        free(text);
+        status = memory_stream_flush(&text);
+    if (status == SVANTE_OK) {
+        *source = text.bytes.data;
+        text.bytes.data = NULL;
+    }
+    memory_stream_close(&text);
     return status;
 }

@@ -80,5 +80,13 @@ svante_status xpp_read_event(struct xpp_model *model, const char *text,
     if (strlen(text) > MAX_LINE_BYTES)
         return REFUSE(scope, "it is longer than %zu MiB", MAX_LINE_BYTES >> 20);
     TRY(xpp_expand(scope, span_of(text), NULL));
-    return read_event(scope, scope->expansion.data, term);
+
+    const int32_t count = model->graph.count;
+    const svante_status status = read_event(scope, scope->expansion.data, term);
+
+    if (status != SVANTE_OK) {
+        graph_take_back(&model->graph, count);
+        scope->values.used = 0;
+    }
+    return status;
 }

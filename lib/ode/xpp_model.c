@@ -94,16 +94,10 @@ static svante_status read_auxiliaries(struct xpp_scope *scope)
 {
     for (int i = 0; i < xpp_family_size(scope, FAMILY_AUXILIARIES); i++) {
         struct symbol *auxiliary = xpp_member(scope, FAMILY_AUXILIARIES, i);
-        const struct span name = span_of(auxiliary->name);
-        const struct symbol *namesake = xpp_find(scope, name, false);
 
         scope->line = auxiliary->formula.line;
         TRY(xpp_resolve(scope, auxiliary));
         TRY(publish(scope, SVANTE_ODE_AUXILIARY, auxiliary, auxiliary->term));
-        if (xpp_is_word(name, "t") ||
-            (namesake && namesake->kind == SYMBOL_VARIABLE))
-            xpp_warn(scope, "the output will have two columns called %.40s",
-                     auxiliary->name);
     }
     return SVANTE_OK;
 }

@@ -3,7 +3,10 @@
 
 #include <stdlib.h>
 
-#define MAX_WORK ((int64_t)1 << 25) /* about a second */
+/* About a second. A fuzzer's build has less. */
+#ifndef MAX_WORK
+#define MAX_WORK ((int64_t)1 << 25)
+#endif
 #define WORK_OF_ALLOCATION 16
 #define MAX_SENTENCE 400
 
