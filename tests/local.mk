@@ -31,6 +31,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/ode_case.h \
 	tests/support/ode_problem.c \
 	tests/support/ode_problem.h \
+	tests/support/ode_reading.c \
+	tests/support/ode_reading.h \
 	tests/support/pair_sum.c \
 	tests/support/pair_sum.h \
 	tests/support/reference_file.c \

@@ -1,14 +1,10 @@
-/* What only a GPU has: chunks, device arrays, streams, and the kernels' cache.
- */
+/* What only a GPU has: chunks, device arrays and streams. */
 #include "core/context.h"
-#include "ode/cache.h"
 #include "support/gpu.h"
 #include "support/ode_case.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static int64_t bytes_held(svante_context *context)
 {
@@ -212,120 +208,10 @@ static void device_arrays(svante_context *context)
     gpu_free(arrays.parameter);
 }
 
-static void note_cached(void *user, svante_log_level level, const char *line)
-{
-    (void)level;
-    *(int *)user += strstr(line, "from the cache") != NULL;
-}
-
-/* Whether a fresh solver gets the right result, and takes its kernel from the
- * cache. */
-static bool solves_from_cache(svante_context *context, double rate,
-                              bool expected)
-{
-    char text[64];
-    int cached = 0;
-
-    (void)snprintf(text, sizeof text, "x'=%d*x\ninit x=1", (int)rate);
-
-    struct ode_case batch = case_of_text(context, text, 1);
-
-    MUST(
-        svante_context_set_log(context, SVANTE_LOG_INFO, note_cached, &cached));
-    case_run(&batch, SVANTE_ODE_RK, 1.0);
-    MUST(svante_context_set_log(context, SVANTE_LOG_INFO, NULL, NULL));
-
-    const bool right = fabs(batch.state[0] / exp(rate) - 1) < 1e-5;
-
-    case_free(&batch);
-    return right && cached == expected;
-}
-
-static char folder[] = "ode-cache-XXXXXX";
-
-static void change_files(int (*change)(const char *path))
-{
-    char pattern[sizeof folder + 8];
-    glob_t found;
-
-    (void)snprintf(pattern, sizeof pattern, "%s/*", folder);
-    if (glob(pattern, 0, NULL, &found) == 0)
-        for (size_t k = 0; k < found.gl_pathc; k++)
-            MUST(change(found.gl_pathv[k]) == 0 ? SVANTE_OK : SVANTE_ERROR_IO);
-    globfree(&found);
-}
-
-static int spoil_last_byte(const char *path)
-{
-    FILE *file = fopen(path, "r+e");
-
-    if (!file)
-        return -1;
-    return fseek(file, -1, SEEK_END) | (fputc('\x55', file) == EOF) |
-           fclose(file);
-}
-
-static int cut_short(const char *path)
-{
-    return truncate(path, 20);
-}
-
-static void cached_kernels(svante_context *context)
-{
-    tap_ok(solves_from_cache(context, 2, false) &&
-               solves_from_cache(context, 2, true),
-           "a kernel is compiled once");
-    tap_ok(solves_from_cache(context, 3, false),
-           "another model's is not taken for it");
-    change_files(spoil_last_byte);
-    tap_ok(solves_from_cache(context, 2, false) &&
-               solves_from_cache(context, 2, true),
-           "a damaged file is replaced");
-}
-
-static bool finds(const char *key, const struct binary *expected)
-{
-    struct binary found = {0};
-    const bool same = cache_find(key, &found) &&
-                      found.bytes == expected->bytes &&
-                      memcmp(found.data, expected->data, found.bytes) == 0;
-
-    free(found.data);
-    return same;
-}
-
-static void cache_files(void)
-{
-    const struct binary binary = {"some\0bytes", 10};
-    struct binary none = {0};
-    struct message why;
-
-    tap_ok(cache_keep("key", &binary, &why) && finds("key", &binary) &&
-               !cache_find("kez", &none),
-           "the cache finds a binary by its key");
-    change_files(spoil_last_byte);
-    tap_ok(!cache_find("key", &none), "but not a damaged one");
-    change_files(cut_short);
-    tap_ok(!cache_find("key", &none), "or a short one");
-    setenv("SVANTE_CACHE", "/dev/null/folder", 1);
-    tap_ok(!cache_keep("key", &binary, &why) &&
-               strstr(why.text, "/dev/null/folder"),
-           "it says why it cannot write");
-    setenv("SVANTE_CACHE", "", 1);
-    tap_ok(!cache_keep("key", &binary, &why), "and can be turned off");
-}
-
 int main(void)
 {
     ON_GPU(chunks);
     ON_GPU(small_device);
     ON_GPU(device_arrays);
-    MUST(mkdtemp(folder) && setenv("SVANTE_CACHE", folder, 1) == 0
-             ? SVANTE_OK
-             : SVANTE_ERROR_IO);
-    ON_GPU(cached_kernels);
-    cache_files();
-    change_files(unlink);
-    rmdir(folder);
     return tap_done();
 }

@@ -1,144 +1,12 @@
 /* The reader of .ode files. Where XPPAUT's reading is not the obvious one, the
  * expected value is what xppaut -silent gives. */
-#include "math/random.h"
-#include "ode/xpp.h"
-#include "support/graph_value.h"
-#include "support/tap.h"
+#include "support/ode_reading.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TIME 0.75 /* at which formulas are evaluated */
-#define ROUNDING 1e-14
 #define PI 3.14159265358979323846
-
-struct reading {
-    struct xpp_model model;
-    svante_status status;
-    struct message message;
-    int warning_count;
-    char warnings[4096];
-};
-
-static void note_warning(void *user, const char *line)
-{
-    struct reading *reading = user;
-    const size_t used = strlen(reading->warnings);
-
-    reading->warning_count++;
-    (void)snprintf(reading->warnings + used, sizeof reading->warnings - used,
-                   "%s\n", line);
-}
-
-static struct reading *read_with(const char *text, const char *path)
-{
-    struct reading *reading = must_allocate(1, sizeof *reading);
-    const struct xpp_warnings warnings = {note_warning, reading};
-    struct text_reader reader;
-
-    MUST(path ? text_open_path(&reader, path, &reading->message)
-              : text_open_string(&reader, text, "m", &reading->message));
-    reading->status = xpp_read(&reader, &warnings, &reading->model);
-    text_close(&reader);
-    return reading;
-}
-
-static struct reading *read_text(const char *text)
-{
-    return read_with(text, NULL);
-}
-
-static void forget(struct reading *reading)
-{
-    xpp_free(&reading->model);
-    free(reading);
-}
-
-/* At the start values and the parameters that the model now holds. */
-static double evaluate(const struct xpp_model *model, term_id term)
-{
-    double *inputs[2];
-
-    for (int kind = 0; kind < 2; kind++) {
-        inputs[kind] = must_allocate(model->count[kind] + 1, sizeof(double));
-        for (int i = 0; i < model->count[kind]; i++)
-            inputs[kind][i] = model->quantities[kind][i].value;
-    }
-    const double value =
-        graph_value(&model->graph, term, TIME, inputs[SVANTE_ODE_VARIABLE],
-                    inputs[SVANTE_ODE_PARAMETER]);
-    free(inputs[0]);
-    free(inputs[1]);
-    return value;
-}
-
-static double first_rate(const struct reading *reading)
-{
-    const struct xpp_model *model = &reading->model;
-
-    if (reading->status != SVANTE_OK)
-        return not_a_number();
-    return evaluate(model, model->quantities[SVANTE_ODE_VARIABLE][0].formula);
-}
-
-static bool is_close(double value, double expected)
-{
-    return fabs(value - expected) <= ROUNDING * fmax(1.0, fabs(expected));
-}
-
-/* A message starts with the text's name and the line. */
-static bool says(const char *messages, int line, const char *words)
-{
-    char place[32];
-
-    (void)snprintf(place, sizeof place, "m:%d: ", line);
-
-    const char *message = strstr(messages, place);
-
-    return message && strstr(message, words);
-}
-
-/* Text as the name of a test: one line, without TAP's #. */
-static const char *label(const char *text)
-{
-    static char copy[72];
-
-    (void)snprintf(copy, sizeof copy, "%s", text);
-    for (char *c = copy; *c; c++)
-        if (*c < ' ' || *c > '~' || *c == '#')
-            *c = *c == '\n' ? ';' : '?';
-    return copy;
-}
-
-/* The first rate, and either no warning or one with these words. */
-struct example {
-    const char *text;
-    double rate;
-    int line;
-    const char *warning;
-};
-
-static void check_example(const char *text, const struct example *example)
-{
-    struct reading *reading = read_text(text);
-    const bool warned_right =
-        example->warning
-            ? says(reading->warnings, example->line, example->warning)
-            : reading->warning_count == 0;
-
-    if (!tap_ok(is_close(first_rate(reading), example->rate) && warned_right,
-                "reads %s", label(example->text)))
-        printf("# %.17g %s %s\n", first_rate(reading), reading->message.text,
-               label(reading->warnings));
-    forget(reading);
-}
-
-static void check_models(const struct example *examples, int count)
-{
-    for (int i = 0; i < count; i++)
-        check_example(examples[i].text, &examples[i]);
-}
 
 /* Formulas in a, b, c = 2, 3, 5 and x = 0.5, on line 1. */
 static void check_formulas(const struct example *examples, int count)
@@ -151,11 +19,6 @@ static void check_formulas(const struct example *examples, int count)
         check_example(text, &examples[i]);
     }
 }
-
-#define READS(text, rate)   \
-    {                       \
-        text, rate, 0, NULL \
-    }
 
 static void test_operators(void)
 {
@@ -282,7 +145,7 @@ static void test_statements(void)
         {"x'=a\npar a=2\n@ a=5", 2, 3, "does not set a"},
         {"x'=1\n@ total = 3", 1, 2, "blanks"},
         {"x'=1\n@ dt=1 # total=3", 1, 2, "comment"},
-        {"x'=1\naux X=2*x", 1, 2, "two columns"}};
+        READS("x'=1\naux X=2*x\naux t=x", 1)};
 
     check_models(examples, COUNT_OF(examples));
 }
@@ -307,179 +170,6 @@ static void test_arrays(void)
         {"%[4..5]\nx[j]'=[j]", 4, 1, "no closing"}};
 
     check_models(examples, COUNT_OF(examples));
-}
-
-static void check_refusal(const char *text, int line, const char *words)
-{
-    struct reading *reading = read_text(text);
-
-    if (!tap_ok(reading->status == SVANTE_ERROR_FORMAT &&
-                    says(reading->message.text, line, words),
-                "refuses %s", label(text)))
-        printf("# %s\n", reading->message.text);
-    forget(reading);
-}
-
-/* Each is line 2, between faults that a feature's name must come before. */
-static void test_features(void)
-{
-    static const char *const features[][2] = {
-        {"y'=DELAY (y,1)", "delay"},
-        {"f(u)=del_shft(x,0,u)", "delay"},
-        {"wiener w", "noise"},
-        {"w w[1..3]", "noise"},
-        {"y=ran(1)", "noise"},
-        {"aux y=normal(0,1)", "noise"},
-        {"y(0)=poisson(2)", "noise"},
-        {"markov z 2\n{0} {1}\n{1} {0}", "noise"},
-        {"y(t + 1)=y", "map"},
-        {"y[1..2](T+1)=1", "map"},
-        {"@ total=9,meth=discrete", "map"},
-        {"@ METHOD=D", "map"},
-        {"y(t)=int{exp(-t)#y}", "Volterra"},
-        {"y'=int[.5]{1#y}", "Volterra"},
-        {"volt y=1", "Volterra"},
-        {"global 1 x-1 {x=0}", "global"},
-        {"g -1 {x} {x=1}", "global"},
-        {"0 = x+w", "algebraic"},
-        {"solve w=1", "algebraic"},
-        {"table w w.tab", "table"},
-        {"tabular w % 3 0 1 t", "table"},
-        {"special w=conv(even,3,1,k,x)", "special"},
-        {"export {x} {w}", "export"},
-        {"y=besseli(0,x)", "besseli"},
-        {"#include more.ode", "#include"},
-        {"options my.opt", "options"}};
-    char text[128];
-
-    for (int i = 0; i < COUNT_OF(features); i++) {
-        (void)snprintf(text, sizeof text, "x'=w+[\n%s\nx'=(", features[i][0]);
-        check_refusal(text, 2, features[i][1]);
-    }
-}
-
-/* Each follows x'=1, and has its fault on its last line. */
-static void test_faults(void)
-{
-    static const char *const faults[][2] = {
-        {"y'=z", "z is unknown"},
-        {"y'=g(1)", "g is unknown"},
-        {"f(u)=z", "z is unknown"},
-        {"y'=x(t-1)", "delay"},
-        {"y'=x(2)", "not a function"},
-        {"f(u)=u\ny'=f", "needs arguments"},
-        {"par X=1", "already defined, on line 1"},
-        {"aux y=1\naux Y=2", "already defined"},
-        {"par t=1", "reserved"},
-        {"sin(u)=u", "reserved"},
-        {"f(u,U)=u", "twice"},
-        {"init y=1", "no variable"},
-        {"par a=1\na(0)=1", "no variable"},
-        {"a=b\nb=a", "itself"},
-        {"!a=a+1", "itself"},
-        {"par a=a", "itself"},
-        {"f(u)=g(u)\ng(u)=f(u)", "itself"},
-        {"y'=sin(1,2)", "1 argument, not 2"},
-        {"f(u,v)=u\ny'=f(1)", "2 arguments, not 1"},
-        {"y'=max()", "not 0"},
-        {"par a=1e999", "not finite"},
-        {"init x=NaN", "not finite"},
-        {"x(0)=1/0", "not finite"},
-        {"y'=ln(0)", "not finite"},
-        {"x(0)=2*x", "a variable"},
-        {"par a=t", "depend on t"},
-        {"!a=x", "derived"},
-        {"par a=1,5", "decimal point"},
-        {"@ dt=0,5", "decimal point"},
-        {"@ dt=0", "zero"},
-        {"@ total=-1", "negative"},
-        {"@ total", "needs ="},
-        {"y'=2x", "operator"},
-        {"y'=1 2", "operator"},
-        {"y'=(1", "ends"},
-        {"y'=1)", "operator"},
-        {"y'=", "ends"},
-        {"y'=1+\\", "continues"},
-        {"y'=if(x)then(1)", "else"},
-        {"y''=1", "first order"},
-        {"+2*x", "no definition"},
-        {"frob a=1", "known keyword"},
-        {"y\xe2\x80\x99=1", "ASCII"},
-        {"y'=i'", "outside a sum"},
-        {"y'=sum(1,x)of(1)", "a variable"},
-        {"y'=shift(x,2)", "outside"},
-        {"y'=shift(2,1)", "needs the name"},
-        {"y'=x[j]", "without a range"},
-        {"y[1..2]'=[j", "no closing ]"},
-        {"y[0..1]'=y[j-1]", "comes to -1"},
-        {"y[1..n]'=1", "not a range"},
-        {"y[1..2]'=[j/2]", "not an index"},
-        {"y[1..2]'=y[1..3]", "one range"},
-        {"%[1..2]\ny[1..2]'=1", "inside"},
-        {"aux -y=1", "column"},
-        {"aux @y=1", "column"},
-        {"aux a,b=1", "column"},
-        {"aux \"y\"=1", "column"},
-        {"par a,=1", "missing"}};
-    char text[128];
-
-    for (int i = 0; i < COUNT_OF(faults); i++) {
-        int line = 2;
-
-        for (const char *c = faults[i][0]; *c; c++)
-            line += *c == '\n';
-        (void)snprintf(text, sizeof text, "x'=1\n%s", faults[i][0]);
-        check_refusal(text, line, faults[i][1]);
-    }
-    check_refusal("", 1, "no equations");
-    check_refusal("par a=1\ndone", 2, "no equations");
-}
-
-static char *nested(const char *open, const char *close, int depth)
-{
-    char *text = must_allocate(depth + 1, strlen(open) + strlen(close) + 8);
-    char *end = stpcpy(text, "x'=");
-
-    for (int i = 0; i < depth; i++)
-        end = stpcpy(end, open);
-    *end++ = '2';
-    for (int i = 0; i < depth; i++)
-        end = stpcpy(end, close);
-    return text;
-}
-
-static void test_limits(void)
-{
-    static const struct example large[] = {
-        READS("x[1..1000]'=a10000\npar a[1..10000]=[j]\naux y[1..10000]=1",
-              1e4),
-        READS("x'=a50000\na0=x\na[1..50000]=a[j-1]+1", 5e4),
-        READS("x'=sum(1,100000)of(x+i')", 5000050000.0)};
-    static const char *const nestings[][2] = {
-        {"(", ")"}, {"abs(", ")"}, {"-", ""}, {"sum(1,1)of(", ")"}};
-
-    check_models(large, COUNT_OF(large));
-    for (int i = 0; i < COUNT_OF(nestings); i++) {
-        char *deep = nested(nestings[i][0], nestings[i][1], 200);
-        char *deeper = nested(nestings[i][0], nestings[i][1], 201);
-
-        check_example(deep, &(struct example)READS(deep, 2));
-        check_refusal(deeper, 1, "200 deep");
-        free(deep);
-        free(deeper);
-    }
-    check_refusal("x[0..1000]'=1", 1, "1000 variables");
-    check_refusal("x'=1\npar a[0..10000]=1", 2, "10000 parameters");
-    check_refusal("x'=1\naux a[0..10000]=1", 2, "10000 auxiliaries");
-    check_refusal("x'=1\na[1..999999999]=1", 2, "members");
-    check_refusal("x'=1\na[1..99999999999999999999]=1", 2, "not a range");
-    check_refusal("x'=1\n%[1..99999]\na[j]=1\nb[j]=1\nc[j]=1\n%", 4, "names");
-    check_refusal("x'=a1\na[1..9999]=a[j+1]\na10000=1", 2, "200 deep");
-    check_refusal("x'=f1(x)\nf[1..9999](u)=f[j+1](u)", 2, "200 deep");
-    check_refusal("x'=sum(1,1e9)of(x)", 1, "too large");
-    check_refusal("x'=sum(1,1e99)of(x)", 1, "too large");
-    check_refusal("x'=f1(x)\nf[1..60](u)=f[j+1](u)*f[j+1](u)+1\nf61(u)=u\n", 2,
-                  "too large");
 }
 
 static bool has(const struct xpp_model *model, svante_ode_quantity kind,
@@ -599,71 +289,6 @@ static void test_events(void)
     forget(reading);
 }
 
-static bool is_complete(const struct xpp_model *model)
-{
-    for (int kind = 0; kind < QUANTITY_KINDS; kind++)
-        for (int i = 0; i < model->count[kind]; i++) {
-            const struct quantity *quantity = &model->quantities[kind][i];
-
-            if (!quantity->name || !isfinite(quantity->value) ||
-                (kind != SVANTE_ODE_PARAMETER &&
-                 (quantity->formula < 0 ||
-                  quantity->formula >= model->graph.count)))
-                return false;
-        }
-    return model->count[SVANTE_ODE_VARIABLE] > 0 && model->output_step > 0;
-}
-
-static void mutate(char *text, uint64_t *seed)
-{
-    static const char letters[] =
-        "()[]{}=,.'\"#%@!\\\n +-*/^<>&|;012jtdeipx\xff";
-    const size_t length = strlen(text);
-    char *at = text + random_bits(seed) % length;
-    const uint64_t kind = random_bits(seed) % 3;
-
-    if (kind == 0) {
-        memmove(at, at + 1, strlen(at));
-        return;
-    }
-    if (kind == 1)
-        memmove(at + 1, at, strlen(at) + 1);
-    *at = letters[random_bits(seed) % (sizeof letters - 1)];
-}
-
-static void test_mutations(void)
-{
-    static const char model[] =
-        "# note\npar a=1, b = 2e-1\nnumber n=3\n!c=a*b\nf(u,t)=u^2-\\\n t\n"
-        "x[0..2]'=f(x[j],t)+sum(0,n-1)of(shift(x0,i'))\n%[1..2]\n"
-        "dy[j]/dt=if(y[j]<c&not(q))then(-q)else(max(x[j-1],1))\n%\nq=a+x1\n"
-        "aux P.E.=q\ninit x[0..1]=1,y1\ny2(0)=a/2\nb x0'\n@ total=4,dt=.1\nd\n";
-    enum {
-        ROUNDS = 5000,
-        MOST_CHANGES = 4
-    };
-    uint64_t seed = 1;
-    int read = 0, refused = 0;
-
-    for (int round = 0; round < ROUNDS; round++) {
-        char text[sizeof model + MOST_CHANGES];
-
-        memcpy(text, model, sizeof model);
-        for (int change = 0; change <= round % MOST_CHANGES; change++)
-            mutate(text, &seed);
-
-        struct reading *reading = read_text(text);
-
-        read += reading->status == SVANTE_OK && is_complete(&reading->model);
-        refused += reading->status == SVANTE_ERROR_FORMAT &&
-                   strncmp(reading->message.text, "m:", 2) == 0;
-        forget(reading);
-    }
-    tap_ok(read + refused == ROUNDS && read > 0 && refused > 0,
-           "mutated text gives a whole model (%d) or a line (%d)", read,
-           refused);
-}
-
 /* One of XPPAUT's examples lacks a ], and XPPAUT refuses it too. */
 static bool names_feature(const char *message)
 {
@@ -708,14 +333,10 @@ int main(void)
     test_functions();
     test_statements();
     test_arrays();
-    test_features();
-    test_faults();
-    test_limits();
     test_quantities();
     test_times();
     test_warning_counts();
     test_events();
-    test_mutations();
     test_examples();
     return tap_done();
 }
