@@ -88,7 +88,8 @@ __global__ static void leap(float4 *position, float4 *velocity,
     velocity[i] = v;
 }
 
-/* The first step tunes, and so waits. The others only enqueue. */
+/* The first step tunes, and in the second CUDA may still load kernels. The
+ * others only enqueue. */
 static void take_step(const Crystal &c, float kick)
 {
     check(svante_particles_set(c.particles, SVANTE_POSITION, c.position,

@@ -39,7 +39,7 @@ if ($has_gpu) {
     near $frequency // 0, $sum_rule, 1e-3, "the crystal swings as Kohn's sum rule says";
 
     my %held = succeeds('./held', 'it runs while held') =~ /^(\w+) (\S+)$/gm;
-    is $held{early},   'enqueued', 'the steps after the first are enqueued while the stream stands still';
+    is $held{early},   'enqueued', 'the steps after the second are enqueued while the stream stands still';
     is $held{late},    'enqueued', 'and so are later ones';
     is $held{control}, 'waited',   'whereas a wait is noticed';
     near $held{frequency} // 0, $sum_rule, 1e-3, 'the held steps have run in order';

@@ -40,8 +40,10 @@ int main()
             take_step(crystal, dt);
     };
 
+    // CUDA may wait as it loads a kernel, and the second step has new ones.
+    take(1);
     report("early", crystal, 20000, [&] { take(held_steps); });
-    take(steps - 1 - 2 * held_steps);
+    take(steps - 2 - 2 * held_steps);
     report("late", crystal, 20000, [&] { take(held_steps); });
     report("control", crystal, 100,
            [] { check(svante_context_wait(context)); });
