@@ -3,7 +3,7 @@
 
 Svante gives the Coulomb forces, and nearest neighbours repel each other by
 A exp(-r / rho). With Madelung's constant M, a pair of ions then has the energy
-6 A exp(-r / rho) - M e^2 / (4 pi eps0 r), which is least at 2 r = 5.6296 Å.
+6 A exp(-r / rho) - M e^2 / (4 pi eps0 r), which is least at 2 r = 5.6275 Å.
 """
 
 # Most of ASE has no annotations.

@@ -41,6 +41,13 @@ my @undocumented = grep {
 } @declared;
 is_deeply \@undocumented, [], 'every function has a man page';
 
+# With the names of the parameters, which are keywords in Fortran.
+my $synopses   = join '', map { slurp($_) =~ s/\\f[BIP]|\s//gr } glob "'$man/man3/*.3'";
+my @prototypes = map { slurp($_) =~ s{/\*.*?\*/}{}gsr =~ /^(\w[\w\s*(]*svante_\w+\)?\([^;]*;)/gm }
+    glob "'$include/*.h' '$include/svante/*.h'";
+cmp_ok @prototypes, '>', @declared, 'the headers have functions and callback types';
+is_deeply [grep { index($synopses, s/\s//gr) < 0 } @prototypes], [], 'and each stands in a synopsis as declared';
+
 my $library_path = $bin =~ m{/moved/usr/bin$} ? "LD_LIBRARY_PATH='$lib'" : '';
 for my $name (map {s{.*/}{}r} glob "'$bin/*'") {
     my $serial = $name =~ s/-mpi$//r;
