@@ -14,10 +14,8 @@ static svante_status cannot_write(struct atomic_file *file,
     const int cause = errno ? errno : EIO;
 
     atomic_discard(file);
-    if (cause == ENOMEM)
-        return FAIL_HOST_MEMORY(message, sizeof(FILE));
-    return FAIL(message, SVANTE_ERROR_IO, "%s: cannot write: %s", file->name,
-                strerror(cause));
+    return FAIL(message, status_of_errno(cause), "%s: cannot write: %s",
+                file->name, strerror(cause));
 }
 
 /* In the destination's folder, since a rename cannot cross file systems. */

@@ -13,11 +13,12 @@ static svante_status start(struct text_reader *reader, FILE *file,
 {
     *reader =
         (struct text_reader){.file = file, .name = name, .message = message};
-    if (!file && errno == ENOMEM)
-        return FAIL_HOST_MEMORY(message, sizeof(FILE));
-    if (!file)
-        return FAIL(message, SVANTE_ERROR_IO, "%s: cannot open: %s", name,
-                    strerror(errno));
+    if (!file) {
+        const int cause = errno;
+
+        return FAIL(message, status_of_errno(cause), "%s: cannot open: %s",
+                    name, strerror(cause));
+    }
     reader->storage = malloc(MAX_LINE_BYTES + MAX_CHARACTER_BYTES + 1);
     if (!reader->storage)
         return FAIL_HOST_MEMORY(message, MAX_LINE_BYTES);

@@ -52,8 +52,8 @@ struct data_table {
 };
 
 struct data_type {
-    char label[32];
-    double mass; /* of an atom's; NaN if not given */
+    char label[32]; /* a longer one is cut short here */
+    double mass;    /* of an atom's; NaN if not given */
 };
 
 /* All zeros is empty. */

@@ -175,8 +175,7 @@ static svante_status find_atom(struct data_parser *parser,
     return SVANTE_OK;
 }
 
-/* There are as many rows as atoms, so one that is twice there leaves one out.
- */
+/* With as many rows as atoms, one that is there twice leaves another out. */
 static svante_status link_velocities(struct data_parser *parser)
 {
     const struct pending_row *rows =

@@ -62,9 +62,7 @@ svante_status read_whole(struct data_parser *parser, const char *what,
     return SVANTE_OK;
 }
 
-/* An XYZ file starts with a count, perhaps under a title, and goes on with
- * keys.
- */
+/* An XYZ file has a count, perhaps under a title, and then keys. */
 svante_status data_recognise(struct text_reader *reader, bool *is_data)
 {
     bool after_count = false;
@@ -94,13 +92,18 @@ static void find_units(const char *title, struct data_file *data)
     static const char *const systems[] = {"lj",  "real",     "metal", "si",
                                           "cgs", "electron", "micro", "nano"};
 
-    for (const char *at = title; (at = strcasestr(at, "units")); at++) {
+    for (const char *at = title; *at; at++) {
+        if (lower_case(*at) != 'u' ||
+            strncasecmp(at, "units", strlen("units")) != 0)
+            continue;
+
         const char *word =
             at + strlen("units") + strspn(at + strlen("units"), " =:");
         char found[sizeof data->units];
 
-        (void)snprintf(found, sizeof found, "%.*s", (int)strcspn(word, " ,;.)"),
+        (void)snprintf(found, sizeof found, "%.*s", (int)sizeof found - 1,
                        word);
+        found[strcspn(found, " ,;.)")] = '\0';
         for (int n = 0; n < COUNT_OF(systems); n++)
             if (same_word(found, systems[n]))
                 (void)snprintf(data->units, sizeof data->units, "%s",

@@ -2,6 +2,7 @@
 #ifndef SVANTE_IO_DATA_PARSER_H
 #define SVANTE_IO_DATA_PARSER_H
 
+#include "core/names.h"
 #include "io/data.h"
 
 /* More than any row that is read has. */
@@ -25,6 +26,9 @@ struct data_parser {
     struct data_line line; /* the present one; no words at the end */
     int64_t impropers;
     struct growing pending[DATA_KINDS], atoms;
+    struct growing
+        labels[DATA_KINDS]; /* of struct name, which own their text */
+    struct names by_label[DATA_KINDS]; /* those in order, once all are read */
 };
 
 /* Cuts a line into words, in place. */

@@ -94,9 +94,13 @@ svante_status read_type(struct data_parser *parser, enum data_kind kind,
     if (parse_integer(word, type) && *type >= 1 &&
         *type <= data->type_count[kind])
         return SVANTE_OK;
-    for (*type = 1; *type <= data->type_count[kind]; ++*type)
-        if (strcmp(data->types[kind][*type].label, word) == 0)
-            return SVANTE_OK;
+
+    const struct name *label = names_find_exact(parser->by_label + kind, word);
+
+    if (label) {
+        *type = label->index;
+        return SVANTE_OK;
+    }
     (void)snprintf(what, sizeof what, "%s type", data_kind_names[kind]);
     return read_whole(parser, what, word, 1, data->type_count[kind], type);
 }
@@ -135,6 +139,51 @@ static svante_status read_pending(struct data_parser *parser,
                           parser->data->message);
 }
 
+static svante_status keep_label(struct data_parser *parser, enum data_kind kind,
+                                int64_t type, const char *label)
+{
+    char *copy = strdup(label);
+
+    if (!copy)
+        return FAIL_HOST_MEMORY(parser->data->message, strlen(label) + 1);
+
+    const struct name name = {copy, (int)type};
+    const svante_status status = growing_append(
+        parser->labels + kind, &name, sizeof name, parser->data->message);
+
+    if (status != SVANTE_OK)
+        free(copy);
+    return status;
+}
+
+static struct names labels_so_far(const struct data_parser *parser,
+                                  enum data_kind kind)
+{
+    return (struct names){
+        (int)(parser->labels[kind].used / sizeof(struct name)),
+        (struct name *)parser->labels[kind].data};
+}
+
+static svante_status order_labels(struct data_parser *parser,
+                                  enum data_kind kind, int64_t line)
+{
+    struct names *names = parser->by_label + kind;
+
+    *names = labels_so_far(parser, kind);
+    names_sort(names);
+    for (int n = 0; n < names->count; n++) {
+        const struct name *name = names->list + n,
+                          *repeat = names_repeat(names, name);
+
+        if (repeat)
+            return FAIL_AT(parser->reader, line,
+                           "%s types %d and %d both have the label %.40s",
+                           data_kind_names[kind], name->index, repeat->index,
+                           name->text);
+    }
+    return SVANTE_OK;
+}
+
 static svante_status read_type_row(struct data_parser *parser,
                                    const struct section *section)
 {
@@ -148,7 +197,7 @@ static svante_status read_type_row(struct data_parser *parser,
     if (section->role == ROLE_LABELS) {
         (void)snprintf(type->label, sizeof type->label, "%s",
                        parser->line.word[1]);
-        return SVANTE_OK;
+        return keep_label(parser, section->kind, number, parser->line.word[1]);
     }
     if (!isnan(type->mass))
         return FAIL_HERE(parser->reader, "type %" PRId64 " has its mass twice",
@@ -256,7 +305,9 @@ static svante_status read_section(struct data_parser *parser,
         data->foreign = section->name;
         data->foreign_line = first;
     }
-    return SVANTE_OK;
+    return section->role == ROLE_LABELS
+               ? order_labels(parser, section->kind, first)
+               : SVANTE_OK;
 }
 
 static svante_status read_sections(struct data_parser *parser)
@@ -303,8 +354,14 @@ svante_status data_read(struct text_reader *reader, enum atom_style style,
     const svante_status status = read_sections(&parser);
 
     data->atoms = (struct data_atom *)parser.atoms.data;
-    for (int kind = 0; kind < DATA_KINDS; kind++)
+    for (enum data_kind kind = 0; kind < DATA_KINDS; kind++) {
+        const struct names labels = labels_so_far(&parser, kind);
+
+        for (int n = 0; n < labels.count; n++)
+            free((char *)labels.list[n].text);
+        free(labels.list);
         free(parser.pending[kind].data);
+    }
     return status;
 }
 

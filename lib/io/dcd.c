@@ -37,16 +37,17 @@ void dcd_write_header(FILE *stream, struct dcd_header header)
         int32_t frames, first_step, interval, last_step, unused[5];
         float time_step;
         int32_t has_cell, also_unused[8], version;
-    } counts = {
-        .magic = {'C', 'O', 'R', 'D'},
-        .frames = within_32_bits(header.frames),
-        .first_step = within_32_bits(header.first_step),
-        .interval = within_32_bits(header.interval),
-        .last_step = within_32_bits(
-            header.first_step + larger(header.frames - 1, 0) * header.interval),
-        .time_step = (float)header.time_step,
-        .has_cell = 1,
-        .version = CHARMM_VERSION};
+    } counts = {.magic = {'C', 'O', 'R', 'D'},
+                .frames = within_32_bits(header.frames),
+                .first_step = within_32_bits(header.first_step),
+                .interval = within_32_bits(header.interval),
+                .last_step = within_32_bits(
+                    header.first_step +
+                    (int64_t)within_32_bits(larger(header.frames - 1, 0)) *
+                        within_32_bits(header.interval)),
+                .time_step = (float)header.time_step,
+                .has_cell = 1,
+                .version = CHARMM_VERSION};
     struct {
         int32_t lines;
         char text[2 * TITLE_WIDTH];

@@ -20,7 +20,6 @@ struct search {
     char separators[sizeof SEPARATORS];
     struct cells cells;
     struct growing with_commas; /* a const char * for each such name */
-    bool numbers_are_names;     /* some name reads as a number */
 };
 
 bool is_unnamed(const char *cell)
@@ -28,6 +27,13 @@ bool is_unnamed(const char *cell)
     static const char pandas[] = "Unnamed: ";
 
     return !*cell || strncmp(cell, pandas, sizeof pandas - 1) == 0;
+}
+
+int header_find_name(const struct table_header *header, const char *text)
+{
+    const struct name *name = names_find(&header->known, text);
+
+    return name ? name->index : -1;
 }
 
 static bool is_header(const struct reading *reading)
@@ -78,7 +84,7 @@ static int longest_name(const struct search *search, const struct cells *cells,
     for (size_t k = 0; k < search->with_commas.used / sizeof *names; k++)
         longest = (int)larger(longest, count_pieces(cells, first, names[k]));
     for (int k = first; k < first + longest; k++)
-        if (table_find_name(search->known, cells->text[k]) < 0)
+        if (header_find_name(search->header, cells->text[k]) < 0)
             return longest;
     return 1;
 }
@@ -100,18 +106,13 @@ static svante_status read_with(struct search *search, const char *line,
     TRY(split_names(search, line, reading->separator, cells));
     for (int k = 0; k < cells->count; k++) {
         struct cell_number number;
-        const bool is_number = parse_cell(cells->text[k], &number);
-        /* Looking up every cell of every row would take long in a wide table.
-         */
-        const int name = is_number && !search->numbers_are_names
-                             ? -1
-                             : table_find_name(search->known, cells->text[k]);
+        const int name = header_find_name(search->header, cells->text[k]);
 
         if (name >= 0 && search->known->list[name].passed_over)
             reading->passed_over++;
         else if (name >= 0)
             reading->wanted++;
-        else if (is_number)
+        else if (parse_cell(cells->text[k], &number))
             reading->numbers++;
         else
             reading->others += !is_unnamed(cells->text[k]);
@@ -203,7 +204,7 @@ static svante_status check_header(const struct search *search)
     for (int k = 0; k < header->cells.count; k++) {
         const char *cell = header->cells.text[k];
 
-        if (!is_unnamed(cell) && table_find_name(known, cell) < 0)
+        if (!is_unnamed(cell) && header_find_name(header, cell) < 0)
             return FAIL_AT(reader, header->line_number,
                            "column %d, \"%.60s\", is unknown; %s", k + 1, cell,
                            table_hint_for(known, cell).text);
@@ -215,23 +216,26 @@ static svante_status check_header(const struct search *search)
     return SVANTE_OK;
 }
 
-static svante_status note_odd_names(struct search *search)
+static svante_status order_names(struct search *search)
 {
+    struct names *known = &search->header->known;
+
+    ALLOCATE(search->reader->message, known->list, search->known->count);
     for (int k = 0; k < search->known->count; k++) {
         const char *name = search->known->list[k].text;
-        struct cell_number number;
 
-        search->numbers_are_names |= parse_cell(name, &number);
+        known->list[known->count++] = (struct name){name, k};
         if (strchr(name, ','))
             TRY(growing_append(&search->with_commas, &name, sizeof name,
                                search->reader->message));
     }
+    names_sort(known);
     return SVANTE_OK;
 }
 
 static svante_status run_search(struct search *search)
 {
-    TRY(note_odd_names(search));
+    TRY(order_names(search));
     for (bool ended = false; !ended;) {
         TRY(text_next_line(search->reader));
         if (!search->reader->line)
@@ -259,6 +263,7 @@ svante_status header_find(struct text_reader *reader,
 void header_free(struct table_header *header)
 {
     free(header->line.data);
+    free(header->known.list);
     cells_free(&header->cells);
     *header = (struct table_header){0};
 }

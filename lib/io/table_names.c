@@ -38,7 +38,7 @@ static int64_t slips_between(const char *a, const char *b)
 
         for (size_t j = 1; j <= length; j++) {
             const int64_t replaced =
-                diagonal + !same_word((char[]){*a, 0}, (char[]){b[j - 1], 0});
+                diagonal + (lower_case(*a) != lower_case(b[j - 1]));
 
             diagonal = row[j];
             row[j] = smaller(replaced, 1 + smaller(row[j], row[j - 1]));

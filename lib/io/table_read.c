@@ -22,7 +22,8 @@ struct rows {
     struct text_reader reader;
     const struct table_names *known;
     struct table_header header;
-    int *roles; /* of the header's cells */
+    int *roles;   /* of the header's cells */
+    int *columns; /* of the known names, from 1; 0 if there is none */
     bool has_hidden_index;
     struct mark_use point, comma;
     struct cells cells;
@@ -32,14 +33,12 @@ struct rows {
 static svante_status assign_roles(struct rows *rows, struct table *table)
 {
     const struct cells *cells = &rows->header.cells;
-    const size_t bytes = (size_t)cells->count * sizeof(int);
 
-    rows->roles = calloc(1, bytes);
-    table->names = calloc(1, bytes);
-    if (!rows->roles || !table->names)
-        return FAIL_HOST_MEMORY(rows->reader.message, 2 * bytes);
+    ALLOCATE(rows->reader.message, rows->roles, cells->count);
+    ALLOCATE(rows->reader.message, rows->columns, rows->known->count);
+    ALLOCATE(rows->reader.message, table->names, cells->count);
     for (int k = 0; k < cells->count; k++) {
-        const int name = table_find_name(rows->known, cells->text[k]);
+        const int name = header_find_name(&rows->header, cells->text[k]);
 
         /* Only the first column goes without a name, as an index does. */
         if (name < 0)
@@ -49,11 +48,14 @@ static svante_status assign_roles(struct rows *rows, struct table *table)
             rows->roles[k] = PASSED_OVER;
         else
             rows->roles[k] = table->names[table->width++] = name;
-        for (int before = 0; rows->roles[k] >= 0 && before < k; before++)
-            if (rows->roles[before] == name)
-                return FAIL_AT(&rows->reader, rows->header.line_number,
-                               "columns %d and %d are both %.60s", before + 1,
-                               k + 1, rows->known->list[name].text);
+        if (rows->roles[k] < 0)
+            continue;
+        if (rows->columns[name])
+            return FAIL_AT(&rows->reader, rows->header.line_number,
+                           "columns %d and %d are both %.60s",
+                           rows->columns[name], k + 1,
+                           rows->known->list[name].text);
+        rows->columns[name] = k + 1;
     }
     return SVANTE_OK;
 }
@@ -207,6 +209,7 @@ svante_status table_read(const char *path, const struct table_names *known,
     header_free(&rows.header);
     cells_free(&rows.cells);
     free(rows.roles);
+    free(rows.columns);
     return status;
 }
 

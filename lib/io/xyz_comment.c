@@ -1,4 +1,5 @@
 /* The comment line: its keys, and the cell and columns that they declare. */
+#include "core/names.h"
 #include "core/number.h"
 #include "io/xyz.h"
 
@@ -13,8 +14,7 @@
 #define FAIL_IN_COMMENT(frame, ...) \
     FAIL_IN_FRAME(frame, (frame)->comment_line, __VA_ARGS__)
 
-/* Cuts the line into copies. The memory is reserved first, so it does not move.
- */
+/* Cuts the line into copies, in memory that is reserved and does not move. */
 struct scanner {
     const char *at;
     char *copies;
@@ -32,8 +32,7 @@ static char *copy_text(struct scanner *scanner, const char *from, size_t length)
     return copy;
 }
 
-/* Whether c opens or closes a quote or a bracket, which is then kept track of.
- */
+/* Whether c opens or closes a quote or a bracket. Keeps track of those. */
 static bool delimits(struct scanner *scanner, char c, bool at_start)
 {
     static const char openers[] = "\"'{[", closers[] = "\"'}]";
@@ -278,10 +277,6 @@ static svante_status add_column(struct xyz_frame *frame, char **cursor)
                                "Properties declares more than %d columns, or "
                                "more values than fit a line",
                                MAX_COLUMNS);
-    for (int i = 0; i < frame->column_count; i++)
-        if (strcmp(frame->columns[i].name, column.name) == 0)
-            return FAIL_IN_COMMENT(frame, "Properties has column %.40s twice",
-                                   column.name);
     column.type = (char)(*type & ~('a' - 'A'));
     column.width = (int)width;
     TRY(growing_append(&frame->column_list, &column, sizeof column,
@@ -289,6 +284,21 @@ static svante_status add_column(struct xyz_frame *frame, char **cursor)
     frame->columns = (struct xyz_column *)frame->column_list.data;
     frame->column_count++;
     frame->row_width += column.width;
+    return SVANTE_OK;
+}
+
+static svante_status refuse_repeated_column(const struct xyz_frame *frame)
+{
+    struct name list[MAX_COLUMNS];
+    struct names names = {frame->column_count, list};
+
+    for (int i = 0; i < names.count; i++)
+        list[i] = (struct name){frame->columns[i].name, i};
+    names_sort(&names);
+    for (int i = 0; i < names.count; i++)
+        if (names_repeat(&names, list + i))
+            return FAIL_IN_COMMENT(frame, "Properties has column %.40s twice",
+                                   list[i].text);
     return SVANTE_OK;
 }
 
@@ -308,7 +318,7 @@ static svante_status parse_columns(struct xyz_frame *frame,
     frame->column_count = frame->row_width = 0;
     while (cursor)
         TRY(add_column(frame, &cursor));
-    return SVANTE_OK;
+    return refuse_repeated_column(frame);
 }
 
 svante_status xyz_parse_comment(struct xyz_frame *frame, const char *line)

@@ -13,14 +13,6 @@ find_added(const struct xyz_addition *additions, const char *name)
     return NULL;
 }
 
-/* Readers of plain XYZ need the positions where they were. */
-static bool stays_in_place(const struct xyz_frame *frame, const char *name)
-{
-    const struct xyz_column *position = xyz_position_column(frame);
-
-    return position && strcmp(position->name, name) == 0;
-}
-
 /* Readers that guess a key's type from its text must see a real. */
 static void write_reals(FILE *stream, const double *values, int count)
 {
@@ -32,23 +24,36 @@ static void write_reals(FILE *stream, const double *values, int count)
     }
 }
 
+/* A name that was read within quotes must not end the key. */
+static void write_name(FILE *stream, const char *name)
+{
+    for (; *name; name++)
+        (void)fprintf(stream, "%s%c", strchr(" \"'{[\\", *name) ? "\\" : "",
+                      *name);
+}
+
+/* Readers of plain XYZ need the positions where they were. */
 static void write_properties(FILE *stream, const struct xyz_frame *frame,
                              const struct xyz_addition *columns)
 {
+    const struct xyz_column *position = xyz_position_column(frame);
     const char *separator = " Properties=";
 
     for (const struct xyz_column *column = frame->columns;
          column < frame->columns + frame->column_count; column++)
-        if (!find_added(columns, column->name) ||
-            stays_in_place(frame, column->name)) {
-            (void)fprintf(stream, "%s%s:%c:%d", separator, column->name,
-                          find_added(columns, column->name) ? 'R'
-                                                            : column->type,
+        if (!find_added(columns, column->name) || column == position) {
+            const bool is_computed =
+                find_added(columns, column->name) ||
+                (frame->copied_positions && column == position);
+
+            (void)fputs(separator, stream);
+            write_name(stream, column->name);
+            (void)fprintf(stream, ":%c:%d", is_computed ? 'R' : column->type,
                           column->width);
             separator = ":";
         }
     for (; columns->name; columns++)
-        if (!stays_in_place(frame, columns->name))
+        if (!position || strcmp(position->name, columns->name) != 0)
             (void)fprintf(stream, ":%s:R:%d", columns->name, columns->width);
 }
 
