@@ -21,6 +21,8 @@ bin_libcommon_la_SOURCES = \
 	bin/common/pbc.h \
 	bin/common/picture.c \
 	bin/common/picture.h \
+	bin/common/plan_summary.c \
+	bin/common/plan_summary.h \
 	bin/common/plot.c \
 	bin/common/plot.h \
 	bin/common/probes.c \
@@ -31,8 +33,8 @@ bin_libcommon_la_SOURCES = \
 	bin/common/results.h \
 	bin/common/solve.c \
 	bin/common/solve.h \
-	bin/common/solver_flags.c \
-	bin/common/solver_flags.h \
+	bin/common/solver_calls.c \
+	bin/common/solver_calls.h \
 	bin/common/solver_options.c \
 	bin/common/solver_options.h \
 	bin/common/solvers.c \
@@ -44,6 +46,9 @@ bin_libcommon_la_SOURCES = \
 	bin/common/systems_flags.c \
 	bin/common/tool.c \
 	bin/common/tool.h \
+	bin/common/tool_outputs.c \
+	bin/common/tool_parts.h \
+	bin/common/tool_terminal.c \
 	bin/common/units.c \
 	bin/common/units.h
 
@@ -57,6 +62,9 @@ bin_svante_estimate_error_SOURCES = \
 	bin/estimate/estimate.h \
 	bin/estimate/mmm1d.c \
 	bin/estimate/p3m.c \
+	bin/estimate/report.c \
+	bin/estimate/scan.c \
+	bin/estimate/state.h \
 	bin/svante-estimate-error.c
 bin_svante_estimate_error_LDADD = $(utility_ldadd)
 bin_svante_estimate_error_LDFLAGS = $(relative_rpath)

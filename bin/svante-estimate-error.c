@@ -1,36 +1,12 @@
 /* svante-estimate-error(1) */
 #include "common/plot.h"
-#include "common/range.h"
-#include "core/number.h"
-#include "estimate/estimate.h"
+#include "estimate/state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_SCAN_POINTS 100000
-
 /* Rough enough that the parameters alone decide the error of a measurement. */
 #define ANY_ACCURACY 0.1
-
-static const char *const error_keys[ERROR_KINDS] = {
-    "real_error", "kspace_error", "total_error", "measured_error"};
-static const char *const error_labels[ERROR_KINDS] = {"real space", "mesh",
-                                                      "total", "measured"};
-
-struct state {
-    struct charges charges;
-    struct parameters given;
-    int method;
-    double box[3], tilt[3];
-    bool measure;
-    const char *scan, *plot;
-
-    const struct estimator *estimator;
-    struct subject_system system;
-    int scanned; /* a parameter, or -1 */
-    struct range range;
-    struct point *points;
-};
 
 static const struct flag own_flags[] = {
     {"--method", FLAG_CHOICE, offsetof(struct state, method), "mmm1d|p3m",
@@ -50,49 +26,6 @@ static const struct flag own_flags[] = {
     {"--plot", FLAG_TEXT, offsetof(struct state, plot), "FILE.svg|png",
      "draw the scan"},
     {0}};
-
-/* A mesh keeps the proportions that it was given. */
-static void set_scanned(const struct state *state, double value,
-                        struct parameters *parameters)
-{
-    const int scanned = state->scanned;
-    const double *given = state->given.value + scanned;
-    const bool whole =
-        scanned == SVANTE_MMM1D_BESSEL_CUTOFF || scanned >= SVANTE_P3M_MESH_A;
-
-    for (int i = scanned == SVANTE_P3M_MESH_A ? 2 : 0; i >= 0; i--) {
-        const double scaled =
-            i && given[0] > 0 ? fmax(value * given[i] / given[0], 1.0) : value;
-
-        parameters->value[scanned + i] = whole ? round(scaled) : scaled;
-    }
-}
-
-static svante_status parse_scan(struct tool *tool, struct state *state)
-{
-    struct assignment parts = split_assignment(state->scan);
-    char *name = parts.name;
-
-    if (!*name || !parse_range(parts.rest, MAX_SCAN_POINTS, &state->range))
-        return FAIL_USAGE(tool,
-                          "--scan: \"%.60s\" is not PARAM=FROM:TO:COUNT with a "
-                          "count from 1 to %d",
-                          state->scan, MAX_SCAN_POINTS);
-    for (char *c = name; (c = strchr(c, '_'));)
-        *c = '-';
-    for (int i = SVANTE_P3M_ORDER; i >= 0; i--)
-        if (same_word(name, parameter_flag(i)))
-            state->scanned = i;
-    if (state->scanned < 0)
-        return FAIL_USAGE(
-            tool,
-            "--scan: \"%.40s\" is not one of switch-radius, bessel-cutoff, "
-            "pair-error, r-cut, alpha, mesh and cao",
-            name);
-    if (isnan(state->given.value[state->scanned]))
-        set_scanned(state, state->range.from, &state->given);
-    return SVANTE_OK;
-}
 
 static svante_status choose_estimator(struct tool *tool, struct state *state)
 {
@@ -236,101 +169,9 @@ static svante_status estimate_all(struct tool *tool, struct state *state)
     return SVANTE_OK;
 }
 
-static void json_point(struct json *json, const struct point *point)
-{
-    json_parameters(json, &point->parameters);
-    for (int k = 0; k < ERROR_KINDS; k++)
-        if (!isnan(point->error[k]))
-            json_number(json, error_keys[k], point->error[k]);
-}
-
-static void print_json(FILE *stream, const struct tool *tool,
-                       const struct state *state)
-{
-    struct json json = {.stream = stream};
-
-    json_open(&json, NULL, '{');
-    json_text(&json, "method", state->estimator->key);
-    if (state->estimator == &mmm1d_estimator)
-        json_number(&json, "period", wire_period(&state->system));
-    else
-        json_text(&json, "device", tool->device);
-    json_point(&json, &state->points[state->range.count - 1]);
-    if (state->scan) {
-        json_open(&json, "scan", '[');
-        for (int64_t i = 0; i < state->range.count; i++) {
-            json_open(&json, NULL, '{');
-            json_point(&json, &state->points[i]);
-            json_close(&json, '}');
-        }
-        json_close(&json, ']');
-    }
-    json_close(&json, '}');
-}
-
-static void print_summary(FILE *stream, const struct tool *tool,
-                          const struct state *state)
-{
-    const struct units *units = &state->charges.units;
-    const unsigned mask = parameter_mask(&state->points->parameters);
-    const bool wire = state->estimator == &mmm1d_estimator;
-
-    print_row(stream, "method", "%s", state->estimator->key);
-    if (wire)
-        print_row(stream, "period", "%s%s",
-                  format_real(wire_period(&state->system)).text, units->length);
-    else
-        print_row(stream, "device", "%s", tool->device);
-    print_row(stream, "errors", "rms, of the force%s%s%s",
-              *units->force ? ", in" : "", units->force,
-              wire ? "; the pair error has prefactor 1" : "");
-    (void)fputc('\n', stream);
-    for (int64_t i = -1; i < state->range.count; i++) {
-        print_parameter_cells(stream, mask,
-                              i < 0 ? NULL : &state->points[i].parameters);
-        for (int k = 0; k < ERROR_KINDS; k++)
-            if (!isnan(state->points->error[k]) && i < 0)
-                (void)fprintf(stream, " %10s", error_labels[k]);
-            else if (!isnan(state->points->error[k]))
-                (void)fprintf(stream, " %10.3e", state->points[i].error[k]);
-        (void)fputc('\n', stream);
-    }
-}
-
-static svante_status draw(struct tool *tool, const struct state *state)
-{
-    const struct point *first = state->points;
-    const struct series line = {
-        "pair",
-        true,
-        state->range.count,
-        &first->parameters.value[state->scanned],
-        &first->parameters.value[SVANTE_MMM1D_PAIR_ERROR],
-        sizeof *first};
-    struct plot plot = {.x_label = parameter_label(state->scanned),
-                        .y_label = "force error",
-                        .log_x = state->scanned == SVANTE_MMM1D_PAIR_ERROR,
-                        .series_count = !isnan(*line.y),
-                        .series = {line}};
-
-    /* A polynomial splitting has no error in real space to draw. */
-    for (int k = 0; k < ERROR_KINDS; k++)
-        if (k == REAL_ERROR
-                ? first->parameters.value[SVANTE_COULOMB_ALPHA] > 0.0
-                : !isnan(first->error[k])) {
-            struct series *series = &plot.series[plot.series_count++];
-
-            *series = line;
-            series->title = error_labels[k];
-            series->y = &first->error[k];
-        }
-    return plot_draw(tool, state->plot, &plot);
-}
-
 static svante_status run(struct tool *tool, void *user)
 {
     struct state *state = user;
-    FILE *stream = NULL;
 
     if (state->scan)
         TRY(parse_scan(tool, state));
@@ -342,12 +183,7 @@ static svante_status run(struct tool *tool, void *user)
         strcmp(tool->device, "auto") != 0)
         TRY(tool_open_device(tool));
     TRY(estimate_all(tool, state));
-    if (state->plot)
-        TRY(draw(tool, state));
-    TRY(tool_open_report(tool, &stream));
-    if (stream)
-        (tool->json ? print_json : print_summary)(stream, tool, state);
-    return SVANTE_OK;
+    return report_points(tool, state);
 }
 
 static void clean_up(void *user)

@@ -286,6 +286,7 @@ static svante_status run(struct tool *tool, void *user)
         TRY(tool_open_output(tool, OUTPUT_MAIN, tool->output, &state->output));
     for (bool found = true; found;) {
         TRY(process_frame(tool, state));
+        TRY(tool_check_outputs(tool));
         TRY(charges_advance(tool, &state->charges, &found));
     }
     TRY(tool_commit_outputs(tool));

@@ -27,18 +27,9 @@ static svante_status integrate(struct tool *tool, void *user)
     return SVANTE_OK;
 }
 
-static void clean_up(void *user)
+static void clean_up(void *run)
 {
-    struct run *run = user;
-
-    records_close(&run->records);
-    svante_dynamics_destroy(run->dynamics);
-    svante_coulomb_destroy(run->solver);
-    svante_particles_destroy(run->particles);
-    model_free(&run->model);
-    free_options(&run->options);
-    free_options(&run->kept);
-    free(run->text.data);
+    run_free(run);
 }
 
 int main(int argc, char **argv)

@@ -145,25 +145,49 @@ static void write_script(FILE *script, const char *path,
         write_points(script, plot, &plot->series[i]);
 }
 
-static svante_status run_gnuplot(struct tool *tool, FILE *script, FILE *picture)
+/* Returns 0 or an errno. */
+static int start_gnuplot(const struct tool *tool, int script, int picture,
+                         pid_t *child)
 {
     char *const arguments[] = {"gnuplot", "--default-settings", NULL};
     posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int result = 0;
 
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, script, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, picture, STDOUT_FILENO);
     /* It warns about the range of a single point. */
     if (!tool->verbose)
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
                                          O_WRONLY, 0);
 
     const int error =
-        posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+        posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
 
     posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static void copy_all(int from, FILE *to)
+{
+    char block[BUFSIZ];
+
+    for (ssize_t bytes; (bytes = read(from, block, sizeof block)) > 0;)
+        (void)fwrite(block, 1, (size_t)bytes, to);
+}
+
+/* The picture passes through a pipe, since gnuplot ignores a full disk. */
+static svante_status run_gnuplot(struct tool *tool, FILE *script, FILE *picture)
+{
+    int ends[2], result = 0;
+    pid_t child = 0;
+    int error = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
+
+    if (!error) {
+        error = start_gnuplot(tool, fileno(script), ends[1], &child);
+        close(ends[1]);
+        copy_all(ends[0], picture);
+        close(ends[0]);
+    }
     if (error)
         return FAIL(&tool->message, SVANTE_ERROR_IO,
                     "--plot needs gnuplot, which does not start: %s",
@@ -171,7 +195,7 @@ static svante_status run_gnuplot(struct tool *tool, FILE *script, FILE *picture)
     if (waitpid(child, &result, 0) != child || result != 0)
         return FAIL(&tool->message, SVANTE_ERROR_IO,
                     "gnuplot could not draw the plot; --verbose shows why");
-    return SVANTE_OK;
+    return tool_check_outputs(tool);
 }
 
 svante_status plot_draw(struct tool *tool, const char *path,
@@ -186,7 +210,7 @@ svante_status plot_draw(struct tool *tool, const char *path,
 
     if (script)
         write_script(script, path, plot);
-    if (script && fseek(script, 0, SEEK_SET) == 0)
+    if (script && !ferror(script) && fseek(script, 0, SEEK_SET) == 0)
         status = run_gnuplot(tool, script, picture);
     else
         status = FAIL(&tool->message, SVANTE_ERROR_IO,

@@ -3,7 +3,8 @@
 #ifndef SVANTE_BIN_SOLVERS_H
 #define SVANTE_BIN_SOLVERS_H
 
-#include "common/solver_flags.h"
+#include "common/plan_summary.h"
+#include "common/solver_calls.h"
 
 #define MAX_SOLVERS 2
 

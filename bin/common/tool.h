@@ -65,8 +65,10 @@ svante_status tool_check(struct tool *tool, svante_status status);
 svante_status tool_open_output(struct tool *tool, enum output_kind kind,
                                const char *path, FILE **stream);
 
-/* Puts those files in place now, so that no summary announces one that fails.
- */
+/* Fails if a write to one of those has, so that a long run can end early. */
+svante_status tool_check_outputs(struct tool *tool);
+
+/* Puts them in place now, so that no summary announces one that fails. */
 svante_status tool_commit_outputs(struct tool *tool);
 
 /* False if either is NULL. */

@@ -2,7 +2,7 @@
 #ifndef SVANTE_BIN_ESTIMATE_H
 #define SVANTE_BIN_ESTIMATE_H
 
-#include "common/solver_flags.h"
+#include "common/solver_calls.h"
 
 /* A file's charges, or those that the flags describe. */
 struct subject_system {

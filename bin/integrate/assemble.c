@@ -289,3 +289,15 @@ svante_status start_run(struct tool *tool, struct run *run)
     return check_run_call(
         tool, run, svante_dynamics_run(run->dynamics, 0, SVANTE_OUTPUT_ENERGY));
 }
+
+void run_free(struct run *run)
+{
+    records_close(&run->records);
+    svante_dynamics_destroy(run->dynamics);
+    svante_coulomb_destroy(run->solver);
+    svante_particles_destroy(run->particles);
+    model_free(&run->model);
+    free_options(&run->options);
+    free_options(&run->kept);
+    free(run->text.data);
+}

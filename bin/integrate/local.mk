@@ -1,4 +1,6 @@
-bin_svante_integrate_SOURCES = \
+# A library, so that the fuzz targets reach its parsers.
+noinst_LTLIBRARIES += bin/libintegrate.la
+bin_libintegrate_la_SOURCES = \
 	bin/integrate/assemble.c \
 	bin/integrate/baths.c \
 	bin/integrate/bonded.c \
@@ -18,7 +20,7 @@ bin_svante_integrate_SOURCES = \
 	bin/integrate/species.c \
 	bin/integrate/walls.c \
 	bin/integrate/wrap.c \
-	bin/integrate/xyz_input.c \
-	bin/svante-integrate.c
-bin_svante_integrate_LDADD = $(utility_ldadd)
+	bin/integrate/xyz_input.c
+
+bin_svante_integrate_LDADD = bin/libintegrate.la $(utility_ldadd)
 bin_svante_integrate_LDFLAGS = $(relative_rpath)

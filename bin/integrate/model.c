@@ -104,8 +104,10 @@ static svante_status skip_to_last_frame(struct tool *tool,
         skipped = found ? end_of_last : skipped;
         end_of_last = charges->reader.line_number;
     }
-    for (int64_t line = 0; line < skipped; line++)
-        start = strchr(start, '\n') + 1;
+    for (int64_t line = 0; line < skipped; line++) {
+        start = strchrnul(start, '\n');
+        start += *start != '\0';
+    }
     text->used -= (size_t)(start - text->data);
     memmove(text->data, start, text->used);
     return SVANTE_OK;

@@ -2,7 +2,8 @@
 #ifndef SVANTE_BIN_INTEGRATE_OPTIONS_H
 #define SVANTE_BIN_INTEGRATE_OPTIONS_H
 
-#include "common/solver_flags.h"
+#include "common/charges.h"
+#include "common/solver_options.h"
 
 #define PAIR_STYLES "lj|wca|none"
 #define BOND_STYLES "harmonic|fene|none"

@@ -6,6 +6,7 @@
 
 #define USUAL_LOG_INTERVAL 100
 #define USUAL_TRAJECTORY_INTERVAL 1000
+#define MOST_STEPS ((int64_t)1 << 53)
 #define AKMA_FEMTOSECONDS 48.88821
 
 const char *const log_column_names[LOG_COLUMNS] = {
@@ -283,14 +284,18 @@ svante_status records_archive(struct archive *archive, struct records *records)
         ARCHIVE(archive, "file_checksum", records->marks[kind].checksum);
     }
     ARCHIVE_WITHIN(archive, "dcd_atoms", records->dcd.atoms, 0, MOST_DCD_ATOMS);
-    ARCHIVE_WITHIN(archive, "dcd_frames", records->dcd.frames, 0, INT64_MAX);
-    ARCHIVE(archive, "dcd_first_step", records->dcd.first_step);
-    ARCHIVE(archive, "dcd_interval", records->dcd.interval);
+    ARCHIVE_WITHIN(archive, "dcd_frames", records->dcd.frames, 0, MOST_STEPS);
+    ARCHIVE_WITHIN(archive, "dcd_first_step", records->dcd.first_step, 0,
+                   2 * MOST_STEPS);
+    ARCHIVE_WITHIN(archive, "dcd_interval", records->dcd.interval, 0,
+                   MOST_STEPS);
     ARCHIVE(archive, "dcd_time_step", records->dcd.time_step);
-    ARCHIVE_WITHIN(archive, "rows", records->rows, 0, INT64_MAX);
+    ARCHIVE_WITHIN(archive, "rows", records->rows, 0, MOST_STEPS);
     ARCHIVE_WITHIN(archive, "thinnings", records->thinnings, 0, 60);
     TRY(archive_view(archive, "plotted", &rows, &bytes));
-    if (bytes % sizeof(struct log_row) != 0)
+    if (bytes % sizeof(struct log_row) != 0 ||
+        bytes > MOST_PLOTTED_ROWS * sizeof(struct log_row) ||
+        (bytes == 0) != (records->rows == 0))
         return archive_refuse(archive, "plotted");
     return archive->stream ? SVANTE_OK
                            : growing_append(&records->plotted, rows, bytes,

@@ -9,7 +9,7 @@
 
 static const struct archive_kind attachment_kind = {"SVANTEIN", 1};
 
-/* Each text ends in a zero byte. */
+/* Each text ends in a zero byte. The lines of the input end in \n alone. */
 struct passage {
     const void *text;
     size_t bytes;
@@ -36,7 +36,9 @@ static svante_status archive_attachment(struct archive *archive,
 
         TRY(archive_view(archive, keys[n], &passage->text, &passage->bytes));
         if (passage->bytes == 0 ||
-            ((const char *)passage->text)[passage->bytes - 1] != '\0')
+            ((const char *)passage->text)[passage->bytes - 1] != '\0' ||
+            (n == PASSAGE_INPUT &&
+             strcspn(passage->text, "\r") != passage->bytes - 1))
             return archive_refuse(archive, keys[n]);
     }
     ARCHIVE(archive, "input_checksum", run->checksum);
@@ -189,22 +191,20 @@ static svante_status read_input(struct tool *tool, struct run *run)
     return status;
 }
 
-static svante_status read_checkpoint(struct tool *tool, struct run *run)
+svante_status take_attachment(struct tool *tool, struct run *run,
+                              const void *data, size_t bytes)
 {
     const uint64_t checksum = run->checksum;
     struct passage passages[PASSAGES] = {{0}};
     struct archive archive;
-    const void *data = NULL;
-    int64_t bytes = 0;
 
-    CALL(tool, svante_checkpoint_read_attachment(tool->context, run->resumed,
-                                                 &data, &bytes));
     if (bytes < 8 || memcmp(data, attachment_kind.magic, 8) != 0)
         return FAIL_USAGE(tool, "%s is another program's checkpoint",
                           run->resumed);
-    TRY(archive_start_reading(&archive, attachment_kind, data, (size_t)bytes,
+    TRY(archive_start_reading(&archive, attachment_kind, data, bytes,
                               run->resumed, &tool->message));
     TRY(archive_attachment(&archive, run, passages));
+    TRY(archive_finish_reading(&archive));
     if (run->name && checksum != run->checksum)
         return FAIL_USAGE(tool,
                           "%s is not the input of the run in %s; name another "
@@ -218,6 +218,16 @@ static svante_status read_checkpoint(struct tool *tool, struct run *run)
     inherit_device(tool, run, passages[PASSAGE_DEVICE].text,
                    passages[PASSAGE_VECTOR_LEVEL].text);
     return inherit_flags(tool, run);
+}
+
+static svante_status read_checkpoint(struct tool *tool, struct run *run)
+{
+    const void *data = NULL;
+    int64_t bytes = 0;
+
+    CALL(tool, svante_checkpoint_read_attachment(tool->context, run->resumed,
+                                                 &data, &bytes));
+    return take_attachment(tool, run, data, (size_t)bytes);
 }
 
 static bool exists(const char *path)

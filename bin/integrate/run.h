@@ -2,6 +2,7 @@
 #ifndef SVANTE_BIN_INTEGRATE_RUN_H
 #define SVANTE_BIN_INTEGRATE_RUN_H
 
+#include "common/plan_summary.h"
 #include "integrate/records.h"
 
 struct run {
@@ -32,6 +33,7 @@ struct run {
 
 /* assemble.c: makes the library's objects, or loads them. */
 svante_status assemble_run(struct tool *tool, struct run *run);
+void run_free(struct run *run);
 
 /* Relaxes, draws velocities, and tunes. */
 svante_status start_run(struct tool *tool, struct run *run);
@@ -51,6 +53,10 @@ svante_status review_compressibility(struct tool *tool, struct run *run);
 
 /* resume.c: reads the input, or the checkpoint and the flags in it. */
 svante_status open_input(struct tool *tool, struct run *run);
+
+/* The part of that which reads the attachment. The run points into the data. */
+svante_status take_attachment(struct tool *tool, struct run *run,
+                              const void *data, size_t bytes);
 svante_status save_checkpoint(struct tool *tool, struct run *run,
                               const char *path);
 

@@ -1,5 +1,6 @@
 /* An XYZ frame as a data file would have it, with a type for each species. */
 #include "core/elements.h"
+#include "core/names.h"
 #include "integrate/model.h"
 
 #include <string.h>
@@ -9,36 +10,51 @@
 /* Files keep eight digits or so of each column. */
 #define SAME_VELOCITY 1e-5
 
-static svante_status read_species(const struct xyz_frame *frame,
-                                  struct data_file *data)
+static svante_status number_species(const struct xyz_frame *frame,
+                                    struct data_file *data, struct names *known)
 {
     const struct xyz_column *column = xyz_find_column(frame, "species");
+    struct data_type *types = data->types[DATA_ATOMS];
     const char *word = frame->rows.data;
-    int64_t known = 0;
 
     column = column ? column : xyz_find_column(frame, "Z");
-    TRY(data_make_types(data, DATA_ATOMS,
-                        smaller(frame->rows_read, MOST_SPECIES)));
     for (int64_t i = 0; i < frame->rows_read; i++) {
-        struct data_type *types = data->types[DATA_ATOMS];
         const char *name = "X";
-        int64_t type = 1;
 
         for (int k = 0; k < frame->row_width; k++, word += strlen(word) + 1)
             name = column && k == column->first ? word : name;
-        while (type <= known && strcmp(types[type].label, name) != 0)
-            type++;
+
+        const struct name *found = names_find_exact(known, name);
+        const int type = found ? found->index : known->count + 1;
+
+        data->atoms[i].type = type;
+        if (found)
+            continue;
         if (type > MOST_SPECIES || strlen(name) >= sizeof types->label)
             return FAIL_IN_FRAME(
                 frame, xyz_row_line(frame, i),
                 "there may be %d species, with names of up to %zu bytes",
                 MOST_SPECIES, sizeof types->label - 1);
         memcpy(types[type].label, name, strlen(name));
-        known = larger(known, type);
-        data->atoms[i].type = type;
+        names_insert(known, (struct name){name, type});
     }
-    data->type_count[DATA_ATOMS] = known;
+    data->type_count[DATA_ATOMS] = known->count;
     return SVANTE_OK;
+}
+
+static svante_status read_species(const struct xyz_frame *frame,
+                                  struct data_file *data)
+{
+    const int64_t most = smaller(frame->rows_read, MOST_SPECIES);
+    struct names known = {0};
+
+    TRY(data_make_types(data, DATA_ATOMS, most));
+    ALLOCATE(data->message, known.list, most);
+
+    const svante_status status = number_species(frame, data, &known);
+
+    free(known.list);
+    return status;
 }
 
 /* NULL if there is no such column. */

@@ -1,6 +1,6 @@
-/* A Coulomb solver for a file, and its plans as output. */
-#ifndef SVANTE_BIN_SOLVER_FLAGS_H
-#define SVANTE_BIN_SOLVER_FLAGS_H
+/* Making, running and timing a file's Coulomb solver. */
+#ifndef SVANTE_BIN_SOLVER_CALLS_H
+#define SVANTE_BIN_SOLVER_CALLS_H
 
 #include "common/charges.h"
 #include "common/solver_options.h"
@@ -19,22 +19,5 @@ svante_status compute_with(svante_coulomb *solver, int index, unsigned outputs);
 svante_status time_forces(struct tool *tool, const struct charges *charges,
                           svante_coulomb *solver, int index, int64_t repeat,
                           double *seconds);
-
-/* A copy of a plan that outlives it. */
-struct plan_summary {
-    const char *method, *precision;
-    struct parameters parameters;
-    double estimated_error, measured_error, seconds;
-};
-
-struct plan_summary summarise_plan(const svante_coulomb_plan *plan);
-
-/* Writes members, not a whole object. */
-void json_plan(struct json *json, const struct plan_summary *plan);
-void print_named_plan(FILE *stream, const char *label,
-                      const struct plan_summary *plan,
-                      const struct units *units);
-void print_plan(FILE *stream, const struct plan_summary *plan,
-                const struct units *units);
 
 #endif
