@@ -2,7 +2,7 @@ benchmarks = bench/batch bench/chemistry bench/estimate bench/lattice \
 	bench/ode bench/transfer bench/water
 noinst_PROGRAMS += $(benchmarks)
 EXTRA_DIST += bench/dynamics bench/dynamics-peers bench/lammps-water bench/ranks-model \
-	bench/ranks-runs
+	bench/ranks-runs bench/readers
 
 noinst_LTLIBRARIES += bench/libtiming.la
 bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h

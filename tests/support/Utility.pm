@@ -45,7 +45,10 @@ sub shell {
 
 sub have { return (shell(@_))[0] == 0 }
 
-sub utility { return shell("'$ENV{SVANTE_TEST_BIN}'/svante-$_[0]") }
+# What the shell does before it starts a utility.
+our $PRELUDE = '';
+
+sub utility { return shell("$PRELUDE '$ENV{SVANTE_TEST_BIN}'/svante-$_[0]") }
 
 sub json_of {
     my ($status, $out, $err) = utility("$_[0] --json");
