@@ -177,20 +177,20 @@ static svante_status tabulate(struct tool *tool, struct model *model)
 {
     struct data_file *data = model->data;
     struct growing *kept = &data->tables[DATA_ATOMS].rows;
-    const struct data_row *given = rows_of(data, DATA_ATOMS),
-                          *end = given + row_count(data, DATA_ATOMS);
+    const struct data_row *given = rows_of(data, DATA_ATOMS);
+    const int64_t count = row_count(data, DATA_ATOMS);
     struct grid grid = {.types = data->type_count[DATA_ATOMS]};
 
-    for (const struct data_row *row = given; row < end; row++)
-        grid.crossed |= row->type[0] != row->type[1];
+    for (int64_t k = 0; k < count; k++)
+        grid.crossed |= given[k].type[0] != given[k].type[1];
     if (grid.crossed && grid.types > MOST_CROSSED_TYPES)
         return FAIL_USAGE(
             tool, "%s: coefficients between two types are for up to %d types",
             data->name, MOST_CROSSED_TYPES);
     grid.size = grid.crossed ? grid.types * (grid.types + 1) / 2 : grid.types;
     ALLOCATE(data->message, grid.rows, grid.size);
-    for (const struct data_row *row = given; row < end; row++)
-        enter_row(&grid, row);
+    for (int64_t k = 0; k < count; k++)
+        enter_row(&grid, given + k);
     free(kept->data);
     *kept =
         (struct growing){(char *)grid.rows, (size_t)grid.size * sizeof *given,
