@@ -1,9 +1,9 @@
 script_tests += \
 	tests/data-file.t \
-	tests/interface.t \
-	tests/limits.t \
-	tests/surroundings.t \
 	tests/utilities.t \
+	tests/utility-interface.t \
+	tests/utility-limits.t \
+	tests/utility-surroundings.t \
 	tests/xyz.t
 
 check_PROGRAMS += tests/files
