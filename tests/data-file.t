@@ -70,7 +70,13 @@ for my $style (sort keys %styles) {
     near json_of('integrate in.data --steps 0 --species "*=1,3,1"')->{vdw}, -3, 1e-6, "style $style shows in its columns";
 }
 
+my $long = 'x' x 40;
+my $labelled = "units lj\n${box}Atom Type Labels\n1 ${long}b\n2 ${long}a\nMasses\n${long}a 3\n${long}b 5\nAtoms\n1 ${long}a 1 1 1\n2 ${long}b 2 2 2\n";
+json_of('integrate --steps 0 --pair none -o out.xyz ' . spew 'in.data', $labelled);
+is_deeply [map { 0 + $_->[0] } @{ (frames_of('out.xyz'))[0]{columns}{masses} }], [3, 5], 'long labels name their types';
+
 my @refusals = (
+    [$labelled =~ s/^2 x+\Ka$/b/mr,                   'in.data:7: atom types 1 and 2 both have the label'],
     [$clean =~ s/; units real//r,                     'in.data:1: the title does not say which units'],
     [$clean =~ s/units real/units si/r,               'no support for units si'],
     [$clean =~ s/^12 2 3 .*//msr,                     'Atoms ends after 6 of its 8 rows; is the file truncated?'],

@@ -144,8 +144,8 @@ static svante_status read_data(struct message *message, struct data_file *data)
         status = data_read(&reader, STYLE_UNKNOWN, data);
     text_close(&reader);
     TRY(status);
-    data_unwrap(data, 7);
-    return data_replicate(data, copies, 7);
+    data_unwrap(data, SVANTE_PERIODIC_ALL);
+    return data_replicate(data, copies, SVANTE_PERIODIC_ALL);
 }
 
 static double data_file(svante_context *context)
@@ -158,9 +158,9 @@ static double data_file(svante_context *context)
 
     SURVIVE(read_data(&context->message, &data));
     SURVIVE(data_term_atoms(&data, DATA_BONDS, true, &ids));
-    SURVIVE(data_to_frame(&data, 7, false, true, &frame));
+    SURVIVE(data_to_frame(&data, SVANTE_PERIODIC_ALL, false, true, &frame));
     SURVIVE(atomic_open(&file, scratch, &context->message));
-    data_write(file.stream, &data, 7, "copy");
+    data_write(file.stream, &data, SVANTE_PERIODIC_ALL, "copy");
     xyz_write(file.stream, &frame, none, none);
     SURVIVE(atomic_commit(&file, &context->message));
 

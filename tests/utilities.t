@@ -96,6 +96,7 @@ refused "forces $wide -o missing/out.xyz", 2, 'missing/out.xyz: cannot write';
 refused "forces $wide -o /dev/full", 1, 'No space left';
 refused "forces $wide --plan $wide", 2, 'wire-wide.xyz:1: this is not a plan';
 refused "forces $chain --probes $chain", 2, 'madelung-chain.xyz:3: this probe coincides';
+refused "forces $chain --probes probes.xyz --probes-output one.xyz -o one.xyz", 2, 'two outputs both name one.xyz';
 refused "tune $wide --switch-radius 5", 2, 'at most the period, 4';
 refused "tune $wide --plot x.pdf", 2, 'must end in .svg or .png';
 refused 'estimate-error --box 1 1 1 --switch-radius 1', 2, 'either --bessel-cutoff or --pair-error';

@@ -58,6 +58,12 @@ for my $name (@names) {
     refused "$command{$name} $broken", 1, 'standard output: cannot write: Broken pipe';
     refused "$command{$name} >&-", 1, 'standard output: cannot write: Bad file';
     refused "$command{$name} -o /dev/full", 1, '/dev/full: cannot write: No space left';
+
+    # A regular file that cannot grow. The message needs a pipe.
+    local $Utility::PRELUDE = '( (ulimit -f 0;';
+    spew 'kept', 'precious';
+    is_deeply [(utility("$command{$name} -o kept) 2>&1; echo \$?) | cat"))[1], slurp('kept')],
+        ["svante-$name: kept: cannot write: File too large\n1\n", 'precious'], "$name keeps the old file";
 }
 
 for my $flag (qw(--log --trajectory --write-data)) {

@@ -34,8 +34,7 @@ static svante_status settle_data_units(struct tool *tool,
 svante_status charges_read_data(struct tool *tool, struct charges *charges)
 {
     struct data_file *data = &charges->data;
-    unsigned periodic =
-        SVANTE_PERIODIC_A | SVANTE_PERIODIC_B | SVANTE_PERIODIC_C;
+    unsigned periodic = SVANTE_PERIODIC_ALL;
     int64_t copies[3];
 
     TRY(charges_periodic(tool, charges, &periodic));

@@ -1,5 +1,4 @@
-/* What all utilities share: the common flags, the context, output and errors.
- */
+/* What all utilities share: common flags, the context, output and errors. */
 #ifndef SVANTE_BIN_TOOL_H
 #define SVANTE_BIN_TOOL_H
 

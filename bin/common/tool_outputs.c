@@ -14,6 +14,10 @@ svante_status tool_open_output(struct tool *tool, enum output_kind kind,
                                const char *path, FILE **stream)
 {
     TRY(atomic_open(&outputs[kind], path, &tool->message));
+    for (enum output_kind other = 0; other < OUTPUT_KINDS; other++)
+        if (other != kind && outputs[other].temporary[0] &&
+            same_path(outputs[other].destination, outputs[kind].destination))
+            return FAIL_USAGE(tool, "two outputs both name %.200s", path);
     *stream = outputs[kind].stream;
     return SVANTE_OK;
 }

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <svante/particles.h>
 
 #define PLAIN_COLUMNS "species:S:1:pos:R:3"
 #define SEPARATORS " ,[]"
@@ -234,7 +235,7 @@ static svante_status parse_periodic(struct xyz_frame *frame,
                            !key[1].value && truth_of(key[1].name) >= 0;
 
     if (found == 1 && !cut_short)
-        frame->periodic *= 7;
+        frame->periodic *= SVANTE_PERIODIC_ALL;
     else if (found != 3 || next_item(&cursor, item, sizeof item))
         return FAIL_IN_COMMENT(frame,
                                "pbc needs three values in quotes, as in %s",
@@ -250,7 +251,7 @@ static svante_status parse_cell(struct xyz_frame *frame)
     TRY(find_single_key(frame, "pbc", &pbc));
     memset(frame->lattice, 0, sizeof frame->lattice);
     frame->has_lattice = lattice != NULL;
-    frame->periodic = lattice ? 7 : 0;
+    frame->periodic = lattice ? SVANTE_PERIODIC_ALL : 0;
     if (lattice)
         TRY(xyz_key_reals(frame, lattice, 9, frame->lattice));
     return pbc ? parse_periodic(frame, pbc) : SVANTE_OK;
