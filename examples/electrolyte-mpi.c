@@ -206,9 +206,7 @@ static void set_up(void)
     const double cell[9] = {BOX, 0, 0, 0, BOX, 0, 0, 0, BOX};
 
     check(svante_particles_create(context, 0, &store));
-    check(svante_particles_set_cell(store, cell,
-                                    SVANTE_PERIODIC_A | SVANTE_PERIODIC_B |
-                                        SVANTE_PERIODIC_C));
+    check(svante_particles_set_cell(store, cell, SVANTE_PERIODIC_ALL));
     check(svante_mpi_coulomb_create(store, SVANTE_MPI_AUTO, &solver));
     check(svante_coulomb_set_method(solver, SVANTE_COULOMB_P3M));
     check(svante_coulomb_set_prefactor(solver, BJERRUM_LENGTH));
