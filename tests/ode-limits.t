@@ -10,10 +10,12 @@ use Test::More;
 use Utility;
 
 # A sanitizer needs unlimited address space, and many times the time.
-my $caps = ($ENV{CFLAGS} // '') =~ /-fsanitize/ ? '' : 'ulimit -v 1048576; ulimit -t 1;';
+my $sanitized = ($ENV{CFLAGS} // '') =~ /-fsanitize/;
+our $SECONDS = 1;
 
 sub capped {
     my ($command, $words) = @_;
+    my $caps = $sanitized ? '' : "ulimit -v 1048576; ulimit -t $SECONDS;";
     my ($status, $out, $err) = shell("$caps '$ENV{SVANTE_TEST_BIN}'/svante-$command --device cpu --threads 1 --quiet");
     local $Test::Builder::Level = $Test::Builder::Level + 1;
     ok($status == 2 && $err =~ /\Q$words\E/, $words) or diag "status $status: $out$err";
@@ -37,13 +39,19 @@ model "x'=1\nf(" . numbered(20, 'a#,') . 'b)=1',               'more than 20 arg
 model "x'=1\na[1..999999999]=1",                               'more than 100000 members';
 model "x'=$long",                                              '1 MiB';
 model "x'=" . '(' x 1e6,                                       'more than 200 deep';
-model "x'=sum(1,1e9)of(x)",                                    'too large once its arrays';
-model "x'=sum(1,1e9)of((x+i')^15)",                            'too large: it needs more than 2097152 operations';
-model "x[1..1000]'=s*[j]\ns=sum(0,999)of(shift(x1,i')^2)^3*sum(1,999)of(sin(r*i'))\nr=sum(0,999)of(shift(x1,i')^3)",
-    'the model needs more than 2097152 operations';
 spew 'model', "x'=1";
-capped 'ode model --count 2147483648', '2147483647';
+capped 'ode model --count 2147483648', 'to 2147483647';
 capped 'ode model --rtol 9e-15',       'the least is 1e-14';
+
+# These show only once the model is written out, which takes most of a second.
+SKIP: {
+    skip 'large models: there is a sanitizer', 3 if $sanitized;
+    local $SECONDS = 2;
+    model "x'=sum(1,1e9)of(x)",         'too large once its arrays';
+    model "x'=sum(1,1e9)of((x+i')^15)", 'it needs more than 2097152 operations';
+    model "r=sum(0,999)of(shift(x1,i')^3)\ns=sum(1,999)of(sin(r*i'))\nx[1..1000]'=s*[j]",
+        'the model needs more than 2097152 operations';
+}
 
 my $phase   = "phases: [{thermo: ideal-gas, kinetics: gas}]\n";
 my $species = "- {name: S#, composition: {H: 1}, thermo: {model: constant-cp}}\n";

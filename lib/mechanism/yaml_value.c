@@ -23,9 +23,9 @@ struct value value_member(const struct value *map, const char *key)
     const struct node *node = map->node;
 
     if (node && node->kind == NODE_MAP && node->index) {
-        const struct name *found = names_find(node->index, key);
+        const struct name *found = names_find_exact(node->index, key);
 
-        if (found && same_text(found->text, key))
+        if (found)
             return value_item(map, found->index);
     } else if (node && node->kind == NODE_MAP) {
         for (int k = 0; k < node->count; k++)

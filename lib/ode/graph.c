@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define FIRST_CAPACITY 256
+#define ID_MASK (MAX_TERMS - 1)
 #define MAX_WHOLE_POWER 16
 
 int operand_count(enum operation operation)
@@ -45,23 +46,39 @@ static uint64_t value_bits(const struct term *term)
     return bits;
 }
 
-/* Where the term stands in the table, or would. */
-static term_id *entry_of(const struct graph *graph, const struct term *term)
+static uint64_t hash_of(const struct term *term)
 {
-    const uint64_t mask = 2 * (uint64_t)graph->capacity - 1;
     uint64_t hash = value_bits(term) ^ term->operation;
 
     for (int k = 0; k < 3; k++)
-        hash = random_bits(&hash) ^ (uint32_t)term->operand[k];
-    for (hash = random_bits(&hash);; hash++) {
-        term_id *entry = &graph->table[hash & mask];
+        hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U +
+               (uint32_t)term->operand[k];
+    return random_bits(&hash);
+}
+
+/* An entry has some of the hash above its term's id. That spares a large graph
+ * most of its misses of the cache. */
+static int32_t tag_of(uint64_t hash)
+{
+    return (int32_t)(hash >> 33) & ~ID_MASK;
+}
+
+/* Where the term stands in the table, or would. */
+static int32_t *entry_of(const struct graph *graph, const struct term *term,
+                         uint64_t hash)
+{
+    const uint64_t mask = 2 * (uint64_t)graph->capacity - 1;
+
+    for (uint64_t place = hash;; place++) {
+        int32_t *entry = &graph->table[place & mask];
 
         if (*entry == NO_TERM)
             return entry;
 
-        const struct term *other = &graph->terms[*entry];
+        const struct term *other = &graph->terms[*entry & ID_MASK];
 
-        if (other->operation == term->operation &&
+        if ((*entry & ~ID_MASK) == tag_of(hash) &&
+            other->operation == term->operation &&
             value_bits(other) == value_bits(term) &&
             memcmp(other->operand, term->operand, sizeof term->operand) == 0)
             return entry;
@@ -77,7 +94,7 @@ static svante_status grow(struct graph *graph)
         return SVANTE_ERROR_UNSUPPORTED;
 
     struct term *terms = realloc(graph->terms, capacity * sizeof *terms);
-    term_id *table = terms ? malloc(2 * capacity * sizeof *table) : NULL;
+    int32_t *table = terms ? malloc(2 * capacity * sizeof *table) : NULL;
 
     if (terms)
         graph->terms = terms;
@@ -86,33 +103,41 @@ static svante_status grow(struct graph *graph)
     free(graph->table);
     graph->table = memset(table, 0xff, 2 * capacity * sizeof *table);
     graph->capacity = (int32_t)capacity;
-    for (term_id id = 0; id < graph->count; id++)
-        *entry_of(graph, &terms[id]) = id;
+    for (term_id id = 0; id < graph->count; id++) {
+        const uint64_t hash = hash_of(&terms[id]);
+
+        *entry_of(graph, &terms[id], hash) = tag_of(hash) | id;
+    }
     return SVANTE_OK;
 }
 
 static term_id intern(struct graph *graph, struct term term)
 {
+    const uint64_t hash = hash_of(&term);
+
     if (graph->status == SVANTE_OK && graph->count == graph->capacity &&
-        (graph->count == 0 || *entry_of(graph, &term) == NO_TERM))
+        (graph->count == 0 || *entry_of(graph, &term, hash) == NO_TERM))
         graph->status = grow(graph);
     if (graph->status != SVANTE_OK)
         return NO_TERM;
 
-    term_id *entry = entry_of(graph, &term);
+    int32_t *entry = entry_of(graph, &term, hash);
 
     if (*entry == NO_TERM) {
-        *entry = graph->count++;
-        graph->terms[*entry] = term;
+        graph->terms[graph->count] = term;
+        *entry = tag_of(hash) | graph->count++;
     }
-    return *entry;
+    return *entry & ID_MASK;
 }
 
 /* Last first, so that no other term has probed past an entry that goes. */
 void graph_take_back(struct graph *graph, int32_t count)
 {
-    while (graph->count > count)
-        *entry_of(graph, &graph->terms[--graph->count]) = NO_TERM;
+    while (graph->count > count) {
+        const struct term *last = &graph->terms[--graph->count];
+
+        *entry_of(graph, last, hash_of(last)) = NO_TERM;
+    }
     graph->status = SVANTE_OK;
 }
 

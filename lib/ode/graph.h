@@ -30,7 +30,7 @@ struct term {
 struct graph {
     struct term *terms;
     int32_t count, capacity;
-    term_id *table; /* by hash; twice the capacity */
+    int32_t *table; /* by hash; twice the capacity */
     /* The first failure to grow. Every new term is NO_TERM from then on, as is
      * any with NO_TERM for an operand, so one check covers a whole formula. */
     svante_status status;

@@ -103,6 +103,9 @@ const struct infix *xpp_infix_at(const char *text)
         {COMPOSED("||", 2, either), BINDS_AS_SUM, RANK_OR},
         {COMPOSED("|", 2, either), BINDS_AS_SUM, RANK_OR}};
 
+    /* Most operands end so. */
+    if (*text == ')' || *text == ',')
+        return NULL;
     for (int i = 0; i < COUNT_OF(operators); i++) {
         const char *name = operators[i].builtin.name;
 
