@@ -117,7 +117,7 @@ bundle: all $(check_PROGRAMS)
 	done
 	cp -R $(addprefix $(srcdir)/,tests/data tests/clients $(script_tests)) $(bundle_dir)/tests
 	cp $(srcdir)/tests/support/*.pm $(srcdir)/tests/support/mpirun $(bundle_dir)/tests/support
-	cp $(srcdir)/bench/dynamics $(bundle_dir)/bench
+	cp $(addprefix $(srcdir)/bench/,diffrax-sweeps dynamics openmm-water survey) $(bundle_dir)/bench
 	cp -R $(srcdir)/examples $(srcdir)/include $(bundle_dir)
 	cp $(srcdir)/tests/run-bundle $(bundle_dir)/run
 	chmod -R u+w $(bundle_dir)
