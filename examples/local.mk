@@ -7,6 +7,7 @@ dist_example_DATA = \
 	examples/bn-nanotube.xyz \
 	examples/chain.c \
 	examples/electrolyte-mpi.c \
+	examples/film.xyz \
 	examples/flame.c \
 	examples/hydrogen.yaml \
 	examples/lorenz.ode \
@@ -17,4 +18,6 @@ dist_example_DATA = \
 	examples/pore.data \
 	examples/reaction-diffusion.c \
 	examples/robertson.ode \
-	examples/svante_ase.py
+	examples/salt.xyz \
+	examples/svante_ase.py \
+	examples/water.data

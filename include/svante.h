@@ -2,6 +2,11 @@
 #ifndef SVANTE_H
 #define SVANTE_H
 
+/* Of these headers; svante_version gives that of the library. */
+#define SVANTE_VERSION_MAJOR 1
+#define SVANTE_VERSION_MINOR 0
+#define SVANTE_VERSION_PATCH 0
+
 #include <svante/array.h>
 #include <svante/context.h>
 #include <svante/coulomb.h>

@@ -1,4 +1,5 @@
 installed_tests += \
+	tests/manual-commands.t \
 	tests/examples.t \
 	tests/example-cuda.t \
 	tests/example-ase.t \

@@ -10,15 +10,11 @@ use Test::More;
 use Installed;
 use Utility;
 
-my %ESCAPES = ('e' => '\\', '-' => '-', '(aq' => "'", '(ha' => '^');
-
-sub plain { return $_[0] =~ s{\\(\(..|.)}{$ESCAPES{$1} // die "an example has the escape \\$1"}ger }
-
 output_of("cp '$EXAMPLES/hydrogen.yaml' .");
 for my $path (glob "'$MAN/man3/*.3'") {
     my $page = $path =~ s{.*/}{}r;
     my ($section) = slurp($path) =~ /^\.SH EXAMPLES\n(.*?)^\.SH /ms or next;
-    my @blocks    = map { plain($_) } $section =~ /^\.EX\n(.*?)^\.EE$/gms;
+    my @blocks    = displays_in($section);
     while (my ($program, $output) = splice @blocks, 0, 2) {
         my $mpi = $program =~ /<svante-mpi\.h>/;
       SKIP: {

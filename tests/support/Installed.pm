@@ -10,7 +10,7 @@ use Exporter 'import';
 use Test::More;
 use Utility;
 
-our @EXPORT = qw(output_of flags_of compile compile_fortran relay_checks
+our @EXPORT = qw(output_of flags_of compile compile_fortran relay_checks displays_in
     $STAGED $LIB $BIN $INCLUDE $MAN $HAS_MPI $STRICT $SANITIZERS);
 
 our $STAGED = $ENV{SVANTE_TEST_STAGED} or plan skip_all => 'there is no installed tree';
@@ -64,6 +64,12 @@ sub compile_fortran {
 sub relay_checks {
     my @lines = split /\n/, output_of(@_) or die "$_[0] checked nothing";
     ok scalar(/^passed: /), s/^\w+: //r for @lines;
+}
+
+# The text of each literal display in a piece of a man page.
+sub displays_in {
+    my %plain = ('e' => '\\', '-' => '-', '(aq' => "'", '(ha' => '^');
+    return map { s{\\(\(..|.)}{$plain{$1} // die "an example has the escape \\$1"}ger } $_[0] =~ /^\.EX\n(.*?)^\.EE$/gms;
 }
 
 1;
