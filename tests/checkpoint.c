@@ -66,6 +66,43 @@ static void resuming(svante_context *context)
     }
 }
 
+/* Their plans have the oddest numbers, and have to pass the reader's checks. */
+static void degenerate_systems(svante_context *context)
+{
+    static const unsigned periodic[] = {BULK, SVANTE_PERIODIC_C, 0};
+    static const struct {
+        int64_t count;
+        double charge;
+    } cases[] = {{0, 0.0}, {2, 1.0}, {3, 0.0}};
+
+    for (int n = 0; n < 2 * COUNT_OF(periodic) * COUNT_OF(cases); n++) {
+        struct system gas = gas_system(
+            cases[n % 3].count, (const double[]){4, 0, 0, 0, 4, 0, 0, 0, 4}, 1);
+
+        gas.periodic = periodic[n / 3 % 3];
+        for (int64_t i = 0; i < gas.count; i++)
+            gas.charge[i] = cases[n % 3].charge;
+
+        const struct setup setup =
+            setup_for(context, &gas,
+                      n / 9 ? SVANTE_COULOMB_P3M : SVANTE_COULOMB_AUTO, 1e-2);
+        struct simulation run = simulation_of_store(setup.particles);
+
+        run.solver = setup.solver;
+        MUST(svante_dynamics_set_coulomb(run.dynamics, run.solver));
+        run_steps(&run, 2);
+        MUST(svante_dynamics_save(run.dynamics, path, NULL, 0));
+        simulation_free(&run);
+        run = load(context, path);
+        run_steps(&run, 1);
+        tap_ok(figure(&run, SVANTE_DYNAMICS_STEP) == 3.0,
+               "%d charges of %g, periodic %u, go on", (int)gas.count,
+               cases[n % 3].charge, gas.periodic);
+        simulation_free(&run);
+        system_free(&gas);
+    }
+}
+
 static void other_device(svante_context *context)
 {
     struct liquid liquid = liquid_new(3, BULK, 5);
@@ -519,6 +556,7 @@ static void write_samples(const char *folder)
 static void run_tests(void)
 {
     ON_BOTH(resuming);
+    ON_CPU(degenerate_systems);
     ON_GPU(other_device);
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) {
         tap_skip("damage and samples", "they have the other byte order");

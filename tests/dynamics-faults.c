@@ -94,6 +94,10 @@ static void bad_terms(svante_context *context)
                 SVANTE_ERROR_ARGUMENT, "negative");
     tap_ok(svante_dynamics_run(dynamics, 1, 0) == SVANTE_OK,
            "those have changed nothing");
+    MUST(svante_dynamics_set_time_step(dynamics, 1e-200));
+    tap_refused(context, svante_dynamics_run(dynamics, 1, 0), SVANTE_ERROR_DATA,
+                "beyond double precision");
+    MUST(svante_dynamics_set_time_step(dynamics, 0.004));
     MUST(svante_dynamics_set_constraints(dynamics, 2, twice, ones, 0.0));
     tap_refused(context, svante_dynamics_run(dynamics, 1, 0), SVANTE_ERROR_DATA,
                 "constrained twice");

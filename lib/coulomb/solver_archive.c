@@ -28,7 +28,7 @@ static svante_status archive_values(struct archive *archive, const char *prefix,
 static svante_status archive_method(struct archive *archive,
                                     svante_coulomb_plan *plan)
 {
-    const void *key = archive_is_reading(archive) ? "" : plan->method->key;
+    const void *key = plan->method ? plan->method->key : "";
     size_t bytes = strlen(key);
 
     TRY(archive_view(archive, "plan", &key, &bytes));

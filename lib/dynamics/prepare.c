@@ -17,6 +17,11 @@ static svante_status check_settings(svante_dynamics *dynamics)
     if (settings->time_step == 0.0)
         return FAIL(message, SVANTE_ERROR_STATE,
                     "the time step has not been set");
+    if (!isnormal(square(settings->time_step) / settings->inertia))
+        return FAIL(
+            message, SVANTE_ERROR_DATA,
+            "the square of the time step over the inertia is beyond double "
+            "precision; choose units in which they are nearer to 1");
     if (dynamics->callbacks_owed > 0)
         return FAIL(message, SVANTE_ERROR_STATE,
                     "the checkpoint was written with callbacks, and %" PRId64

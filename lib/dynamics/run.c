@@ -145,7 +145,9 @@ svante_status svante_dynamics_run(svante_dynamics *dynamics, int64_t steps,
     const bool energies = outputs & ENERGY_OUTPUTS;
     bool cancelled = false;
 
-    if (dynamics && dynamics->interrupted)
+    if (!dynamics)
+        return SVANTE_ERROR_ARGUMENT;
+    if (dynamics->interrupted)
         TRY(finish_interrupted(dynamics));
     TRY(require_between_steps(dynamics));
     TRY(store_check_outputs(dynamics->particles, outputs));

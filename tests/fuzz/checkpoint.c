@@ -3,6 +3,7 @@
 #include "core/archive.h"
 #include "dynamics/dynamics.h"
 #include "fuzz/target.h"
+#include "math/random.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #define MOST_BYTES (1 << 18)
 #define MOST_CALLBACKS 3
+#define RECORD_HEAD_BYTES 32
 
 /* Of a cheap step, in a cell like those of the seeds. */
 #define SHORTEST 3.0
@@ -163,4 +165,54 @@ bool try_input(const char *bytes, size_t size)
     }
     unload(&run);
     return true;
+}
+
+/* Only a fuzzer has the first, and calls the second. */
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size,
+                                              size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
+                               unsigned seed);
+
+/* The place of a word in the data of some record, or 0. */
+static size_t pick_number(const uint8_t *data, size_t size, uint64_t *state)
+{
+    size_t picked = 0;
+    uint64_t bytes = 0;
+
+    for (size_t at = 16 + RECORD_HEAD_BYTES, seen = 1; at < size;
+         at += (bytes + 7) / 8 * 8 + RECORD_HEAD_BYTES) {
+        memcpy(&bytes, data + at - sizeof bytes, sizeof bytes);
+        if (bytes > size - at)
+            break;
+        if (bytes >= 8 && random_bits(state) % seen++ == 0)
+            picked = at + 8 * (random_bits(state) % (bytes / 8));
+    }
+    return picked;
+}
+
+/* Blind changes mostly spoil a key, so most of these change one number. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
+                               unsigned seed)
+{
+    static const double reals[] = {0,      1,     -1,    0.9,     1.1,    3,
+                                   1e-3,   1e3,   1e-30, 1e30,    1e-160, 1e160,
+                                   1e-320, 1e308, NAN,   INFINITY};
+    static const int64_t integers[] = {
+        0,         1,        2, 3, 4, 7, 99, -1, INT32_MAX, LAST_STEP - 1,
+        INT64_MAX, INT64_MIN};
+    uint64_t state = seed;
+    const size_t at = pick_number(data, size, &state);
+    const int64_t way = random_below(&state, 4);
+    double real = 0.0;
+
+    if (at == 0 || way == 0)
+        return LLVMFuzzerMutate(data, size, most);
+    memcpy(&real, data + at, sizeof real);
+    real =
+        (way == 1 ? real : 1.0) * reals[random_below(&state, COUNT_OF(reals))];
+    if (way == 3)
+        memcpy(&real, integers + random_below(&state, COUNT_OF(integers)),
+               sizeof real);
+    memcpy(data + at, &real, sizeof real);
+    return size;
 }

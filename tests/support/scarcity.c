@@ -38,7 +38,7 @@ bool was_refused(void)
     return refused;
 }
 
-static void cap(int resource, rlim_t most)
+static void cap(unsigned resource, rlim_t most)
 {
     struct rlimit limit;
 
