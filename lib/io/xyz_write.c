@@ -57,6 +57,15 @@ static void write_properties(FILE *stream, const struct xyz_frame *frame,
             (void)fprintf(stream, ":%s:R:%d", columns->name, columns->width);
 }
 
+/* Without quotes, an empty value would take in whatever now comes next. */
+static void write_key(FILE *stream, const struct xyz_key *key)
+{
+    const bool is_open =
+        key->value && !*key->value && strchr(key->text, '\0')[-1] == '=';
+
+    (void)fprintf(stream, " %s%s", key->text, is_open ? "\"\"" : "");
+}
+
 /* The input's other keys come last, where free text cannot swallow ours. */
 static void write_comment(FILE *stream, const struct xyz_frame *frame,
                           const struct xyz_addition *keys,
@@ -83,7 +92,7 @@ static void write_comment(FILE *stream, const struct xyz_frame *frame,
 
         if (!find_added(keys, name) && !same_word(name, "Lattice") &&
             !same_word(name, "Properties") && !same_word(name, "pbc"))
-            (void)fprintf(stream, " %s", frame->keys[i].text);
+            write_key(stream, frame->keys + i);
     }
     (void)fputc('\n', stream);
 }
