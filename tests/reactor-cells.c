@@ -103,6 +103,33 @@ static void bad_cells(svante_context *context)
     tear_down(&with);
 }
 
+static void overflowing_rates(svante_context *context)
+{
+    svante_mechanism *mechanism = mechanism_of_text(
+        context,
+        "phases: [{thermo: ideal-gas, kinetics: gas}]\nspecies:\n"
+        "- {name: A, composition: {H: 1}, thermo: &t {model: constant-cp, cp0: "
+        "3e4}}\n"
+        "- {name: B, composition: {H: 1}, thermo: *t}\n"
+        "reactions: [{equation: A => B, rate-constant: [1e200, 0, 0]}]\n");
+    double values[2][AT_SPECIES + 2] = {{1000, 1e5, 0, 1, 0},
+                                        {1000, 1e120, 0, 1, 0}};
+    const struct rows start = {2, COUNT_OF(values[0]), values[0]};
+    struct cells cells = make_cells(mechanism, SVANTE_CONSTANT_PRESSURE,
+                                    SVANTE_MASS_FRACTIONS, &start, 0);
+    int64_t failed = 0;
+
+    bind_rows(cells.reactor, SVANTE_REACTOR_PRODUCTION, &start, AT_SPECIES);
+    MUST(svante_reactor_evaluate(cells.reactor, 2, &failed));
+    tap_ok(failed == 1 && cells.status[1] == SVANTE_ODE_NOT_FINITE &&
+               isnan(values[1][AT_SPECIES]) && isnan(values[1][AT_SPECIES + 1]),
+           "rates that overflow fail their cell");
+    tap_near(values[0][AT_SPECIES + 1], 1e205 / (8314.46261815324 * 1000),
+             1e-12, "and no other");
+    free_cells(&cells);
+    svante_mechanism_destroy(mechanism);
+}
+
 /* What a flow code can hand over: any mixture, with undershoots. */
 static void odd_cells(svante_context *context)
 {
@@ -277,6 +304,7 @@ int main(void)
 {
     ON_BOTH(mask);
     ON_BOTH(bad_cells);
+    ON_BOTH(overflowing_rates);
     ON_BOTH(odd_cells);
     ON_BOTH(undershoots);
     ON_BOTH(float_components);

@@ -126,6 +126,36 @@ HOT mask take_sources(struct team *team, mask fresh, real per_mass)
     return is_finite(team_sum(zero));
 }
 
+/* Returns where they are finite, which the heat release tells of all. */
+HOT mask give_rates(struct team *team, mask fresh, mask sound, const real *y)
+{
+    const struct ode_column *columns =
+        cell_column(team, CELL_COLUMNS + LAYOUT(team).species);
+    struct gas gas;
+    real release = splat(0);
+
+    VECTORS(team, energy, 1);
+    VECTORS(team, production, 1);
+
+    gas.energy = energy;
+    produce(team, sound, y, &gas, production, false);
+    FOR_SPECIES(team, i)
+    {
+        release -= (energy[i] + held_work(team) * gas.temperature.value) *
+                   production[i];
+    }
+    release = GAS_CONSTANT * team_sum(release);
+    sound = sound & is_finite(release);
+    FOR_SPECIES(team, i)
+    {
+        seats_write(&team->seats, fresh, &columns[component_of(i)],
+                    choose(sound, production[i], splat(NAN)));
+    }
+    write_cell(team, fresh, &columns[LAYOUT(team).species],
+               choose(sound, release, splat(NAN)));
+    return sound;
+}
+
 HOT mask reactor_take(struct team *team, mask fresh, real *y)
 {
     const bool by_density = LAYOUT(team).by_density;
@@ -180,8 +210,13 @@ HOT mask reactor_take(struct team *team, mask fresh, real *y)
                              : all_if(true);
 
     team_sync();
-    return sourced & is_finite(heating + density) & less(splat(0), density) &
-           is_possible(team, temperature, moles);
+
+    const mask sound = sourced & is_finite(heating + density) &
+                       less(splat(0), density) &
+                       is_possible(team, temperature, moles);
+
+    return LAYOUT(team).observes ? give_rates(team, fresh, fresh & sound, y)
+                                 : sound;
 }
 
 HOT real reactor_event(struct team *team, mask active, real time, const real *y)
@@ -189,30 +224,6 @@ HOT real reactor_event(struct team *team, mask active, real time, const real *y)
     (void)active;
     (void)time;
     return temperature_in(team, y) - team->model_memory[SLOT_THRESHOLD];
-}
-
-HOT void give_rates(struct team *team, mask ended, mask sound, const real *y)
-{
-    const struct ode_column *columns =
-        cell_column(team, CELL_COLUMNS + LAYOUT(team).species);
-    struct gas gas;
-    real release = splat(0);
-
-    VECTORS(team, energy, 1);
-    VECTORS(team, production, 1);
-
-    gas.energy = energy;
-    produce(team, sound, y, &gas, production, false);
-    FOR_SPECIES(team, i)
-    {
-        seats_write(&team->seats, ended, &columns[component_of(i)],
-                    choose(sound, production[i], splat(NAN)));
-        release -= (energy[i] + held_work(team) * gas.temperature.value) *
-                   production[i];
-    }
-    release = GAS_CONSTANT * team_sum(release);
-    write_cell(team, ended, &columns[LAYOUT(team).species],
-               choose(sound, release, splat(NAN)));
 }
 
 /* A cell that has not moved keeps its bits. */
@@ -250,8 +261,6 @@ HOT void reactor_give(struct team *team, mask ended, mask sound, real lapse,
     if (by_density)
         write_cell(team, moved, cell_column(team, CELL_ENERGY),
                    held ? energy : energy * (density / slot[SLOT_DENSITY]));
-    if (LAYOUT(team).observes)
-        give_rates(team, ended, ended & sound, y);
 }
 
 #endif

@@ -31,8 +31,9 @@ static bool try_cache(const char *bytes, size_t size)
     head[0] = size - strlen(intact);
     head[1] = hash_bytes(0, data, head[0]);
     memcpy(text, bytes, size);
+    memcpy(text, head, sizeof head);
     for (size_t k = 0; k < sizeof head; k++)
-        text[k] = (char)(text[k] ^ '0' ^ ((const char *)head)[k]);
+        text[k] = (char)(text[k] ^ '0' ^ bytes[k]);
 
     FILE *file = fopen(file_of(0, text, size), "re");
     const bool is_found = file && cache_read(file, key, &found);
