@@ -42,6 +42,7 @@ struct search {
     struct demand demand;
     struct report scouted;
     double rounding[SVANTE_PRECISION_DOUBLE + 1];
+    bool audited; /* the plans of the last round */
 };
 
 static svante_status try_plan(struct tuning *tuning,
@@ -195,6 +196,7 @@ static svante_status try_round(struct search *search,
                    search->scouted.worst_audited),
              LOOSEST_PAIR_ERROR);
     TRY(tuning->method->propose(tuning->solver, &search->demand, &proposals));
+    search->audited = proposals.audited;
     for (int i = 0; i < proposals.count; i++) {
         svante_coulomb_plan *plan =
             &tuning->candidates.plan[tuning->candidates.count++];
@@ -209,9 +211,8 @@ static svante_status try_round(struct search *search,
 static svante_status search_in(struct search *search,
                                svante_precision precision)
 {
-    struct tuning *tuning = search->tuning;
     TRY(try_round(search, precision, OPTIMISM));
-    if (tuning->winner.method || search->demand.audited_pair_error == 0.0)
+    if (search->tuning->winner.method || !search->audited)
         return SVANTE_OK;
     return try_round(search, precision, 0.0);
 }

@@ -50,6 +50,11 @@
 #define TIGHTER 100.0
 #define TIGHT_ENOUGH 10.0
 
+/* For few particles, an Ewald sum gives it far sooner than a mesh is designed.
+ */
+#define FEW_PARTICLES 256
+#define NEGLIGIBLE_SECONDS 2e-3
+
 svante_status start_gauge(struct gauge *gauge)
 {
     svante_coulomb *solver = gauge->solver;
@@ -90,8 +95,10 @@ static svante_status sum_virial(struct gauge *gauge, svante_precision precision,
     svante_coulomb_plan plan;
     struct report report;
 
-    TRY(propose_reference(proposer, precision, error, &plan,
-                          &solver->context->message));
+    TRY(propose_reference(
+        proposer, precision, error,
+        proposer->workload.count <= FEW_PARTICLES ? NEGLIGIBLE_SECONDS : 0.0,
+        &plan, &solver->context->message));
     TRY(plan.method->evaluate(solver, &plan, &request, &report));
     /* Its wider cutoff may be too much for mixed precision. */
     if (report.fault.kind != FAULT_NONE &&
@@ -143,13 +150,34 @@ static double calibration_for(double measured, double modelled, double least)
     return modelled > 0.0 ? fmax(measured / modelled, least) : 1.0;
 }
 
-/* What a plan's sums will report as their worst error. */
-static double follow(svante_coulomb_plan *plan,
-                     const struct measurement *measured, double least)
+static double margin_for(const struct measurement *measured)
+{
+    return fmax(SAMPLE_MARGIN, 1 + CHANCE_MARGIN / sqrt(measured->sharers));
+}
+
+/* This and the next calibrate a plan, and return what its sums will then report
+ * as their worst error. */
+static double follow_rounding(svante_coulomb_plan *plan,
+                              const struct measurement *measured)
 {
     const struct report *report = &measured->report;
-    const double margin =
-        fmax(SAMPLE_MARGIN, 1 + CHANCE_MARGIN / sqrt(measured->sharers));
+    const double margin = margin_for(measured);
+    double *estimate = &plan->figure[SVANTE_PLAN_ESTIMATED_ERROR];
+
+    plan->calibration =
+        calibration_for(margin * ratio(measured->force, report->force_scale),
+                        report->force_rounding, 1.0);
+    *estimate = plan->calibration * report->force_rounding;
+    return fmax(fmax(*estimate, report->worst_rounding),
+                margin * measured->worst_error);
+}
+
+static double follow_truncation(svante_coulomb_plan *plan,
+                                const struct measurement *measured,
+                                double least)
+{
+    const struct report *report = &measured->report;
+    const double margin = margin_for(measured);
     const double field = ratio(measured->field, report->field_scale);
     const double force =
         fmax(ratio(measured->force, report->force_scale),
@@ -158,8 +186,6 @@ static double follow(svante_coulomb_plan *plan,
         report->modelled_error * ratio(report->cutoff_potential,
                                        report->field_scale * bulk_cutoff(plan));
 
-    if (report->fault.kind != FAULT_NONE)
-        return HUGE_VAL;
     plan->calibration =
         calibration_for(margin * force, report->modelled_error, least);
     /* A close pair of dipoles sets the forces' scale far above the fields'. */
@@ -180,22 +206,12 @@ static double follow(svante_coulomb_plan *plan,
     const double secondary = fmax(
         room * ratio(share * potential_unit, report->potential_scale),
         modelled_field * calibration_after(field_calibration(plan), change));
-    const double worst =
-        is_direct(plan)
-            ? fmax(report->worst_rounding, margin * measured->worst_error)
-            : hypot(fmax(room * truncation, secondary / SECONDARY_ALLOWANCE),
-                    report->worst_rounding);
 
     plan->value[BULK_POTENTIAL_SHARE] = share;
-    plan->value[BULK_CROWDING] = fmax(report->crowding, 1.0);
-
-    plan->value[BULK_FORCE_SCALE] = report->reduced_force_scale;
-    plan->warning =
-        worst < (AIM + WARNING) / 2 * report->allowed_error ? WARNING : 1.0;
     plan->figure[SVANTE_PLAN_ESTIMATED_ERROR] =
         hypot(truncation, report->force_rounding);
-    plan->figure[SVANTE_PLAN_MEASURED_ERROR] = measured->force_error;
-    return isfinite(worst) ? worst : HUGE_VAL;
+    return hypot(fmax(room * truncation, secondary / SECONDARY_ALLOWANCE),
+                 report->worst_rounding);
 }
 
 static double least_calibration(const struct gauge *gauge,
@@ -210,16 +226,40 @@ static double least_calibration(const struct gauge *gauge,
                 LEAST_CALIBRATION);
 }
 
+static double follow(const struct gauge *gauge, svante_coulomb_plan *plan,
+                     const struct measurement *measured)
+{
+    const struct report *report = &measured->report;
+
+    if (report->fault.kind != FAULT_NONE)
+        return HUGE_VAL;
+
+    const double worst =
+        is_direct(plan)
+            ? follow_rounding(plan, measured)
+            : follow_truncation(plan, measured, least_calibration(gauge, plan));
+
+    plan->value[BULK_CROWDING] = fmax(report->crowding, 1.0);
+    plan->value[BULK_FORCE_SCALE] = report->reduced_force_scale;
+    plan->warning =
+        worst < (AIM + WARNING) / 2 * report->allowed_error ? WARNING : 1.0;
+    plan->figure[SVANTE_PLAN_MEASURED_ERROR] = measured->force_error;
+    return isfinite(worst) ? worst : HUGE_VAL;
+}
+
 svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
                              struct report *report, double *worst)
 {
     struct measurement measured;
 
+    /* The report has to show the rounding as it is modelled. */
+    if (is_direct(plan))
+        plan->calibration = 1.0;
     TRY(measure_plan(gauge->solver, plan, gauge->sample, &measured));
     TRY(bulk_read_sketch(gauge->solver, &plan->charges));
     TRY(add_virial_error(gauge, plan, &measured));
     *report = measured.report;
-    *worst = follow(plan, &measured, least_calibration(gauge, plan));
+    *worst = follow(gauge, plan, &measured);
     return SVANTE_OK;
 }
 
@@ -263,21 +303,14 @@ static bool move_hull(const struct proposer *proposer,
             return false;
         plan->value[BULK_LENGTH + i] = spacing * plan->value[side];
     }
-    return !bulk_limit(plan, &workload->lattice) &&
-           plan_lattice(plan, &workload->lattice).volume <
-               MOST_GROWTH * pow(plan->period, 3);
-}
-
-/* A driver, which tunes untimed, can take a step again. */
-static bool needs_warnings(const svante_coulomb *solver)
-{
-    return solver->particles->positions_from_device && !solver->untimed;
+    return plan_lattice(plan, &workload->lattice).volume <
+           MOST_GROWTH * pow(plan->period, 3);
 }
 
 /* Gives the part of the allowed error that the plan in use takes. */
 static svante_status recalibrate(struct gauge *gauge, double *usage)
 {
-    const bool warned = needs_warnings(gauge->solver);
+    const bool warned = caller_only_enqueues(gauge->solver);
     svante_coulomb_plan plan = gauge->solver->plan;
     struct report report;
 
@@ -285,6 +318,8 @@ static svante_status recalibrate(struct gauge *gauge, double *usage)
     if (gauge->sample->count > 0 &&
         !plan_holds(&plan, &gauge->sample->extent, warned ? HULL_BRINK : 0.0) &&
         !move_hull(gauge->proposer, &plan))
+        return SVANTE_OK;
+    if (bulk_limit(&plan, &gauge->proposer->workload.lattice))
         return SVANTE_OK;
     TRY(calibrate_plan(gauge, &plan, &report, usage));
     *usage /= report.allowed_error;

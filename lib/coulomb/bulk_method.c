@@ -29,6 +29,14 @@ struct bulk_engine {
     int64_t tightest_count, tightest_targets;
 };
 
+static svante_status find_lattice(svante_coulomb *solver,
+                                  struct lattice *lattice)
+{
+    return (solver_replicas(solver) >= 0 ? cell_lattice_as_given
+                                         : cell_lattice)(
+        &solver->particles->cell, lattice, &solver->context->message);
+}
+
 static svante_status start_engine(svante_coulomb *solver)
 {
     const struct cell *cell = &solver->particles->cell;
@@ -47,8 +55,7 @@ static svante_status start_engine(svante_coulomb *solver)
         return SVANTE_OK;
     engine->has_cell = false;
     engine->tightest_plan.method = NULL;
-    TRY((as_given ? cell_lattice_as_given
-                  : cell_lattice)(cell, &engine->lattice, message));
+    TRY(find_lattice(solver, &engine->lattice));
     engine->as_given = as_given;
     engine->cell = *cell;
     engine->has_cell = true;
@@ -162,7 +169,7 @@ static svante_status plan_tightest(svante_coulomb *solver,
             : propose_reference(proposer, SVANTE_PRECISION_DOUBLE,
                                 TIGHTEST_ERROR *
                                     pow(workload->profile.density, 2.0 / 3),
-                                plan, message);
+                                0.0, plan, message);
 
     free(proposer);
     return status;
@@ -275,11 +282,13 @@ static const char *adapt(svante_coulomb *solver, svante_coulomb_plan *plan)
     if (plan->value[BULK_OPEN] != (ALL_PERIODIC ^ periodic))
         return "it is for other periodic axes";
 
-    if (start_engine(solver) != SVANTE_OK)
+    /* No engine is made here, where a lack of memory would cost the plan. */
+    struct lattice unkept;
+    const struct lattice *lattice =
+        solver->bulk ? &solver->bulk->lattice : &unkept;
+
+    if (solver->bulk ? start_engine(solver) : find_lattice(solver, &unkept))
         return "the cell is out of range";
-
-    const struct lattice *lattice = &solver->bulk->lattice;
-
     for (int n = 0; n < COUNT_OF(lengths); n++)
         stretches &= !is_fixed(solver, lengths[n]);
     if (stretches)

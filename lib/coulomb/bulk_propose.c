@@ -331,7 +331,8 @@ svante_status propose_bulk(struct proposer *proposer, double error,
         consider_ewald(proposer, &ranking);
     if (proposer->given.p3m && contested &&
         !(ranking.count > 0 && best->meets &&
-          WORTH_TIMING * best->rank < mesh_cost(workload, workload->count)))
+          (best->rank < proposer->given.negligible ||
+           WORTH_TIMING * best->rank < mesh_cost(workload, workload->count))))
         consider_meshes(proposer, &ranking);
     if (ranking.count == 0)
         return refuse_all(ranking.limit, message);
@@ -362,7 +363,7 @@ struct choices free_choices(svante_precision precision)
 
 svante_status propose_reference(struct proposer *proposer,
                                 svante_precision precision, double error,
-                                svante_coulomb_plan *plan,
+                                double negligible, svante_coulomb_plan *plan,
                                 struct message *message)
 {
     const struct choices given = proposer->given;
@@ -370,6 +371,7 @@ svante_status propose_reference(struct proposer *proposer,
 
     proposer->given = free_choices(precision);
     proposer->given.ewald = proposer->workload.domains == 0;
+    proposer->given.negligible = negligible;
 
     const svante_status status =
         propose_bulk(proposer, error, &proposals, message);

@@ -15,10 +15,11 @@ svante_status propose_bulk(struct proposer *proposer, double error,
  */
 bool propose_direct(const struct proposer *proposer, svante_coulomb_plan *plan);
 
-/* The cheapest plan for an error, whatever is fixed. */
+/* The cheapest plan for an error, whatever is fixed; or one without a mesh that
+ * takes a negligible number of seconds. */
 svante_status propose_reference(struct proposer *proposer,
                                 svante_precision precision, double error,
-                                svante_coulomb_plan *plan,
+                                double negligible, svante_coulomb_plan *plan,
                                 struct message *message);
 
 /* The cheapest Ewald sum at so many targets whose error is surely below the

@@ -14,6 +14,7 @@ struct choices {
     bool ewald, p3m, direct;         /* may be proposed */
     bool long_range;
     svante_precision precision;
+    double negligible; /* seconds of a sum that no mesh need try to beat */
 };
 
 struct proposer {

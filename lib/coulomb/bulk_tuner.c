@@ -83,6 +83,7 @@ static bool is_better(const struct trial *trial, const struct trial *than)
                ? trial->worst < than->worst
                : trial->worst > than->worst && trial->worst <= most;
 }
+
 static svante_status fit_plan(struct bulk_search *search, struct trial *trial)
 {
     struct trial next = *trial;

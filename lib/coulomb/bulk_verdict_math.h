@@ -2,7 +2,8 @@
  * anything.
  *
  * Truncation is the estimate for random charges, scaled by how crowded the
- * particles are and by what the tuner measured. Rounding is modelled. */
+ * particles are and by what the tuner measured. Rounding is modelled; a direct
+ * sum has no other error, so there the measurement scales that. */
 #ifndef SVANTE_COULOMB_BULK_VERDICT_MATH_H
 #define SVANTE_COULOMB_BULK_VERDICT_MATH_H
 
@@ -161,8 +162,9 @@ SHARED double judge_fields(const struct bulk_job *job, const double *totals,
     const struct error_sizes error = {
         truncation_of(job, report) *
             (own ? concert(job, ratio(scale, charge_rms)) : 1.0),
-        sqrt(ratio(totals[TOTAL_NOISE], weight) +
-             background_noise(job, report->crowding, charge_rms, true))};
+        (job->direct ? job->expected.calibration : 1.0) *
+            sqrt(ratio(totals[TOTAL_NOISE], weight) +
+                 background_noise(job, report->crowding, charge_rms, true))};
     struct error_sizes in_field = error;
 
     if (job->pull) {

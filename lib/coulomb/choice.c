@@ -101,7 +101,8 @@ static svante_status explain_no_method(svante_coulomb *solver)
                     eligible->name);
     if (!asked)
         return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
-                    "MMM1D is for charges alone, but there are dipoles");
+                    "%s is for charges alone, but there are dipoles",
+                    method_named(solver->method)->name);
     return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
                 "%s is for a cell with %s, but this one has %s%s", asked->name,
                 axes_phrase[asked->periodic_axes],

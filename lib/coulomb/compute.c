@@ -48,7 +48,7 @@ svante_status svante_coulomb_compute(svante_coulomb *solver, unsigned outputs)
     TRY(store_check_outputs(particles, outputs));
     TRY(ensure_plan(solver));
     request.enqueue_only =
-        particles->positions_from_device &&
+        caller_only_enqueues(solver) &&
         (particles->count > 1 ||
          (particles->count > 0 && particles->cell.periodic)) &&
         !has_leapt(solver, request.potentials);

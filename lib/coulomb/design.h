@@ -40,7 +40,8 @@ struct error_model {
  * with kaiser, beta. Returns Q of the mesh. */
 double design_scheme(struct scheme *scheme, bool kaiser, double ratio);
 
-/* The series again, for the degree and the window that a design chose. */
+/* The series again, for the degree and the window that a design chose. Saved
+ * plans lack it, so a change to the fit must leave those accurate enough. */
 void restore_series(struct scheme *scheme, double ratio);
 
 void model_scheme(const struct scheme *scheme, struct error_model *model);

@@ -10,6 +10,14 @@ static svante_status propose(svante_coulomb *solver,
     return SVANTE_OK;
 }
 
+static svante_status check(const svante_coulomb_plan *plan,
+                           struct message *message)
+{
+    return plan->period == 0.0 ? SVANTE_OK
+                               : FAIL(message, SVANTE_ERROR_ARGUMENT,
+                                      "the period of a direct sum has to be 0");
+}
+
 static svante_status evaluate(svante_coulomb *solver,
                               const svante_coulomb_plan *plan,
                               const struct request *request,
@@ -27,6 +35,7 @@ const struct method direct_method = {.id = SVANTE_COULOMB_DIRECT,
                                      .search = allpairs_search,
                                      .adapt = allpairs_adapt,
                                      .propose = propose,
+                                     .check = check,
                                      .evaluate = evaluate,
                                      .fetch_report = allpairs_fetch_report,
                                      .was_outgrown = allpairs_needed_stand_in,

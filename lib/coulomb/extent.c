@@ -154,7 +154,6 @@ static void choose_strays(const struct survey *survey, double share,
 static void survey_extent(const struct survey *survey, int replicas,
                           const double *position, struct extent *extent)
 {
-
     for (int64_t n = 0; n < survey->count; n++) {
         survey->order[n] = (int32_t)n;
         for (int64_t i = 0; i < survey->lattice->open; i++) {

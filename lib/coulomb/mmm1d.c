@@ -145,6 +145,7 @@ static svante_status propose(svante_coulomb *solver, const struct demand *asked,
 
     TRY(check_radius(isnan(fixed_radius) ? period : fixed_radius, period,
                      message));
+    proposals->audited = demand->audited_pair_error > demand->pair_error;
     if (demand->scouting)
         propose_radius(demand, SCOUT_RADIUS * period, NAN, NAN, proposals);
     else if (!isnan(fixed_radius))

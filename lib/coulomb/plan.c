@@ -10,6 +10,15 @@ const struct method *const methods[] = {&direct_method,         &mmm1d_method,
                                         &ewald_method,          &p3m_method,
                                         &dipolar_direct_method, NULL};
 
+const struct method *method_named(svante_coulomb_method id)
+{
+    const struct method *const *method = methods;
+
+    while (*method && (*method)->id != id)
+        method++;
+    return *method;
+}
+
 const char *const precision_keys[] = {"auto", "mixed", "double"};
 
 enum {
@@ -129,6 +138,18 @@ svante_status check_saved_value(int index, double value,
     return check_parameter(index, value, message);
 }
 
+svante_status check_saved_plan(const svante_coulomb_plan *plan,
+                               struct message *message)
+{
+    if (!(plan->calibration > 0.0 && isfinite(plan->calibration)))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the calibration is not a positive number");
+    if (!(plan->spacing >= 0.0 && isfinite(plan->spacing)))
+        return FAIL(message, SVANTE_ERROR_ARGUMENT,
+                    "the spacing is neither 0 nor a positive number");
+    return plan->method->check(plan, message);
+}
+
 svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],
                                struct message *message)
 {
@@ -154,7 +175,6 @@ svante_status check_dipolar_values(const double value[PUBLIC_PARAMETERS],
                                    struct message *message)
 {
     if (value[SVANTE_P3M_SPLITTING] == SVANTE_SPLITTING_POLYNOMIAL ||
-
         value[SVANTE_P3M_DIFFERENTIATION] == SVANTE_DIFFERENTIATION_IK ||
         value[SVANTE_P3M_ORDER] < LEAST_DIPOLAR_ORDER)
         return FAIL(message, SVANTE_ERROR_ARGUMENT,

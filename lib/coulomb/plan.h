@@ -38,9 +38,10 @@ enum {
 /* The force on a dipole takes the second derivative of a window. */
 #define LEAST_DIPOLAR_ORDER 4
 
-/* A method's kind is its public name, unless it shares that with another. */
+/* A method's kind is its public name, unless it shares that with another. Those
+ * kinds leave room for more public names. */
 enum {
-    DIPOLAR_DIRECT = SVANTE_COULOMB_P3M + 1,
+    DIPOLAR_DIRECT = 16,
     ANY_AXES = -1
 };
 
@@ -76,8 +77,7 @@ struct svante_coulomb_plan {
     double spacing;
     double calibration; /* multiplies the estimates, after a measurement */
     struct charge_sketch charges; /* in bulk, those that were measured */
-    double
-        warning; /* the part of the allowed error at which a plan is outgrown */
+    double warning; /* the part of the allowed error at which it is outgrown */
     double figure[SVANTE_PLAN_SECONDS + 1];
 };
 
@@ -94,6 +94,7 @@ struct demand {
 struct proposals {
     int count;
     svante_coulomb_plan plan[MAX_PROPOSALS];
+    bool audited; /* they take up the demand's audited_pair_error */
 };
 
 struct tuning;
@@ -119,7 +120,7 @@ struct method {
      */
     void (*tighten)(svante_coulomb_plan *plan, const struct report *report,
                     double factor);
-    /* Whether values that are each in range also go together. May be NULL. */
+    /* Whether values that are each in range also go together. */
     svante_status (*check)(const svante_coulomb_plan *plan,
                            struct message *message);
     /* A NULL plan is the tightest sum. An enqueued one leaves the report alone.
@@ -140,6 +141,9 @@ extern const struct method direct_method, mmm1d_method, ewald_method,
 
 /* Ends with NULL. */
 extern const struct method *const methods[];
+
+/* The first with a public name, or NULL. */
+const struct method *method_named(svante_coulomb_method id);
 
 extern const char *const precision_keys[SVANTE_PRECISION_DOUBLE + 1];
 
@@ -184,6 +188,10 @@ svante_status check_parameter(int index, double value, struct message *message);
 /* The same for a value of a stored plan. */
 svante_status check_saved_value(int index, double value,
                                 struct message *message);
+
+/* Whether a stored plan can be run, once each value has passed that. */
+svante_status check_saved_plan(const svante_coulomb_plan *plan,
+                               struct message *message);
 
 /* Whether P3M's parameters go together. NaN is one that is not yet known. */
 svante_status check_p3m_values(const double value[PUBLIC_PARAMETERS],

@@ -8,6 +8,9 @@
 #define MAGIC "svante-plan"
 #define FORMAT_VERSION 1
 
+/* A new method, word or optional key needs no new version. */
+#define PERHAPS_LATER "; is the plan from a later Svante?"
+
 struct saved_plan {
     svante_coulomb_plan plan;
     double relative, absolute;
@@ -166,7 +169,8 @@ static svante_status read_choice(struct text_reader *reader, struct entry entry,
             plan->precision = p;
             return SVANTE_OK;
         }
-    return FAIL_HERE(reader, "unknown %s \"%.40s\"", entry.key, entry.value);
+    return FAIL_HERE(reader, "unknown %s \"%.40s\"" PERHAPS_LATER, entry.key,
+                     entry.value);
 }
 
 static svante_status read_word(struct text_reader *reader, const char *word,
@@ -177,7 +181,8 @@ static svante_status read_word(struct text_reader *reader, const char *word,
             *field->value = n;
             return SVANTE_OK;
         }
-    return FAIL_HERE(reader, "unknown %s \"%.40s\"", field->key, word);
+    return FAIL_HERE(reader, "unknown %s \"%.40s\"" PERHAPS_LATER, field->key,
+                     word);
 }
 
 static svante_status read_field(struct text_reader *reader, struct entry entry,
@@ -189,7 +194,8 @@ static svante_status read_field(struct text_reader *reader, struct entry entry,
     while (field < fields + FIELDS && !same_word(entry.key, field->key))
         field++;
     if (field == fields + FIELDS)
-        return FAIL_HERE(reader, "unknown key \"%.40s\"", entry.key);
+        return FAIL_HERE(reader, "unknown key \"%.40s\"" PERHAPS_LATER,
+                         entry.key);
     if (field->line)
         return FAIL_HERE(reader, "%s is given twice", field->key);
     if (!*entry.value)
@@ -224,10 +230,8 @@ static svante_status check_whole(struct text_reader *reader,
             return FAIL_AT(reader, field->line, "%s has no %s",
                            plan->method->name, field->key);
     }
-    if (plan->calibration == 0.0)
-        return FAIL_HERE(reader, "%s is 0", "calibration");
     if (check_accuracy(saved->relative, saved->absolute, &why) ||
-        (plan->method->check && plan->method->check(plan, &why)))
+        check_saved_plan(plan, &why))
         return FAIL_HERE(reader, "%.400s", why.text);
     TRY(text_next_content(reader));
     return reader->line

@@ -125,7 +125,7 @@ svante_status svante_coulomb_set_method(svante_coulomb *solver,
 {
     if (!solver)
         return SVANTE_ERROR_ARGUMENT;
-    if ((unsigned)method > SVANTE_COULOMB_P3M)
+    if (method != SVANTE_COULOMB_AUTO && !method_named(method))
         return FAIL(&solver->context->message, SVANTE_ERROR_ARGUMENT,
                     "unknown method %d", (int)method);
     settings_changed(solver, method != solver->method);

@@ -83,6 +83,12 @@ static inline bool is_fixed(const svante_coulomb *solver, int parameter)
     return !isnan(solver->fixed[parameter]);
 }
 
+/* Then its sums cannot be taken again. A driver's, which tunes untimed, can. */
+static inline bool caller_only_enqueues(const svante_coulomb *solver)
+{
+    return solver->particles->positions_from_device && !solver->untimed;
+}
+
 static inline struct footing footing_of(const svante_particles *particles)
 {
     return (struct footing){.count = particles->count,

@@ -74,12 +74,10 @@ static svante_status check_plan(struct archive *archive,
             TRY(check_saved_value(i, plan->value[i], archive->message));
         else if (plan->value[i] != 0.0)
             return archive_refuse(archive, "plan");
-    if (!is_size(plan->period) || !is_size(plan->spacing) ||
-        !(plan->calibration > 0.0) || !is_size(plan->stretch) ||
-        plan->stretch == 0.0 || !(plan->warning > 0.0 && plan->warning <= 1.0))
+    if (!is_size(plan->stretch) || plan->stretch == 0.0 ||
+        !(plan->warning > 0.0 && plan->warning <= 1.0))
         return archive_refuse(archive, "plan");
-    return plan->method->check ? plan->method->check(plan, archive->message)
-                               : SVANTE_OK;
+    return check_saved_plan(plan, archive->message);
 }
 
 static svante_status archive_plan(struct archive *archive,
@@ -124,6 +122,7 @@ static svante_status check_settings(struct archive *archive,
     TRY(check_accuracy(contract->relative, contract->absolute,
                        archive->message));
     TRY(svante_coulomb_set_prefactor(solver, contract->prefactor));
+    TRY(svante_coulomb_set_method(solver, solver->method));
     for (int i = 0; i < PUBLIC_PARAMETERS; i++)
         if (is_fixed(solver, i))
             TRY(check_parameter(i, solver->fixed[i], archive->message));
@@ -140,7 +139,7 @@ svante_status drive_archive(struct archive *archive, svante_coulomb *solver)
     ARCHIVE_WITHIN(archive, "accuracy_given", solver->accuracy_given, 0, 1);
     ARCHIVE(archive, "prefactor", solver->contract.prefactor);
     ARCHIVE_WITHIN(archive, "sources", solver->sources, 0, SVANTE_SOURCES_BOTH);
-    ARCHIVE_WITHIN(archive, "method", solver->method, 0, SVANTE_COULOMB_P3M);
+    ARCHIVE_WITHIN(archive, "method", solver->method, 0, INT32_MAX);
     ARCHIVE_WITHIN(archive, "precision", solver->precision, 0,
                    SVANTE_PRECISION_DOUBLE);
     ARCHIVE_WITHIN(archive, "part", solver->part, 0, SVANTE_COULOMB_LONG_RANGE);
