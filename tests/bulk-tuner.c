@@ -11,15 +11,6 @@ static struct system melt(uint64_t seed)
     return bulk_lattice((const int64_t[3]){8, 8, 10}, 0.5, seed);
 }
 
-static struct setup mesh_setup(svante_context *context,
-                               const struct system *system, double accuracy)
-{
-    const struct setup setup = setup_new(context, system, accuracy);
-
-    MUST(svante_coulomb_set_method(setup.solver, SVANTE_COULOMB_P3M));
-    return setup;
-}
-
 static int tunings(const struct setup *setup)
 {
     return (int)solver_figure(setup->solver, SVANTE_COULOMB_TUNINGS);
@@ -29,17 +20,14 @@ static void store_and_check(const struct setup *setup,
                             const struct system *system, double accuracy,
                             const char *name)
 {
-    struct results exact = exact_results(system);
-
     store_system(setup->particles, system);
-    check_contract(setup, system, &exact, accuracy, name);
-    results_free(&exact);
+    check_exactly(setup, system, accuracy, name);
 }
 
 static void barostat(svante_context *context)
 {
     struct system system = melt(1);
-    struct setup setup = mesh_setup(context, &system, 1e-5);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-5);
 
     store_and_check(&setup, &system, 1e-5, "the cell that was tuned on");
     strain_system(&system, (const double[3]){1.03, 1.03, 1.03});
@@ -83,7 +71,7 @@ static void check_absolute(const struct setup *setup,
 static void changes(svante_context *context)
 {
     struct system system = melt(2);
-    struct setup setup = mesh_setup(context, &system, 1e-4);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-4);
 
     for (int64_t i = 1; i < system.count; i += 2) {
         memcpy(system.position[i], system.position[i - 1],
@@ -146,7 +134,7 @@ static bool has_room(const struct setup *setup)
 static void varying_charges(svante_context *context)
 {
     struct system system = molecules(9);
-    struct setup setup = mesh_setup(context, &system, 1e-4);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-4);
     int settled = 0;
 
     store_and_check(&setup, &system, 1e-4, "neutral molecules");
@@ -172,7 +160,7 @@ static void varying_charges(svante_context *context)
 static void varying_without_room(svante_context *context)
 {
     struct system system = melt(10);
-    struct setup setup = mesh_setup(context, &system, 1e-4);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-4);
 
     MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_COULOMB_CUTOFF, 6));
     MUST(
@@ -193,7 +181,8 @@ static void moving_crystal(svante_context *context)
     for (int64_t side = 2; side <= 6; side += 4) {
         struct system system =
             bulk_lattice((const int64_t[3]){side, side, side}, 0.0, 0);
-        struct setup setup = mesh_setup(context, &system, 1e-4);
+        struct setup setup =
+            setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-4);
 
         store_and_check(&setup, &system, 1e-4, "rock salt");
         for (int step = 1; step <= 3; step++) {
@@ -287,24 +276,21 @@ static void loaded_plans(svante_context *context)
 
 static void fixed_parameters(svante_context *context)
 {
-    static const struct {
-        svante_coulomb_parameter parameter;
-        double value;
-    } cases[] = {{SVANTE_COULOMB_CUTOFF, 7.5},
-                 {SVANTE_COULOMB_ALPHA, 0.5},
-                 {SVANTE_EWALD_WAVE_CUTOFF, 2.5},
-                 {SVANTE_P3M_MESH_B, 37},
-                 {SVANTE_P3M_ORDER, 4},
-                 {SVANTE_P3M_SPLITTING, SVANTE_SPLITTING_GAUSSIAN},
-                 {SVANTE_P3M_WINDOW, SVANTE_WINDOW_BSPLINE},
-                 {SVANTE_P3M_DIFFERENTIATION, SVANTE_DIFFERENTIATION_IK}};
+    static const struct setting cases[] = {
+        {SVANTE_COULOMB_CUTOFF, 7.5},
+        {SVANTE_COULOMB_ALPHA, 0.5},
+        {SVANTE_EWALD_WAVE_CUTOFF, 2.5},
+        {SVANTE_P3M_MESH_B, 37},
+        {SVANTE_P3M_ORDER, 4},
+        {SVANTE_P3M_SPLITTING, SVANTE_SPLITTING_GAUSSIAN},
+        {SVANTE_P3M_WINDOW, SVANTE_WINDOW_BSPLINE},
+        {SVANTE_P3M_DIFFERENTIATION, SVANTE_DIFFERENTIATION_IK}};
     struct system system = melt(5);
     struct results exact = exact_results(&system);
     struct setup setup = setup_new(context, &system, 1e-4);
 
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        MUST(svante_coulomb_fix_parameter(setup.solver, cases[i].parameter,
-                                          cases[i].value));
+        fix_setting(setup.solver, cases[i]);
         check_contract(&setup, &system, &exact, 1e-4,
                        "around a fixed parameter");
         tap_ok(plan_parameter(setup.solver, cases[i].parameter) ==
@@ -337,7 +323,7 @@ static void check_refusal(svante_context *context, const struct setup *setup,
 static void refusals(svante_context *context)
 {
     struct system system = melt(6);
-    struct setup setup = mesh_setup(context, &system, 1e-9);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-9);
     svante_coulomb *solver = setup.solver;
 
     MUST(svante_coulomb_set_precision(solver, SVANTE_PRECISION_MIXED));
@@ -365,7 +351,7 @@ static void refusals(svante_context *context)
 static void close_encounters(svante_context *context)
 {
     struct system system = melt(7);
-    struct setup setup = mesh_setup(context, &system, 1e-4);
+    struct setup setup = setup_for(context, &system, SVANTE_COULOMB_P3M, 1e-4);
 
     store_and_check(&setup, &system, 1e-4, "a melt");
     tap_ok(plan_precision(setup.solver) == SVANTE_PRECISION_MIXED,

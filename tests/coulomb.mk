@@ -21,7 +21,17 @@ check_PROGRAMS += \
 	tests/reference \
 	tests/oracles \
 	tests/streams \
-	tests/pair-error
+	tests/pair-error \
+	tests/stored-plans \
+	tests/coulomb-limits
+
+check_PROGRAMS += tests/coulomb-allocations
+tests_coulomb_allocations_LDADD = $(allocations_ldadd)
+
+check_PROGRAMS += tests/fuzz-plan
+tests_fuzz_plan_SOURCES = tests/fuzz/plan.c
+tests_fuzz_plan_LDADD = $(fuzz_ldadd)
+tests_fuzz_plan_LDFLAGS = $(fuzz_ldflags)
 
 script_tests += \
 	tests/bulk-utilities.t \

@@ -314,6 +314,29 @@ static void no_replicas_of_charges(svante_context *context)
     system_free(&system);
 }
 
+static void estimate_of_rounding(svante_context *context)
+{
+    struct system system =
+        cloud_system(&(struct kind){OPEN, SVANTE_SOURCES_DIPOLES, ""},
+                     (const int64_t[]){8, 8, 8}, 2);
+    struct setup setup =
+        setup_for(context, &system, SVANTE_COULOMB_DIRECT, 1e-5);
+    struct results got = compute_results(&setup, SVANTE_OUTPUT_FORCE),
+                   exact = exact_results(&system);
+    const double error = contract_errors(&system, &got, &exact).force,
+                 estimate = solver_figure(setup.solver,
+                                          SVANTE_COULOMB_ESTIMATED_ERROR);
+
+    tap_ok(plan_precision(setup.solver) == SVANTE_PRECISION_MIXED,
+           "the direct sum takes mixed precision");
+    tap_at_most(error, estimate, "its estimate is above the truth");
+    tap_at_most(estimate, 3 * error, "but not far");
+    results_free(&got);
+    results_free(&exact);
+    setup_free(&setup);
+    system_free(&system);
+}
+
 int main(void)
 {
     ON_BOTH(close_pairs);
@@ -322,6 +345,7 @@ int main(void)
     ON_BOTH(most_replicas);
     ON_BOTH(choice_of_sources);
     ON_BOTH(single_outputs);
+    ON_BOTH(estimate_of_rounding);
     ON_BOTH(refusals);
     ON_BOTH(no_replicas_of_charges);
     return tap_done();

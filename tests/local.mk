@@ -35,6 +35,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/ode_reading.h \
 	tests/support/pair_sum.c \
 	tests/support/pair_sum.h \
+	tests/support/plan_text.c \
+	tests/support/plan_text.h \
 	tests/support/reference_file.c \
 	tests/support/reference_file.h \
 	tests/support/references.c \

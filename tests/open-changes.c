@@ -110,11 +110,9 @@ static double tunings(const struct run *run)
     return solver_figure(run->setup.solver, SVANTE_COULOMB_TUNINGS);
 }
 
-static void check_small_steps(const struct run *run, double drift,
-                              double growth, const char *change)
+static void take_small_steps(const struct run *run, int steps, double drift,
+                             double growth, const char *change)
 {
-    const double before = tunings(run);
-    const int steps = 50;
     int failed = 0;
 
     for (int k = 0; k < steps; k++) {
@@ -123,6 +121,15 @@ static void check_small_steps(const struct run *run, double drift,
         failed += step(run, SVANTE_OUTPUT_FORCE) != SVANTE_OK;
     }
     tap_ok(failed == 0, "%s: %d of %d small steps fail", change, failed, steps);
+}
+
+static void check_small_steps(const struct run *run, double drift,
+                              double growth, const char *change)
+{
+    const double before = tunings(run);
+    const int steps = 50;
+
+    take_small_steps(run, steps, drift, growth, change);
     tap_at_most(tunings(run) - before, steps / 5.0, "and few of them tune");
     check(run, change);
 }
@@ -164,7 +171,7 @@ static void turn_dipoles(struct run *run)
 static void follow(svante_context *context, svante_place place)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 0))
+        if (!takes_kind(context, kind, 0))
             continue;
 
         struct run run = start(context, kind, place);
@@ -196,16 +203,11 @@ static void broad_fronts(svante_context *context)
 
         struct run run = start_with(context, kind, SVANTE_DEVICE,
                                     (const int64_t[]){24, 24, 12});
-        int failed = 0;
 
-        for (int k = 0; k < 20; k++) {
-            move_outwards(&run.system, 0, run.system.count, 0.3);
-            failed += step(&run, SVANTE_OUTPUT_FORCE) != SVANTE_OK;
-        }
+        take_small_steps(&run, 20, 0.3, 1.0, kind->name);
 
         struct results got = compute_results(&run.setup, SVANTE_OUTPUT_FORCE);
 
-        tap_ok(failed == 0, "%s: %d steps fail", kind->name, failed);
         tap_at_most(sampled_force_error(&run.system, got.force, 32),
                     3 * ACCURACY, "and a small sample has about its forces");
         results_free(&got);

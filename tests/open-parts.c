@@ -56,7 +56,7 @@ static void probe_around(svante_context *context, const struct setup *setup,
 static void probes(svante_context *context)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 0))
+        if (!takes_kind(context, kind, 0))
             continue;
 
         struct system system = sheared_cloud(kind, (const int64_t[]){4, 4, 5});
@@ -98,7 +98,7 @@ static void scaled_pairs(svante_context *context)
         scale[k] = k % 3 * 0.4;
     }
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 1))
+        if (!takes_kind(context, kind, 1))
             continue;
 
         const double accuracy = (kind - kinds) % 4 < 2 ? 1e-8 : 1e-4;
@@ -151,7 +151,7 @@ static void virial_is_strain_derivative(svante_context *context)
     const double step = 1e-4;
 
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 0))
+        if (!takes_kind(context, kind, 0))
             continue;
 
         struct system system = sheared_cloud(kind, (const int64_t[]){2, 3, 2});

@@ -45,7 +45,7 @@ static void check_saved(svante_context *context, const struct kind *kind,
 static void saved_plans_repeat(svante_context *context)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 1))
+        if (!takes_kind(context, kind, 1))
             continue;
 
         check_saved(context, kind, SVANTE_COULOMB_P3M);
@@ -64,7 +64,7 @@ static void foreign_plans(svante_context *context)
     const char *text = NULL;
 
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 0))
+        if (!takes_kind(context, kind, 0))
             continue;
 
         struct system system = cloud_system(kind, sites, 2);
@@ -89,7 +89,7 @@ static void foreign_plans(svante_context *context)
 }
 
 static void check_fixed(svante_context *context, const struct kind *kind,
-                        svante_coulomb_parameter parameter, double value)
+                        struct setting fixed)
 {
     struct system system = cloud_system(kind, sites, 3);
     struct setup setup =
@@ -97,14 +97,14 @@ static void check_fixed(svante_context *context, const struct kind *kind,
     struct results exact = exact_results(&system);
     double measured = 0.0;
 
-    MUST(svante_coulomb_fix_parameter(setup.solver, parameter, value));
+    fix_setting(setup.solver, fixed);
 
     struct results got = compute_results(&setup, SVANTE_OUTPUT_ALL);
     const struct errors errors = contract_errors(&system, &got, &exact);
 
     check_errors(errors, ACCURACY, kind->name);
-    tap_ok(plan_parameter(setup.solver, parameter) == value,
-           "parameter %d stays %g", (int)parameter, value);
+    tap_ok(plan_parameter(setup.solver, fixed.parameter) == fixed.value,
+           "parameter %d stays %g", (int)fixed.parameter, fixed.value);
     MUST(svante_coulomb_measure_error(setup.solver, &measured));
     tap_near(measured, errors.force, 0.3, "the measured error");
     results_free(&got);
@@ -115,15 +115,13 @@ static void check_fixed(svante_context *context, const struct kind *kind,
 
 static void fixed_parameters(svante_context *context)
 {
-    static const struct {
-        svante_coulomb_parameter parameter;
-        double value;
-    } fixed[] = {{SVANTE_COULOMB_CUTOFF, 4.5},
-                 {SVANTE_COULOMB_ALPHA, 0.6},
-                 {SVANTE_P3M_ORDER, 7},
-                 {SVANTE_P3M_MESH_A, 36},
-                 {SVANTE_P3M_WINDOW, SVANTE_WINDOW_BSPLINE},
-                 {SVANTE_P3M_DIFFERENTIATION, SVANTE_DIFFERENTIATION_IK}};
+    static const struct setting fixed[] = {
+        {SVANTE_COULOMB_CUTOFF, 4.5},
+        {SVANTE_COULOMB_ALPHA, 0.6},
+        {SVANTE_P3M_ORDER, 7},
+        {SVANTE_P3M_MESH_A, 36},
+        {SVANTE_P3M_WINDOW, SVANTE_WINDOW_BSPLINE},
+        {SVANTE_P3M_DIFFERENTIATION, SVANTE_DIFFERENTIATION_IK}};
 
     /* Dipoles have no choice of the last. */
     for (int k = 0; k < kind_count; k++) {
@@ -132,8 +130,7 @@ static void fixed_parameters(svante_context *context)
 
         for (int f = 0; f < choices; f++)
             if (f == (k + 4) % choices || is_thorough(context))
-                check_fixed(context, &kinds[k], fixed[f].parameter,
-                            fixed[f].value);
+                check_fixed(context, &kinds[k], fixed[f]);
     }
 }
 

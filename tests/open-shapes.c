@@ -39,7 +39,7 @@ static struct system squeezed(const struct kind *kind, const int64_t sites[3],
 static void degenerate(svante_context *context)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 1) || kind->periodic == BULK ||
+        if (!takes_kind(context, kind, 1) || kind->periodic == BULK ||
             kind->sources == SVANTE_SOURCES_BOTH)
             continue;
         check(context, kind,
@@ -60,7 +60,7 @@ static void lopsided(svante_context *context)
     static const double shear[9] = {1, 0.9, 0.2, -0.4, 1, 0.3, 0.5, -0.6, 1};
 
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 0) || kind->periodic == BULK ||
+        if (!takes_kind(context, kind, 0) || kind->periodic == BULK ||
             kind->sources == SVANTE_SOURCES_DIPOLES)
             continue;
 
@@ -190,7 +190,7 @@ static double checked_memory(svante_context *context,
 static void outliers(svante_context *context)
 {
     for (const struct kind *kind = kinds; kind < kinds + kind_count; kind++) {
-        if (!is_taken(context, kind, 1) || kind->periodic == BULK ||
+        if (!takes_kind(context, kind, 1) || kind->periodic == BULK ||
             kind->sources == SVANTE_SOURCES_DIPOLES)
             continue;
 

@@ -134,6 +134,29 @@ static void out_of_reach(svante_context *context)
     setup_free(&setup);
 }
 
+static void count_candidates(void *user, svante_log_level level,
+                             const char *line)
+{
+    *(int *)user += level == SVANTE_LOG_DEBUG && strstr(line, "candidate");
+}
+
+static void one_choice_is_tried_once(svante_context *context)
+{
+    struct setup setup = setup_new(context, &wire, 1e-9);
+    int tried = 0;
+
+    MUST(svante_context_set_log(context, SVANTE_LOG_DEBUG, count_candidates,
+                                &tried));
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_MMM1D_SWITCH_RADIUS,
+                                      PERIOD / 2));
+    MUST(svante_coulomb_fix_parameter(setup.solver, SVANTE_MMM1D_BESSEL_CUTOFF,
+                                      1));
+    tap_refused(context, svante_coulomb_tune(setup.solver),
+                SVANTE_ERROR_ACCURACY, "with the fixed parameters");
+    tap_ok(tried == 1, "the only plan is tried once");
+    setup_free(&setup);
+}
+
 static void absolute_accuracy(svante_context *context)
 {
     struct setup setup = setup_new(context, &wire, 1e-2);
@@ -298,6 +321,7 @@ int main(void)
     ON_BOTH(candidates);
     ON_BOTH(fixed_parameters);
     ON_BOTH(out_of_reach);
+    ON_CPU(one_choice_is_tried_once);
     ON_BOTH(absolute_accuracy);
     ON_BOTH(saved_plans_repeat);
     ON_BOTH(plans_that_fall_short);

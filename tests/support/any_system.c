@@ -25,7 +25,7 @@ bool is_thorough(svante_context *context)
     return runs_on_gpu(context) || getenv("SVANTE_TEST_THOROUGH");
 }
 
-bool is_taken(svante_context *context, const struct kind *kind, int first)
+bool takes_kind(svante_context *context, const struct kind *kind, int first)
 {
     return (kind - kinds) % 2 == first || is_thorough(context);
 }

@@ -24,7 +24,7 @@ bool is_thorough(svante_context *context);
 
 /* Whether a test takes this kind. Unless it is thorough it takes every other
  * one, from the first or the second. */
-bool is_taken(svante_context *context, const struct kind *kind, int first);
+bool takes_kind(svante_context *context, const struct kind *kind, int first);
 
 /* A jittered lattice of spacing 2, so that no close pair hides an error. */
 struct system cloud_system(const struct kind *kind, const int64_t sites[3],

@@ -218,6 +218,12 @@ struct results compute_results(const struct setup *setup, unsigned outputs)
     return read_results(setup->particles);
 }
 
+void fix_setting(svante_coulomb *solver, struct setting setting)
+{
+    MUST(
+        svante_coulomb_fix_parameter(solver, setting.parameter, setting.value));
+}
+
 double solver_figure(svante_coulomb *solver, svante_coulomb_figure figure)
 {
     double value = NAN;

@@ -72,6 +72,13 @@ struct results read_results(svante_particles *particles);
 /* Clears, computes the outputs, and reads. */
 struct results compute_results(const struct setup *setup, unsigned outputs);
 
+struct setting {
+    svante_coulomb_parameter parameter;
+    double value;
+};
+
+void fix_setting(svante_coulomb *solver, struct setting setting);
+
 double solver_figure(svante_coulomb *solver, svante_coulomb_figure figure);
 double plan_parameter(svante_coulomb *solver,
                       svante_coulomb_parameter parameter);
