@@ -18,10 +18,9 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
-	build-aux/nvcc-wrapper doc scripts .clang-format .clang-tidy
+	build-aux/nvcc-wrapper debian doc scripts .clang-format .clang-tidy
 
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = svante.pc
 
 # Folders are given from ${prefix}, which pkg-config --define-prefix can move.
 %.pc: %.pc.in Makefile
@@ -31,6 +30,13 @@ pkgconfig_DATA = svante.pc
 		-e 's|@MPI_CFLAGS[@]|$(MPI_CFLAGS)|' -e 's|@MPI_LIBS[@]|$(MPI_LIBS)|' $< > $@
 
 include lib/local.mk
+
+# It belongs to tests/local.mk, but Automake wants it outside any condition.
+TEST_EXTENSIONS = .t
+
+if WHOLE
+pkgconfig_DATA = svante.pc
+
 include lib/mpi/local.mk
 include bin/local.mk
 include tests/local.mk
@@ -38,3 +44,5 @@ include bench/local.mk
 include include/local.mk
 include examples/local.mk
 include man/local.mk
+include completion/local.mk
+endif

@@ -10,6 +10,13 @@ lib_svante_cuda_la_LDFLAGS = -module -avoid-version -no-undefined \
 EXTRA_lib_svante_cuda_la_DEPENDENCIES = lib/svante-cuda.sym
 endif
 
+# The folder would outlast the library's package, which does not own it.
+if !WHOLE
+uninstall-hook:
+	test ! -d "$(DESTDIR)$(pkglibdir)" || \
+		rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(pkglibdir)"
+endif
+
 cuda_flags = -O3 -std=c++17 -ftz=true $(CUDA_GENCODE) $(CUDA_WERROR) \
 	--compiler-options=-Wall,-Wextra -Xfatbin -compress-all \
 	-DPACKAGE_VERSION='"$(VERSION)"' \

@@ -1,8 +1,3 @@
-include_HEADERS = include/svante.h
-pkginclude_HEADERS = include/svante/array.h include/svante/context.h \
-	include/svante/coulomb.h include/svante/dynamics.h include/svante/kinetics.h \
-	include/svante/ode.h include/svante/particles.h
-
 # Each folder adds its files to these lists.
 lib_libsvante_la_SOURCES =
 # What both the library and the utilities have: mostly files in and out.
@@ -31,7 +26,6 @@ include lib/mechanism/local.mk
 include lib/kinetics/local.mk
 include lib/io/local.mk
 
-noinst_LTLIBRARIES += lib/libtext.la lib/libio.la lib/libmodel.la
 lib_libio_la_LIBADD = lib/libtext.la
 
 # libtool's CURRENT:REVISION:AGE, for both libraries. Any release raises REVISION.
@@ -39,7 +33,6 @@ lib_libio_la_LIBADD = lib/libtext.la
 # The soname is CURRENT - AGE, and stays 1, since nothing public is taken away.
 version_info = 1:0:0
 
-lib_LTLIBRARIES = lib/libsvante.la
 nodist_lib_libsvante_la_SOURCES = lib/ode/kernel_headers.c
 lib_libsvante_la_LIBADD = lib/libmodel.la lib/libtext.la $(kernel_libraries) $(FFTW_LIBS) \
 	$(YAML_LIBS)
@@ -74,6 +67,14 @@ lib_libavx512_la_CFLAGS = $(kernel_cflags) -DVECTOR_LEVEL=avx512 \
 	-DVECTOR_BYTES=64 -mavx512f -mavx512dq -mfma
 endif
 
-noinst_LTLIBRARIES += $(kernel_libraries)
+if WHOLE
+include_HEADERS = include/svante.h
+pkginclude_HEADERS = include/svante/array.h include/svante/context.h \
+	include/svante/coulomb.h include/svante/dynamics.h include/svante/kinetics.h \
+	include/svante/ode.h include/svante/particles.h
+
+lib_LTLIBRARIES = lib/libsvante.la
+noinst_LTLIBRARIES += lib/libtext.la lib/libio.la lib/libmodel.la $(kernel_libraries)
+endif
 
 include lib/cuda.mk

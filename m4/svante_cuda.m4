@@ -44,8 +44,9 @@ _EOF
 ])
 
 AS_IF([test -z "$cuda_problem"], [
-  cuda_root=`command -v "$NVCC"`
-  cuda_root=`readlink -f "$cuda_root"`
+  # What is called may be a wrapper, such as ccache, so nvcc says where it is.
+  cuda_root=`$NVCC --dryrun -c conftest.cu 2>&1 | sed -n '/_HERE_=/{s/.*_HERE_=//p;q;}'`
+  cuda_root=`readlink -f "$cuda_root/nvcc"`
   cuda_root=${cuda_root%/bin/*}
   CUDA_LIBS="-lcudart_static -lstdc++ -lrt -lpthread"
   for dir in "$cuda_root"/lib64 "$cuda_root"/lib "$cuda_root"/targets/*/lib; do

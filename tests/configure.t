@@ -1,5 +1,6 @@
 #!/usr/bin/env perl
-# configure takes the programs that it is given by name, and no others in their place.
+# configure takes the programs that it is given by name, and no others in their place;
+# and it builds the CUDA module alone only for a library of its own version.
 use strict;
 use warnings;
 
@@ -17,6 +18,20 @@ plan skip_all => 'a source folder that is configured allows no second build' if 
 chmod 0755, spew('other-mpicc', "#!/bin/sh\necho cc -O3 -I/other/include -L/other/lib -lother\n"),
     spew('other-nvcc', "#!/bin/sh\nexit 1\n");
 $ENV{PATH} = getcwd() . ":$ENV{PATH}";
+
+my ($version) = slurp("$build/Makefile") =~ /^VERSION = (\S+)/m;
+for (
+    ['',       '',               'pkg-config finds no libsvante'],
+    ['0.9.9',  '',               "libsvante is 0.9.9, but this source is $version"],
+    [$version, '',               'libsvante is not in /nowhere'],
+    [$version, '--without-cuda', 'leave nothing to build'],
+) {
+    my ($installed, $option, $words) = @$_;
+    spew 'svante.pc', "libdir=/nowhere\nName: Svante\nDescription: -\nVersion: $installed\n" if $installed;
+    my ($status, undef, $err) =
+        shell("PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=. '$source/configure' --enable-cuda-module-only $option");
+    ok $status && index($err, $words) >= 0, "the module alone is refused: $words" or diag $err;
+}
 
 # The build's own options may be what finds the libraries.
 my $options = (shell("'$build/config.status' --config"))[1] =~ s/\n//r;

@@ -1,4 +1,6 @@
-script_tests += tests/configure.t
+script_tests += \
+	tests/completion.t \
+	tests/configure.t
 
 # These use tests/support/Installed.pm.
 installed_tests = tests/install.t
