@@ -66,10 +66,7 @@ static svante_status start_engine(svante_coulomb *solver)
 static svante_status check_settings(svante_coulomb *solver)
 {
     struct message *message = &solver->context->message;
-    bool fixed = false;
 
-    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
-        fixed |= is_fixed(solver, i);
     TRY(store_check_positions(solver->particles, "particles"));
     if (solver_sources(solver) != SVANTE_SOURCES_CHARGES)
         return FAIL(
@@ -79,8 +76,8 @@ static svante_status check_settings(svante_coulomb *solver)
         return FAIL(
             message, SVANTE_ERROR_UNSUPPORTED,
             "a batch has neither excluded pairs nor a long-range part alone");
-    if (fixed || (solver->method != SVANTE_COULOMB_AUTO &&
-                  solver->method != SVANTE_COULOMB_EWALD))
+    if (has_fixed(solver) || (solver->method != SVANTE_COULOMB_AUTO &&
+                              solver->method != SVANTE_COULOMB_EWALD))
         return FAIL(message, SVANTE_ERROR_UNSUPPORTED,
                     "a batch plans an Ewald sum for each structure, so no "
                     "other method and no parameter can be fixed");

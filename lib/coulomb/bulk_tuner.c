@@ -24,6 +24,12 @@
 #define GPU_PATIENCE 5e-6
 #define CPU_PATIENCE 1e-4
 
+/* With more particles, the yardstick takes longer than a round of proposals. */
+#define MANY_PARTICLES 10000
+
+/* The forces may lie this far above their floor. */
+#define MOST_OVER_FLOOR 1e12
+
 struct bulk_search {
     struct tuning *tuning;
     struct gauge gauge;
@@ -210,11 +216,31 @@ static svante_precision first_precision(const struct tuning *tuning)
                : SVANTE_PRECISION_DOUBLE;
 }
 
+/* Refuses fixed parameters that break a limit however large the forces prove to
+ * be, before the yardstick has shown that. */
+static svante_status check_limits(struct bulk_search *search)
+{
+    struct proposer *proposer = search->gauge.proposer;
+    const double least = first_error(search);
+    struct proposals unused;
+    struct message unfit;
+
+    proposer->given.precision = first_precision(search->tuning);
+    if (propose_bulk(proposer, least, &unused, &unfit) == SVANTE_OK)
+        return SVANTE_OK;
+    return propose_bulk(proposer, MOST_OVER_FLOOR * least, &unused,
+                        &search->tuning->solver->context->message);
+}
+
 static svante_status start_search(struct bulk_search *search)
 {
     struct tuning *tuning = search->tuning;
 
     TRY(start_gauge(&search->gauge));
+    if (has_fixed(tuning->solver) &&
+        search->gauge.proposer->workload.count > MANY_PARTICLES &&
+        tuning->sample->force_floor > 0.0)
+        TRY(check_limits(search));
     TRY(tuning_step(tuning, 0.2));
     return sum_exactly(tuning->solver, tuning->sample);
 }

@@ -83,6 +83,14 @@ static inline bool is_fixed(const svante_coulomb *solver, int parameter)
     return !isnan(solver->fixed[parameter]);
 }
 
+static inline bool has_fixed(const svante_coulomb *solver)
+{
+    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
+        if (is_fixed(solver, i))
+            return true;
+    return false;
+}
+
 /* Then its sums cannot be taken again. A driver's, which tunes untimed, can. */
 static inline bool caller_only_enqueues(const svante_coulomb *solver)
 {

@@ -71,11 +71,8 @@ static svante_status refuse(const struct tuning *tuning)
     const char *limit = solver->precision == SVANTE_PRECISION_MIXED
                             ? " in mixed precision"
                             : "";
-    const char *fixed = "";
+    const char *fixed = has_fixed(solver) ? " with the fixed parameters" : "";
 
-    for (int i = 0; i < PUBLIC_PARAMETERS; i++)
-        if (is_fixed(solver, i))
-            fixed = " with the fixed parameters";
     if (!(best < 1.0))
         return FAIL(&solver->context->message, SVANTE_ERROR_ACCURACY,
                     "the accuracy is out of reach%s%s: no digit of the forces "
