@@ -26,6 +26,11 @@ my %commands = (
     'react'          => ["$EXAMPLES/hydrogen.yaml", "$EXAMPLES/hydrogen.yaml --set T=1200 --set P=1e5 --set H2=1 --dt 1e-7"],
 );
 
+# Of an MPI utility, only what it adds to the serial one is pinned.
+my $has_mpi = -e "$ENV{SVANTE_TEST_BIN}/svante-forces-mpi";
+%commands = (%commands, 'forces-mpi' => ["$chain --probes probe.xyz"], 'react-mpi' => [$commands{react}[-1]]) if $has_mpi;
+SKIP: { skip 'libsvante-mpi was not built', 2 unless $has_mpi }
+
 # A plan's keys depend on the method that wins, so all plans count as one.
 sub keys_of {
     my ($value, $path) = @_;
@@ -36,11 +41,13 @@ sub keys_of {
 
 my (%found, %pinned);
 for my $name (keys %commands) {
+    local $Utility::PRELUDE = $name =~ /-mpi$/ ? "'$ENV{SVANTE_TEST_MPIRUN}' 1" : '';
     $found{$name}{$_} = 1 for (utility("$name --help"))[1] =~ /^  (-\S+)/mg;
     for my $key (map { keys_of(json_of("$name $_ --device cpu"), '') } @{ $commands{$name} }) {
         $found{ $key =~ /^plan\./ ? 'forces' : $name }{$key} = 1;
     }
 }
+delete @{ $found{"$_-mpi"} }{ keys %{ $found{$_} } } for qw(forces react);
 for (grep {/^\w/} split /\n/, slurp("$DATA/interface.txt")) {
     my ($name, $word) = split;
     $pinned{$name}{$word} = 1;
