@@ -80,6 +80,8 @@ ok !-e 'never.xyz', 'and no file is left';
 refused_on 2, 'forces-mpi missing.xyz', 2, 'missing.xyz: cannot open';
 refused_on 2, 'react-mpi --fast', 2, '--fast';
 refused_on 2, "react-mpi $chemistry --dt 1e-6 --device cuda:99", 1, json_of('info')->{cuda_problem} // 'there is no cuda:99';
+like +(on_ranks(2, qq{sh -c 'yes | "\$0" - --set T=1000 --rates --device cpu' '$bin/svante-react-mpi'}))[2],
+    qr/^svante-react-mpi: standard input: the file is larger than 128 MiB$/m, 'an endless standard input is refused';
 
 # The crystal's Coulomb energy is Madelung's, for a Bjerrum length of 2 and a spacing of 1.6.
 for my $ranks (1, 3) {

@@ -1,6 +1,7 @@
 /* The crew of svante-react-mpi. The leader owns all the systems, and the
  * library has the others integrate their shares. */
 #include "react/react.h"
+#include "mechanism/loader.h"
 #include "world.h"
 
 #include <errno.h>
@@ -15,10 +16,12 @@ svante_status crew_balance(svante_ode *ode)
     return svante_mpi_ode_balance(ode);
 }
 
+/* A copy that goes beyond the limit ends there, and the library refuses it. */
 svante_status crew_share_input(struct tool *tool)
 {
     const int copy = memfd_create("standard input", 0);
     int error = copy < 0 ? errno : 0;
+    size_t total = 0;
     static struct {
         ssize_t bytes;
         char data[PIECE_BYTES];
@@ -33,7 +36,8 @@ svante_status crew_share_input(struct tool *tool)
         if (!error && piece.bytes > 0 &&
             write(copy, piece.data, (size_t)piece.bytes) != piece.bytes)
             error = ENOSPC;
-    } while (piece.bytes > 0);
+        total += (size_t)larger(piece.bytes, 0);
+    } while (piece.bytes > 0 && total <= MAX_FILE_BYTES);
     if (!error &&
         (lseek(copy, 0, SEEK_SET) < 0 || dup2(copy, STDIN_FILENO) < 0))
         error = errno;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define MAX_FILE_BYTES ((size_t)1 << 27)
 #define ROOM_FOR_TOTAL 48
 
 void word_problem(struct message *message, struct place place,

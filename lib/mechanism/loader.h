@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define MAX_FILE_BYTES ((size_t)1 << 27)
 #define MAX_NAME_BYTES 255
 #define BLANKS " \t"
 #define DIGITS "0123456789"
