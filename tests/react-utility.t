@@ -173,8 +173,8 @@ for (["P,H2\n1e5,1\n", 'T, the temperature in K, is missing'], ["T,H2\n500,1\n",
 }
 refused 'react', 2, 'name a mechanism file';
 refused 'react missing.yaml', 2, 'missing.yaml: cannot open';
-refused 'react hydrogen.yaml --phase soup --quiet', 2, 'soup';
-refused "react '$DATA/kinetics/forms.ck' --thermo missing.dat --quiet", 2, 'missing.dat: cannot open';
+refused 'react hydrogen.yaml --phase soup', 2, 'soup';
+refused "react '$DATA/kinetics/forms.ck' --thermo missing.dat", 2, 'missing.dat: cannot open';
 refused 'react - --states -', 2, 'both want standard input';
 refused 'react - --thermo -', 2, 'wanting standard input';
 refused "$toy --dt 1", 2, '--dt needs states';

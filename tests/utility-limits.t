@@ -50,7 +50,7 @@ beyond 'forces ' . data('100000 atom types', "PairIJ Coeffs\n1 1 1 1"), 'ends af
 spew 'long', 'x' x (2**20 + 1);
 beyond $_, 'long:1: the line is longer than 1 MiB'
     for 'forces long', 'integrate long --steps 0', "forces $salt --probes long", "forces $salt --plan long",
-    'ode long', "ode $lorenz --states long", 'react long --quiet', "react $hydrogen --dt 1 --states long";
+    'ode long', "ode $lorenz --states long", 'react long', "react $hydrogen --dt 1 --states long";
 beyond 'forces /dev/zero', 'this is not text';
 spew 'long.plan', "# remark\n" x 2**17;
 beyond "forces $salt --plan long.plan", 'too long to be a plan';

@@ -34,6 +34,8 @@ struct tool {
     int exit_status; /* if the status alone would give the wrong one */
     double started;
     int bar_percent; /* on the screen, or -1 */
+    bool delays_warnings;
+    struct message delayed; /* the last of those, or empty */
 };
 
 struct tool_spec {
@@ -56,6 +58,10 @@ svante_status tool_open_device(struct tool *tool);
 /* Passes on a library call's status, with the context's message. */
 svante_status tool_check(struct tool *tool, svante_status status);
 #define CALL(tool, call) TRY(tool_check(tool, call))
+
+/* The same for a call that also logs the problem that it fails with, once
+ * delays_warnings is set. A warning that only repeats the error is dropped. */
+svante_status tool_check_delayed(struct tool *tool, svante_status status);
 
 #define FAIL_USAGE(tool, ...) \
     FAIL(&(tool)->message, SVANTE_ERROR_ARGUMENT, __VA_ARGS__)

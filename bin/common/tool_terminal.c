@@ -1,6 +1,7 @@
 /* What a utility shows to a person: progress, warnings and aligned rows. */
 #include "common/tool_parts.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 30
@@ -55,9 +56,35 @@ void say_line(struct tool *tool, const char *kind, const char *line)
     (void)fprintf(stderr, "%s: %s%s\n", tool->name, kind, line);
 }
 
+static void show_delayed(struct tool *tool)
+{
+    if (*tool->delayed.text)
+        say_line(tool, "warning: ", tool->delayed.text);
+    *tool->delayed.text = '\0';
+}
+
 static void show_log(void *user, svante_log_level level, const char *line)
 {
-    say_line(user, level == SVANTE_LOG_WARNING ? "warning: " : "", line);
+    struct tool *tool = user;
+
+    show_delayed(tool);
+    if (level == SVANTE_LOG_WARNING && tool->delays_warnings)
+        message_set(&tool->delayed, "%s", line);
+    else
+        say_line(tool, level == SVANTE_LOG_WARNING ? "warning: " : "", line);
+}
+
+svante_status tool_check_delayed(struct tool *tool, svante_status status)
+{
+    const char *error = tool->message.text;
+
+    /* The error may have been cut shorter. */
+    if (tool_check(tool, status) != SVANTE_OK &&
+        strncmp(tool->delayed.text, error, strlen(error)) == 0)
+        *tool->delayed.text = '\0';
+    show_delayed(tool);
+    tool->delays_warnings = false;
+    return status;
 }
 
 svante_status listen_to_library(struct tool *tool)

@@ -156,9 +156,10 @@ static svante_status set_stepping(struct tool *tool, struct batch *batch)
 
 svante_status load_mechanism(struct tool *tool, struct react *react)
 {
-    return tool_check(tool, svante_mechanism_load(tool->context, tool->file,
-                                                  react->thermo, react->phase,
-                                                  &react->mechanism));
+    tool->delays_warnings = true;
+    return tool_check_delayed(
+        tool, svante_mechanism_load(tool->context, tool->file, react->thermo,
+                                    react->phase, &react->mechanism));
 }
 
 static svante_status make_reactor(struct tool *tool, struct react *react)
