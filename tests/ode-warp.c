@@ -68,7 +68,7 @@ static int64_t emulate(const struct kernel *kernel,
     job.common[COLUMN_END].value = problem->end;
     job.common[COLUMN_TIME] =
         column_at(batch->time, sizeof(double), SVANTE_DOUBLE);
-    job.common[COLUMN_STATUS] =
+    job.common[COLUMN_OUTCOME] =
         column_at(batch->status, sizeof(int32_t), SVANTE_INT32);
     job.common[COLUMN_COUNTERS + COUNT_RATES] =
         column_at(batch->rate_calls, sizeof(int64_t), SVANTE_INT64);

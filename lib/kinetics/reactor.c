@@ -338,7 +338,7 @@ svante_status svante_reactor_evaluate(svante_reactor *reactor, int64_t count,
     svante_ode *stepper = reactor->solvers[STEPPER];
 
     observer->columns[COLUMN_SKIP] = stepper->columns[COLUMN_SKIP];
-    observer->columns[COLUMN_STATUS] = stepper->columns[COLUMN_STATUS];
+    observer->columns[COLUMN_OUTCOME] = stepper->columns[COLUMN_OUTCOME];
     TRY(svante_ode_set_option(observer, SVANTE_ODE_MAX_BYTES,
                               stepper->options[SVANTE_ODE_MAX_BYTES]));
     const svante_status status =

@@ -17,7 +17,7 @@ static const struct array_info {
     {"parameter", SVANTE_ODE_PARAMETER, true, false, COLUMN_IS_READ},
     {"auxiliary", SVANTE_ODE_AUXILIARY, true, false, COLUMN_IS_WRITTEN},
     {"step size", COLUMN_STEP, false, false, READ_AND_WRITTEN},
-    {"outcome", COLUMN_STATUS, false, true, COLUMN_IS_WRITTEN},
+    {"outcome", COLUMN_OUTCOME, false, true, COLUMN_IS_WRITTEN},
     {"time", COLUMN_TIME, false, false, COLUMN_IS_WRITTEN},
     {"end time", COLUMN_END, false, false, COLUMN_IS_READ},
     {"accepted steps", COLUMN_COUNTERS + COUNT_ACCEPTED, false, true,

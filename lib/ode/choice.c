@@ -162,14 +162,15 @@ static void judge_trial(const struct sample *sample,
         const double end =
             fmax(job->earliest, fmin(job->latest, of[COLUMN_END * SAMPLE]));
         const bool cut =
-            of[COLUMN_STATUS * SAMPLE] == SVANTE_ODE_TOO_MANY_STEPS;
+            of[COLUMN_OUTCOME * SAMPLE] == SVANTE_ODE_TOO_MANY_STEPS;
         const double share =
             cut ? fmax((of[COLUMN_TIME * SAMPLE] - job->start) /
                            (end - job->start),
                        1e-100)
                 : 1;
 
-        trial->broke[s] = !cut && of[COLUMN_STATUS * SAMPLE] > SVANTE_ODE_EVENT;
+        trial->broke[s] =
+            !cut && of[COLUMN_OUTCOME * SAMPLE] > SVANTE_ODE_EVENT;
         if (reference ? reference->broke[s] : trial->broke[s])
             continue;
 

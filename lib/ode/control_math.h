@@ -19,7 +19,7 @@
 #define STRETCH 1.0001
 
 struct course {
-    real status;
+    real outcome;
     mask parked; /* it ended in an earlier global step */
     real end, direction;
 
@@ -31,14 +31,14 @@ struct course {
     real *y, *f;
 };
 
-HOT void set_status(struct course *course, mask where, int status)
+HOT void set_outcome(struct course *course, mask where, int outcome)
 {
-    course->status = choose(where, splat(status), course->status);
+    course->outcome = choose(where, splat(outcome), course->outcome);
 }
 
-HOT mask has_status(const struct course *course, int status)
+HOT mask has_outcome(const struct course *course, int outcome)
 {
-    return equal(course->status, splat(status));
+    return equal(course->outcome, splat(outcome));
 }
 
 HOT real within_powers(real base)
@@ -139,7 +139,7 @@ HOT void check_progress(const struct team *team, struct course *course,
                         mask passed, mask sound)
 {
     const struct ode_job *job = team->job;
-    const mask running = has_status(course, RUNNING);
+    const mask running = has_outcome(course, RUNNING);
     const real tried =
         team->count[COUNT_ACCEPTED] + team->count[COUNT_REJECTED];
     const mask worn =
@@ -153,9 +153,9 @@ HOT void check_progress(const struct team *team, struct course *course,
             : less(course->step, least) |
                   but(less(course->step, splat(job->min_step)), passed);
 
-    set_status(course, running & worn, SVANTE_ODE_TOO_MANY_STEPS);
-    set_status(course, running & stuck, SVANTE_ODE_NOT_FINITE);
-    set_status(course, running & stuck & sound, SVANTE_ODE_STEP_TOO_SMALL);
+    set_outcome(course, running & worn, SVANTE_ODE_TOO_MANY_STEPS);
+    set_outcome(course, running & stuck, SVANTE_ODE_NOT_FINITE);
+    set_outcome(course, running & stuck & sound, SVANTE_ODE_STEP_TOO_SMALL);
 }
 
 #endif

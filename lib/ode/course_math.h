@@ -51,15 +51,15 @@ HOT void load_course(struct team *team, struct course *course, mask fresh)
                 seats, fresh, &job->columns[component_of(i)], course->y[i]);
 
     course->parked = but(course->parked, fresh);
-    set_status(course, fresh, RUNNING);
+    set_outcome(course, fresh, RUNNING);
     if (job->resumes) {
         const real before =
-            seats_read(seats, fresh, &job->common[COLUMN_STATUS], zero);
+            seats_read(seats, fresh, &job->common[COLUMN_OUTCOME], zero);
         const mask parked =
             fresh & (less(zero, before) | equal(course->span, zero));
 
         course->parked = course->parked | parked;
-        course->status = choose(parked, before, course->status);
+        course->outcome = choose(parked, before, course->outcome);
     }
 }
 
@@ -78,26 +78,26 @@ HOT void begin_course(struct team *team, struct course *course, mask fresh)
                        team_is_finite(team, course->y);
     const mask moving = but(sound, equal(course->span, splat(0)));
 
-    set_status(course, starting, SVANTE_ODE_NOT_FINITE);
-    set_status(course, but(sound, moving), SVANTE_ODE_DONE);
+    set_outcome(course, starting, SVANTE_ODE_NOT_FINITE);
+    set_outcome(course, but(sound, moving), SVANTE_ODE_DONE);
     if (RATES_COME_LATE(team)) {
-        set_status(course, moving, RUNNING);
+        set_outcome(course, moving, RUNNING);
     } else {
         VECTORS(team, f, 1);
 
         team_rates(team, moving, start, course->y, f);
         team_select(team, moving, f, course->f);
-        set_status(course, moving & team_is_finite(team, f), RUNNING);
+        set_outcome(course, moving & team_is_finite(team, f), RUNNING);
     }
     if (team->shape.has_event) {
         const real value = MODEL(team, event)(team, moving, start, course->y);
 
         bracket_begin(&course->bracket, moving, value);
-        set_status(course, but(moving, is_finite(value)),
-                   SVANTE_ODE_NOT_FINITE);
+        set_outcome(course, but(moving, is_finite(value)),
+                    SVANTE_ODE_NOT_FINITE);
     }
 
-    const mask unsized = but(fresh & has_status(course, RUNNING),
+    const mask unsized = but(fresh & has_outcome(course, RUNNING),
                              at_most(splat(SHORTEST_STEP), course->step));
 
     if (job->fixed_step > 0)
@@ -171,8 +171,8 @@ HOT void advance_course(struct team *team, struct course *course,
     course->elapsed =
         choose(accepted, choose(last, course->span, course->elapsed + size),
                course->elapsed);
-    set_status(course, accepted & last, SVANTE_ODE_DONE);
-    set_status(course, arrived, SVANTE_ODE_EVENT);
+    set_outcome(course, accepted & last, SVANTE_ODE_DONE);
+    set_outcome(course, arrived, SVANTE_ODE_EVENT);
     if (!fixed)
         control_step(course, &attempt, passed, sound, wanted, STRUCTURED(team));
     if (!fixed && team->shape.has_event)
@@ -189,11 +189,11 @@ HOT mask needs_retaking(struct team *team, struct course *course, mask ended)
     const mask trusted = STRUCTURE(
         team, settle, ended, course->direction * course->elapsed, course->y);
 
-    return less(splat(SVANTE_ODE_EVENT), course->status) | opposite(trusted);
+    return less(splat(SVANTE_ODE_EVENT), course->outcome) | opposite(trusted);
 #else
     (void)team;
     (void)ended;
-    return at_most(splat(SVANTE_ODE_STEP_TOO_SMALL), course->status);
+    return at_most(splat(SVANTE_ODE_STEP_TOO_SMALL), course->outcome);
 #endif
 }
 
@@ -212,7 +212,7 @@ HOT void end_course(struct team *team, struct course *course, mask ended)
     }
     seats_record(seats,
                  ended & is_leader() &
-                     less(splat(SVANTE_ODE_EVENT), course->status),
+                     less(splat(SVANTE_ODE_EVENT), course->outcome),
                  &job->tally->failed, NULL);
     ended = but(ended, course->parked);
 
@@ -224,7 +224,7 @@ HOT void end_course(struct team *team, struct course *course, mask ended)
             seats_write(seats, ended, &job->columns[component_of(i)],
                         course->y[i]);
     seats_write(seats, led, &job->common[COLUMN_STEP], course->step);
-    seats_write(seats, led, &job->common[COLUMN_STATUS], course->status);
+    seats_write(seats, led, &job->common[COLUMN_OUTCOME], course->outcome);
     seats_write(seats, led, &job->common[COLUMN_TIME], time);
     UNROLL
     for (int k = 0; k < COUNTERS; k++) {
@@ -238,7 +238,7 @@ HOT void end_course(struct team *team, struct course *course, mask ended)
     }
     if (STRUCTURED(team))
         STRUCTURE(team, give, ended,
-                  opposite(has_status(course, SVANTE_ODE_NOT_FINITE)),
+                  opposite(has_outcome(course, SVANTE_ODE_NOT_FINITE)),
                   course->direction * course->elapsed, course->y);
     else if (team->shape.auxiliaries > 0)
         MODEL(team, report)(team, ended, time, course->y);
@@ -283,11 +283,11 @@ HOT void integrate_systems(struct team *team)
         if (!team_has_work(busy))
             return;
         team->unused = unused;
-        if (any_of(has_status(&course, RUNNING)))
+        if (any_of(has_outcome(&course, RUNNING)))
             advance_course(team, &course, &stepper,
-                           has_status(&course, RUNNING));
+                           has_outcome(&course, RUNNING));
 
-        const mask ended = but(busy, has_status(&course, RUNNING));
+        const mask ended = but(busy, has_outcome(&course, RUNNING));
 
         if (any_of(ended))
             end_course(team, &course, ended);

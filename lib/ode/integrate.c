@@ -111,12 +111,12 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
 {
     struct backend *backend = &ode->context->backend;
     struct bound_column *step = &batch->columns[COLUMN_STEP],
-                        *status = &batch->columns[COLUMN_STATUS];
+                        *outcome = &batch->columns[COLUMN_OUTCOME];
     const bool on_device = batch->columns[COMMON_COLUMNS].on_device;
     const size_t count = (size_t)batch->job.count;
     const size_t step_bytes = step->column.data ? 0 : count * sizeof(double);
     const size_t bytes =
-        step_bytes + (status->column.data ? 0 : count * sizeof(int32_t));
+        step_bytes + (outcome->column.data ? 0 : count * sizeof(int32_t));
     char *memory = NULL;
 
     if (bytes == 0)

@@ -28,7 +28,7 @@ enum counter {
 enum {
     COLUMN_END,
     COLUMN_STEP,
-    COLUMN_STATUS,
+    COLUMN_OUTCOME,
     COLUMN_TIME,
     COLUMN_SKIP,
     COLUMN_COUNTERS,
