@@ -68,7 +68,7 @@ sub relay_checks {
 
 # The text of each literal display in a piece of a man page.
 sub displays_in {
-    my %plain = ('e' => '\\', '-' => '-', '(aq' => "'", '(ha' => '^');
+    my %plain = ('e' => '\\', '-' => '-', '(aq' => "'", '(ha' => '^', '&' => '');
     return map { s{\\(\(..|.)}{$plain{$1} // die "an example has the escape \\$1"}ger } $_[0] =~ /^\.EX\n(.*?)^\.EE$/gms;
 }
 
