@@ -134,8 +134,8 @@ static svante_status provide_carried(svante_ode *ode, struct ode_batch *batch)
             .column = {memory, sizeof(double), 0.0, SVANTE_DOUBLE},
             .on_device = on_device,
             .use = COLUMN_IS_READ | COLUMN_IS_WRITTEN};
-    if (!status->column.data)
-        *status = (struct bound_column){
+    if (!outcome->column.data)
+        *outcome = (struct bound_column){
             .column = {memory + step_bytes, sizeof(int32_t), 0.0, SVANTE_INT32},
             .on_device = on_device,
             .use = COLUMN_IS_WRITTEN};
