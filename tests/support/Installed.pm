@@ -22,7 +22,7 @@ sub output_of {
     return $out;
 }
 
-our ($LIB, $BIN, $INCLUDE, $MAN) = map { output_of("find '$STAGED' -path '*/$_'") =~ s/\/\Q$_\E\n//r }
+our ($LIB, $BIN, $INCLUDE, $MAN) = map { output_of("find '$STAGED' -path '*/$_' ! -path '*/completions/*'") =~ s/\/\Q$_\E\n//r }
     qw(libsvante.so svante-info svante.h man7/svante.7);
 our $HAS_MPI = -e "$LIB/libsvante-mpi.so";
 our $STRICT  = '-Wall -Wextra -Wconversion -pedantic -Werror';
