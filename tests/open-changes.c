@@ -251,6 +251,43 @@ static void other_cells(svante_context *context)
     stop(&run);
 }
 
+/* Six mesh points beat with five planes of particles. */
+static void coarse_meshes(svante_context *context)
+{
+    static const struct {
+        unsigned periodic;
+        int order;
+        uint64_t seed;
+    } cases[] = {{BULK, 9, 2}, {BULK, 7, 2}, {3, 9, 1},
+                 {3, 8, 1},    {3, 9, 2},    {1, 8, 1}};
+
+    for (int n = 0; n < COUNT_OF(cases); n++) {
+        struct run run = {
+            .context = context,
+            .kind = kinds,
+            .system =
+                cloud_system(kinds, (const int64_t[]){5, 5, 6}, cases[n].seed)};
+
+        run.system.periodic = cases[n].periodic;
+        run.setup =
+            setup_for(context, &run.system, SVANTE_COULOMB_P3M, ACCURACY);
+        MUST(svante_coulomb_fix_parameter(run.setup.solver, SVANTE_P3M_MESH_A,
+                                          6));
+        MUST(svante_coulomb_fix_parameter(run.setup.solver, SVANTE_P3M_ORDER,
+                                          cases[n].order));
+        MUST(svante_coulomb_tune(run.setup.solver));
+        strain_system(&run.system, (const double[]){1.02, 0.99, 1.01});
+        store_system(run.setup.particles, &run.system);
+        check(&run, "a coarse mesh, strained");
+        for (int64_t i = 0; i < run.system.count; i++)
+            for (int a = 0; a < 3; a++)
+                run.system.position[i][a] += 0.37;
+        send_all(&run);
+        check(&run, "and moved along");
+        stop(&run);
+    }
+}
+
 int main(void)
 {
     ON_BOTH(host_arrays);
@@ -258,5 +295,6 @@ int main(void)
     ON_GPU(broad_fronts);
     ON_GPU(no_waiting);
     ON_BOTH(other_cells);
+    ON_BOTH(coarse_meshes);
     return tap_done();
 }

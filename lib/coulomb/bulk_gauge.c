@@ -25,6 +25,20 @@
  * up in step, and swings widely as they move. Room for that costs it little. */
 #define OPEN_EWALD_CALIBRATION 2.0
 
+/* A mesh with a wider spacing than this part of the particles' can beat with
+ * their planes. Its error then turns on where it lies among them. */
+#define COARSE_MESH 0.55
+
+/* At a high order, such beats can be most of the error, and a slight strain
+ * raises them by far more than the estimate. */
+#define VERY_COARSE_MESH 0.7
+#define HIGH_ORDER 7
+#define BEAT_MARGIN 1.5
+
+/* The kernel for forces alone rounds otherwise than the one that is measured.
+ */
+#define ROUNDING_MARGIN 1.5
+
 #define LEAST_POTENTIAL_SHARE 0.03
 
 /* A force that errs by more than this many times the model does so by the
@@ -165,6 +179,7 @@ static double follow_rounding(svante_coulomb_plan *plan,
     double *estimate = &plan->figure[SVANTE_PLAN_ESTIMATED_ERROR];
 
     plan->calibration =
+        ROUNDING_MARGIN *
         calibration_for(margin * ratio(measured->force, report->force_scale),
                         report->force_rounding, 1.0);
     *estimate = plan->calibration * report->force_rounding;
@@ -247,6 +262,42 @@ static double follow(const struct gauge *gauge, svante_coulomb_plan *plan,
     return isfinite(worst) ? worst : HUGE_VAL;
 }
 
+/* A mesh's spacing over that of the particles. */
+static double coarseness(const struct workload *workload,
+                         const svante_coulomb_plan *plan)
+{
+    return has_mesh(plan) ? plan_spacing(plan, &workload->lattice) *
+                                cbrt(workload->profile.density)
+                          : 0.0;
+}
+
+/* Keeps the worse of each error at two places of a coarse mesh. */
+static svante_status allow_for_beats(struct gauge *gauge,
+                                     const svante_coulomb_plan *plan,
+                                     struct measurement *measured)
+{
+    const struct workload *workload = &gauge->proposer->workload;
+    const double coarse = coarseness(workload, plan);
+    const double margin =
+        coarse > VERY_COARSE_MESH && plan->value[SVANTE_P3M_ORDER] >= HIGH_ORDER
+            ? BEAT_MARGIN
+            : 1.0;
+    struct measurement other = *measured;
+
+    if (measured->report.fault.kind != FAULT_NONE || coarse <= COARSE_MESH)
+        return SVANTE_OK;
+    if (workload->periodic && !gauge->solver->remote) {
+        TRY(measure_displaced(gauge->solver, plan, gauge->sample, &other));
+        TRY(add_virial_error(gauge, plan, &other));
+    }
+    if (other.report.fault.kind != FAULT_NONE)
+        other = *measured;
+    measured->force = margin * fmax(measured->force, other.force);
+    measured->field = margin * fmax(measured->field, other.field);
+    measured->potential = fmax(measured->potential, other.potential);
+    return SVANTE_OK;
+}
+
 svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
                              struct report *report, double *worst)
 {
@@ -258,6 +309,7 @@ svante_status calibrate_plan(struct gauge *gauge, svante_coulomb_plan *plan,
     TRY(measure_plan(gauge->solver, plan, gauge->sample, &measured));
     TRY(bulk_read_sketch(gauge->solver, &plan->charges));
     TRY(add_virial_error(gauge, plan, &measured));
+    TRY(allow_for_beats(gauge, plan, &measured));
     *report = measured.report;
     *worst = follow(gauge, plan, &measured);
     return SVANTE_OK;

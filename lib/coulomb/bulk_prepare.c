@@ -95,6 +95,16 @@ static void choose_bins(const struct bulk_order *order,
     bulk_mesh_bins(&order->plan, lattice, points, bins);
 }
 
+static void displace_mesh(const svante_coulomb_plan *plan,
+                          struct sort_job *sort)
+{
+    int32_t points[3];
+
+    plan_mesh(plan, points);
+    for (int64_t i = sort->lattice.open; i < 3; i++)
+        sort->hull.origin[i] = (uint64_t)(INT32_MAX / points[i]) << 32;
+}
+
 static svante_status prepare_sorts(struct backend *backend,
                                    struct bulk_sum *sum,
                                    const struct lattice *lattice)
@@ -118,6 +128,8 @@ static svante_status prepare_sorts(struct backend *backend,
         .per_charge = &control->per_charge,
         .per_length = order->request.per_length,
         .alarms = &control->alarms};
+    if (order->request.displaced)
+        displace_mesh(&order->plan, &sum->sources);
     choose_bins(order, lattice, sum->sources.to.bins);
     TRY(sort_reserve(backend, sum->bins_ops, &sum->source_memory,
                      &sum->sources));

@@ -44,6 +44,7 @@ struct request {
     bool unconditional; /* add the results even if the estimate is too high */
     bool enqueue_only;
     bool long_range; /* leave the pairs to the caller */
+    bool displaced;  /* move a mesh by half a spacing along the periodic axes */
     /* The rest is for a driver (drive.h), and in the back end's memory. */
     struct report *verdict;   /* it goes here, and raises no fault */
     const double *per_length; /* in bulk: the cell given, over the true one */

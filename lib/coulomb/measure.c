@@ -134,7 +134,8 @@ static void compare(const struct sample *sample, const struct found *found,
 
 /* The results are all fields, all potentials, and then perhaps all forces. */
 static svante_status sum_planned(svante_coulomb *solver,
-                                 const svante_coulomb_plan *plan, size_t bytes,
+                                 const svante_coulomb_plan *plan,
+                                 bool displaced, size_t bytes,
                                  struct buffer *on_device, double *on_host,
                                  struct report *report)
 {
@@ -151,14 +152,15 @@ static svante_status sum_planned(svante_coulomb *solver,
                                 ? results + 4 * solver->particles->count
                                 : NULL},
         .potentials = true,
-        .unconditional = true};
+        .unconditional = true,
+        .displaced = displaced};
 
     TRY(plan->method->evaluate(solver, plan, &request, report));
     return backend->ops->copy(backend, on_host, results, bytes);
 }
 
 static svante_status find_here(svante_coulomb *solver,
-                               const svante_coulomb_plan *plan,
+                               const svante_coulomb_plan *plan, bool displaced,
                                const struct sample *sample, struct found *found,
                                struct report *report)
 {
@@ -172,8 +174,8 @@ static svante_status find_here(svante_coulomb *solver,
     if (!on_host)
         return FAIL_HOST_MEMORY(backend->message, bytes);
 
-    const svante_status status =
-        sum_planned(solver, plan, bytes, &on_device, on_host, report);
+    const svante_status status = sum_planned(solver, plan, displaced, bytes,
+                                             &on_device, on_host, report);
 
     for (int k = 0; k < sample->count && status == SVANTE_OK; k++) {
         const int64_t i = sample->index[k];
@@ -203,9 +205,9 @@ static svante_status find_remotely(svante_coulomb *solver,
                              : SVANTE_OK;
 }
 
-svante_status measure_plan(svante_coulomb *solver,
-                           const svante_coulomb_plan *plan,
-                           struct sample *sample, struct measurement *result)
+static svante_status measure(svante_coulomb *solver,
+                             const svante_coulomb_plan *plan, bool displaced,
+                             struct sample *sample, struct measurement *result)
 {
     struct backend *backend = &solver->context->backend;
     const struct progress step = *backend->progress;
@@ -220,14 +222,32 @@ svante_status measure_plan(svante_coulomb *solver,
     if (!found)
         return FAIL_HOST_MEMORY(backend->message, sizeof *found);
 
-    const svante_status status = (solver->remote ? find_remotely : find_here)(
-        solver, plan, sample, found, &result->report);
+    const svante_status status =
+        solver->remote
+            ? find_remotely(solver, plan, sample, found, &result->report)
+            : find_here(solver, plan, displaced, sample, found,
+                        &result->report);
 
     if (status == SVANTE_OK)
         compare(sample, found, solver->particles->count, sums_forces(solver),
                 result);
     free(found);
     return status;
+}
+
+svante_status measure_plan(svante_coulomb *solver,
+                           const svante_coulomb_plan *plan,
+                           struct sample *sample, struct measurement *result)
+{
+    return measure(solver, plan, false, sample, result);
+}
+
+svante_status measure_displaced(svante_coulomb *solver,
+                                const svante_coulomb_plan *plan,
+                                struct sample *sample,
+                                struct measurement *result)
+{
+    return measure(solver, plan, true, sample, result);
 }
 
 svante_status measure_afresh(svante_coulomb *solver, struct measurement *result)

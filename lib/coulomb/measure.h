@@ -78,6 +78,12 @@ svante_status measure_plan(svante_coulomb *solver,
                            const svante_coulomb_plan *plan,
                            struct sample *sample, struct measurement *result);
 
+/* The same with its mesh moved by half a spacing; not for a remote sum. */
+svante_status measure_displaced(svante_coulomb *solver,
+                                const svante_coulomb_plan *plan,
+                                struct sample *sample,
+                                struct measurement *result);
+
 /* The plan in use, on a new sample. */
 svante_status measure_afresh(svante_coulomb *solver,
                              struct measurement *result);

@@ -57,7 +57,7 @@ struct alarms {
 
 struct hull {
     double middle[3];            /* as fractions of the cell vectors */
-    uint64_t origin[3], span[3]; /* as words */
+    uint64_t origin[3], span[3]; /* as words; any axis may have an origin */
     uint64_t brink[3]; /* the part at each end that is watched, or zeros */
 };
 
@@ -178,17 +178,15 @@ SHARED bool is_at_brink(const struct sort_job *job, struct atom64 atom)
     return job->hull.brink[0] && !inside;
 }
 
-/* Moves an atom to the hull's origin, and says whether it lies within. */
-SHARED bool enter_hull(const struct sort_job *job, const double position[3],
-                       struct atom64 *atom)
+SHARED bool is_in_hull(const struct sort_job *job, const double position[3],
+                       struct atom64 atom)
 {
     bool within = true;
 
     UNROLL
     for (int i = 0; i < 3; i++)
         if (i < job->lattice.open) {
-            atom->word[i] -= job->hull.origin[i];
-            within &= atom->word[i] <= job->hull.span[i] &&
+            within &= atom.word[i] <= job->hull.span[i] &&
                       fabs(dot3(job->lattice.to_fraction[i], position) -
                            job->hull.middle[i]) < 0.5;
         }
@@ -225,11 +223,12 @@ SHARED struct atom64 make_atom(const struct sort_job *job, int64_t index,
         atom.word[i] = lattice_word(&job->lattice, position, i, wide);
         if (!wide)
             atom.word[i] = (atom.word[i] + (1ULL << 31)) >> 32 << 32;
+        atom.word[i] -= job->hull.origin[i];
     }
     atom.charge = job->charge ? job->charge[index] * *job->per_charge : 0.0;
     *finite =
         isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
-    return !job->lattice.open || enter_hull(job, position, &atom)
+    return !job->lattice.open || is_in_hull(job, position, atom)
                ? atom
                : stand_in_for(index);
 }
