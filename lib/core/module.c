@@ -41,8 +41,8 @@ static svante_status open_file(struct message *message, void **module)
         return SVANTE_OK;
     }
     return FAIL(message, SVANTE_ERROR_DEVICE,
-                "there is no CUDA module at %s/%s; it is built where configure "
-                "finds nvcc",
+                "there is no CUDA module at %s/%s; build it from the source, "
+                "with configure --enable-cuda-module-only",
                 folder, module_paths[0]);
 }
 
