@@ -18,7 +18,7 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 CLEANFILES = $(pkgconfig_DATA)
 EXTRA_DIST = README.md svante.pc.in svante-mpi.pc.in build-aux/embed-headers \
-	build-aux/nvcc-wrapper debian doc scripts .clang-format .clang-tidy
+	build-aux/nvcc-wrapper debian abi doc scripts .clang-format .clang-tidy
 
 pkgconfigdir = $(libdir)/pkgconfig
 
