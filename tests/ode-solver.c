@@ -320,11 +320,9 @@ static void no_functions(svante_context *context)
         SVANTE_ERROR_UNSUPPORTED, "cannot run on cuda");
 }
 
-static void refusals(svante_context *context)
+static void refused_models(svante_context *context)
 {
-    struct ode_case batch = case_of_text(context, decay, 1);
     const svante_status argument = SVANTE_ERROR_ARGUMENT;
-    svante_ode *ode = batch.ode;
     svante_ode_model *model = NULL;
 
     tap_refused(context,
@@ -340,9 +338,12 @@ static void refusals(svante_context *context)
                 svante_ode_model_create(context, 1, 10001, robertson, NULL,
                                         NULL, &model),
                 argument, "0..10000");
-    tap_refused(context,
-                svante_ode_integrate(ode, (int64_t)1 << 31, 0, 1, NULL),
-                argument, "0..2147483647");
+}
+
+static void refuse_settings(svante_context *context, svante_ode *ode)
+{
+    const svante_status argument = SVANTE_ERROR_ARGUMENT;
+
     tap_refused(context, svante_ode_set_tolerances(ode, 1e-16, 1),
                 SVANTE_ERROR_ACCURACY, "the least is 1e-14");
     tap_refused(context, svante_ode_set_tolerances(ode, NAN, 1), argument,
@@ -371,6 +372,18 @@ static void refusals(svante_context *context)
                 SVANTE_ERROR_DATA, "Scale is inf");
     tap_refused(context, svante_ode_set_parameter(ode, 2, 0), argument,
                 "no index 2");
+}
+
+static void refusals(svante_context *context)
+{
+    struct ode_case batch = case_of_text(context, decay, 1);
+    const svante_status argument = SVANTE_ERROR_ARGUMENT;
+    svante_ode *ode = batch.ode;
+
+    tap_refused(context,
+                svante_ode_integrate(ode, (int64_t)1 << 31, 0, 1, NULL),
+                argument, "0..2147483647");
+    refuse_settings(context, ode);
     tap_refused(context, svante_ode_set_event(ode, "x-z", 0),
                 SVANTE_ERROR_FORMAT, "z");
     tap_refused(context,
@@ -430,6 +443,7 @@ int main(void)
     ON_BOTH(cancelling);
     ON_CPU(functions);
     ON_GPU(no_functions);
+    ON_BOTH(refused_models);
     ON_BOTH(refusals);
     return tap_done();
 }
