@@ -2,7 +2,7 @@ benchmarks = bench/batch bench/chemistry bench/estimate bench/lattice \
 	bench/ode bench/transfer bench/water
 noinst_PROGRAMS += $(benchmarks)
 EXTRA_DIST += bench/cantera-cells bench/diffrax-sweeps bench/dynamics bench/dynamics-peers \
-	bench/lammps-water bench/openmm-water bench/ranks-model bench/ranks-runs \
+	bench/lammps-water bench/openmm-water bench/plots bench/ranks-model bench/ranks-runs \
 	bench/readers bench/survey
 
 noinst_LTLIBRARIES += bench/libtiming.la
